@@ -1,0 +1,112 @@
+// run-twice: under caller-runs, Tomcat's execute takes a RejectedExecutionException thrown by the
+// task for the pool's own refusal, and queues the task that has just run. With an unbounded queue
+// this takes the race of FalseRejection.java. With a bounded queue it takes no race, only that the
+// full queue gains a free place while the task runs.
+//
+//     java -cp /usr/share/java/tomcat10-util.jar RunTwice.java
+//
+// Pause: the submitter, after super.offer has declined; none with the bounded queue.
+// Control: the task throws IllegalStateException instead.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.tomcat.util.threads.TaskQueue;
+import org.apache.tomcat.util.threads.ThreadPoolExecutor;
+
+public class RunTwice {
+    static boolean runsTwice(boolean bounded, RuntimeException failure) throws Exception {
+        var afterOffer = new AtomicReference<Runnable>();
+        var queue = new TaskQueue(bounded ? 1 : Integer.MAX_VALUE) {
+            @Override
+            public boolean offer(Runnable task) {
+                boolean queued = super.offer(task);
+                reach(afterOffer);
+                return queued;
+            }
+        };
+        var pool = new ThreadPoolExecutor(
+                1, 2, 60, SECONDS, queue, new ThreadPoolExecutor.CallerRunsPolicy());
+        queue.setParent(pool);
+
+        var busy = new CompletableFuture<Void>();
+        var release = new CompletableFuture<Void>();
+        pool.execute(() -> {
+            busy.complete(null);
+            release.join();
+        });
+        busy.join();
+
+        Runnable takeLastThread = () -> pool.execute(release::join);
+        if (bounded) {
+            takeLastThread.run();
+            pool.execute(() -> { }); // Fills the queue.
+        } else {
+            afterOffer.set(takeLastThread);
+        }
+
+        var runs = new AtomicInteger();
+        Thread submitter = Thread.currentThread();
+        Runnable x = () -> {
+            runs.incrementAndGet();
+            if (Thread.currentThread() == submitter) {
+                release.complete(null);
+                while (!queue.isEmpty()) { // X lasts long enough for the workers to catch up.
+                    Thread.yield();
+                }
+                throw failure; // As if X had called some other, saturated executor.
+            }
+        };
+        String ending = "returned normally";
+        try {
+            pool.execute(x);
+        } catch (RejectedExecutionException | IllegalStateException thrown) {
+            ending = "threw";
+        }
+        release.complete(null);
+        pool.shutdown();
+        if (!pool.awaitTermination(10, SECONDS)) {
+            throw new IllegalStateException("no termination: " + pool);
+        }
+
+        System.out.printf("%-8s %-9s queue, %-27s execute %s; runs of X: %d%n",
+                failure instanceof RejectedExecutionException ? "trigger:" : "control:",
+                bounded ? "bounded" : "unbounded", failure.getClass().getSimpleName() + ":",
+                ending, runs.get());
+        return runs.get() > 1;
+    }
+
+    static boolean anyRunsTwice(RuntimeException failure) throws Exception {
+        return runsTwice(false, failure) | runsTwice(true, failure);
+    }
+
+    /** If the pause is set, clears it and waits here while another thread carries it out. */
+    static void reach(AtomicReference<Runnable> pause) {
+        Runnable meanwhile = pause.getAndSet(null);
+        if (meanwhile != null) {
+            CompletableFuture.runAsync(meanwhile).join();
+        }
+    }
+
+    public static void main(String[] args) throws Exception {
+        Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
+        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        if (anyRunsTwice(new IllegalStateException())) {
+            finish(1, "control failed");
+        } else if (anyRunsTwice(new RejectedExecutionException())) {
+            finish(0, "reproduced");
+        } else {
+            finish(10, "not reproduced on this version");
+        }
+    }
+
+    static void finish(int status, String verdict) {
+        System.out.println(verdict);
+        System.exit(status);
+    }
+}

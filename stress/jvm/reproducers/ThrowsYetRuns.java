@@ -1,0 +1,64 @@
+// throws-yet-runs: a JDK pool with a core size of 0 queues a task and then starts a thread for it.
+// If the thread cannot start, execute throws, but the task stays queued and runs later.
+//
+//     java ThrowsYetRuns.java
+//
+// No pause. The factory asks for a stack that the system cannot give, so the JVM logs a warning.
+// Control: the same failure with a core size of 1.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+
+import static java.util.concurrent.CompletableFuture.delayedExecutor;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.atomic.AtomicLong;
+
+public class ThrowsYetRuns {
+    static final long IMPOSSIBLE_STACK_BYTES = 1L << 60;
+
+    static boolean throwsYetRuns(int core) throws Exception {
+        var stackBytes = new AtomicLong(IMPOSSIBLE_STACK_BYTES);
+        var pool = new ThreadPoolExecutor(core, 1, 60, SECONDS, new LinkedBlockingQueue<>(),
+                worker -> new Thread(null, worker, "worker", stackBytes.getAndSet(0)));
+
+        var x = new FutureTask<>(() -> null);
+        boolean threw = false;
+        try {
+            pool.execute(x);
+        } catch (OutOfMemoryError noThread) {
+            threw = true;
+        }
+        if (!threw && core > 0) {
+            throw new IllegalStateException("this system did not refuse the thread");
+        }
+        pool.execute(() -> { }); // This time the thread starts.
+        pool.shutdown();
+        if (!pool.awaitTermination(10, SECONDS)) {
+            throw new IllegalStateException("no termination: " + pool);
+        }
+
+        System.out.printf("%-8s core %d: execute %s, and X %s%n",
+                core == 0 ? "trigger:" : "control:", core,
+                threw ? "threw OutOfMemoryError" : "returned", x.isDone() ? "ran" : "never ran");
+        return threw && x.isDone();
+    }
+
+    public static void main(String[] args) throws Exception {
+        Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
+        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        if (throwsYetRuns(1)) {
+            finish(1, "control failed");
+        } else if (throwsYetRuns(0)) {
+            finish(0, "reproduced");
+        } else {
+            finish(10, "not reproduced on this version");
+        }
+    }
+
+    static void finish(int status, String verdict) {
+        System.out.println(verdict);
+        System.exit(status);
+    }
+}
