@@ -1,0 +1,37 @@
+# How this project's own libraries, programs and tests are built.
+
+set(POOLPROOF_SANITIZE "" CACHE STRING "Sanitizers for this project's targets, as for -fsanitize=")
+
+if(POOLPROOF_TESTS)
+  enable_testing()
+  find_package(GTest REQUIRED)
+  include(GoogleTest)
+endif()
+
+# Warnings are errors. Most code only has to compile quickly, so it is built without optimisation
+# unless it asks for FAST or a build type is set. UNITY compiles the sources as one unit, which
+# parses the heavy headers once.
+function(poolproof_settings target)
+  cmake_parse_arguments(arg "FAST;UNITY" "" "" ${ARGN})
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Werror
+    -Wno-missing-field-initializers $<$<BOOL:${arg_FAST}>:-O2>)
+  set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF EXPORT_COMPILE_COMMANDS ON
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin UNITY_BUILD ${arg_UNITY}
+    UNITY_BUILD_BATCH_SIZE 0)
+  if(POOLPROOF_SANITIZE)
+    target_compile_options(${target} PRIVATE -g1 -fsanitize=${POOLPROOF_SANITIZE}
+      -fno-sanitize-recover=all)
+    target_link_options(${target} PRIVATE -fsanitize=${POOLPROOF_SANITIZE})
+  endif()
+endfunction()
+
+# poolproof_test(NAME [FAST] SOURCES file... LIBRARIES target...): a GoogleTest program, as one unit.
+function(poolproof_test name)
+  cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
+  add_executable(${name} ${arg_SOURCES})
+  target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
+  poolproof_settings(${name} UNITY ${arg_UNPARSED_ARGUMENTS})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()

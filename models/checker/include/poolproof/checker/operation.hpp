@@ -1,0 +1,42 @@
+// One access to shared state, as the checker performed it.
+#pragma once
+
+#include <cstdint>
+#include <source_location>
+
+namespace poolproof::checker {
+
+enum class Action : std::uint8_t {
+  load,
+  store,
+  modify,   ///< An exchange, an addition or a subtraction.
+  compare,  ///< A compare-and-set.
+  lock,
+  try_lock,
+  unlock,
+  wait,      ///< Gives up the mutex and starts to wait on the condition.
+  wake,      ///< Has the mutex again, after a notification or a spurious wake-up.
+  time_out,  ///< A timed wait runs out.
+  notify_one,
+  notify_all,
+  spawn,  ///< `after` is the new thread's number.
+  join,
+  exit,
+  read,   ///< Of plain data.
+  write,  ///< Of plain data.
+  pause,  ///< model::pause or model::await.
+  rest,   ///< model::await_rest returns.
+  remark  ///< model::remark. `before` and `after` are its two numbers.
+};
+
+struct Operation {
+  Action action = Action::pause;
+  int thread = 0;  ///< Threads are numbered as they start; the program's first is 0.
+  const void* object = nullptr;
+  std::uint64_t before = 0;  ///< An atomic's value before and after.
+  std::uint64_t after = 0;
+  bool succeeded = true;  ///< False for a failed compare or try_lock, and for a spurious wake.
+  std::source_location where;
+};
+
+}  // namespace poolproof::checker

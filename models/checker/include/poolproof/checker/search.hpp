@@ -1,0 +1,102 @@
+// The three ways to run a program: every schedule, sampled schedules, and one given schedule.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <optional>
+#include <set>
+#include <stdexcept>
+#include <string>
+#include <vector>
+
+#include <poolproof/checker/operation.hpp>
+#include <poolproof/checker/trace.hpp>
+
+namespace poolproof::checker {
+
+/// Follows one execution from outside. It may read the program's memory, model::context() included,
+/// and what it allocates is no part of the program's state.
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  /// Called after each operation. `event` arrives described in general terms, for the observer to
+  /// reword; an event whose text it clears is left out of the trace.
+  virtual void on_operation(const Operation& operation, Event& event) = 0;
+};
+
+struct Program {
+  std::function<void()> main;                           ///< Thread 0.
+  std::function<std::unique_ptr<Observer>()> narrator;  ///< Optional. One is made for each trace.
+};
+
+struct Progress {
+  std::optional<int> bound;
+  std::uint64_t executions = 0;
+  std::uint64_t states = 0;
+};
+
+struct Limits {
+  std::optional<double> seconds;
+  std::size_t memory_bytes = std::size_t{1} << 30U;
+  std::optional<std::uint64_t> executions;  ///< A limit that repeats exactly, as time does not.
+  /// Called about ten times a second. Returning false ends the search, incomplete.
+  std::function<bool(const Progress&)> on_progress;
+};
+
+struct SearchOptions {
+  std::optional<int> bound = 2;  ///< Preemptions, or none.
+  bool stop_at_first = false;
+  bool spurious_wakeups = true;
+  std::set<std::string> disabled;  ///< Those of reduction_names() to switch off.
+  int jobs = 1;                    ///< Processes that share this one search.
+  Limits limits;
+};
+
+enum class Scheduler : std::uint8_t { pct, random };
+
+struct SampleOptions {
+  Scheduler scheduler = Scheduler::pct;
+  std::uint64_t seed = 0;
+  std::uint64_t runs = 1000;
+  bool stop_at_first = false;
+  /// If set, receives the choices of each execution, which replay() can then show an Observer.
+  std::function<void(const Choices&)> on_execution;
+  Limits limits;
+};
+
+struct SearchResult {
+  bool complete = false;  ///< Every schedule within the bound was covered. Never so for a sample.
+  std::string limit;      ///< The limit that ended it, as a phrase: "the time limit". Or empty.
+  std::optional<int> covered_bound;  ///< The highest numbered bound that was searched to its end.
+  std::vector<Trace> violations;     ///< One for each property, with the fewest preemptions found.
+  std::set<std::string> outcomes;
+  std::uint64_t executions = 0;
+  std::uint64_t states = 0;
+  double seconds = 0;
+};
+
+/// The program called model::refuse.
+struct BadProgram : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The program did not follow the choices that it was given.
+struct Diverged : std::runtime_error {
+  using std::runtime_error::runtime_error;
+};
+
+/// The names of the reductions, "cache" among them.
+const std::vector<std::string>& reduction_names();
+
+// These run in the calling process, one at a time, and a crash of the program is a crash of it.
+SearchResult explore(const Program& program, const SearchOptions& options);
+SearchResult sample(const Program& program, const SampleOptions& options);
+
+/// Follows `choices`, with the program's narrator, until `property` is violated or, if that is
+/// empty, until the choices end. Throws Diverged if it cannot.
+Trace replay(const Program& program, const Choices& choices, const std::string& property);
+
+}  // namespace poolproof::checker
