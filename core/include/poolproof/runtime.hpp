@@ -32,7 +32,7 @@ concept Runtime = requires(
   { atomic.fetch_sub(value) } -> std::same_as<int>;
   { atomic.compare_exchange_strong(value, value) } -> std::same_as<bool>;
 
-  typename R::template Lock<typename R::RecursiveMutex>(recursive);
+  (typename R::template Lock<typename R::RecursiveMutex>(recursive));
   lock.unlock();
   lock.lock();
   condition.wait(lock);
@@ -40,7 +40,7 @@ concept Runtime = requires(
   condition.notify_one();
   condition.notify_all();
 
-  typename R::Thread(body);
+  (typename R::Thread(body));
   { thread.joinable() } -> std::same_as<bool>;
   thread.join();
   thread.detach();
@@ -52,9 +52,9 @@ concept Runtime = requires(
   source.request_stop();
   { source.get_token() } -> std::same_as<typename R::StopToken>;
   { source.get_token().stop_requested() } -> std::same_as<bool>;
-  typename R::template StopCallback<std::function<void()>>(source.get_token(), body);
+  (typename R::template StopCallback<std::function<void()>>(source.get_token(), body));
 
-  typename R::template Guarded<int>(mutex);  // Or a RecursiveMutex. T is value-initialised.
+  (typename R::template Guarded<int>(mutex));  // Or a RecursiveMutex. T is value-initialised.
   { *guarded } -> std::same_as<int&>;        // And operator->, both also on a const object.
   { plain.read() } -> std::same_as<const int&>;
   { plain.write() } -> std::same_as<int&>;

@@ -1,0 +1,128 @@
+// How the checked types call the checker. Programs use runtime.hpp and model.hpp instead.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <source_location>
+#include <string_view>
+
+#include <poolproof/checker/operation.hpp>
+
+namespace poolproof::checker::detail {
+
+using Where = std::source_location;
+
+/// The state of one checked object. It is the object's first member, so they share an address.
+struct Cell {
+  static constexpr std::uint16_t alive = 0xA11E;
+
+  std::uint16_t tag = alive;  ///< Anything else means destroyed or freed.
+  std::uint8_t watcher = 0;   ///< One more than the index of its watcher, or 0.
+  std::uint8_t owner = 0;     ///< A mutex: one more than the number of its holder, or 0.
+  std::uint32_t kind = 0;     ///< An atomic: its size in bytes. A mutex: its Reentry.
+  std::uint64_t value = 0;    ///< An atomic: its value. A mutex: how many times it is held.
+};
+
+enum class Reentry : std::uint8_t { blocks, allowed };
+enum class Patience : std::uint8_t { endless, timed };
+
+/// What else than the program's own logic keeps an object alive while it is used.
+enum class Lifetime : std::uint8_t { unprotected, counted };
+
+/// What an operation asks for beyond its operands.
+enum Flags : std::uint8_t {
+  acquires = 1,
+  releases = 2,
+  acquires_on_failure = 4,
+  weaker_order = 8,  ///< The program asked for less than sequential consistency.
+  sequential = acquires | releases | acquires_on_failure,
+};
+
+constexpr Flags flags_of(std::memory_order order) {
+  switch (order) {
+    case std::memory_order_seq_cst:
+      return sequential;
+    case std::memory_order_acq_rel:
+      return Flags(sequential | weaker_order);
+    case std::memory_order_release:
+      return Flags(releases | weaker_order);
+    case std::memory_order_relaxed:
+      return weaker_order;
+    default:
+      return Flags(acquires | acquires_on_failure | weaker_order);
+  }
+}
+
+constexpr Flags flags_of(std::memory_order success, std::memory_order failure) {
+  return Flags((flags_of(success) & ~acquires_on_failure) |
+               (flags_of(failure) & (acquires_on_failure | weaker_order)));
+}
+
+/// How Action::modify combines its operand with the value.
+enum class Arithmetic : std::uint8_t { replace, add, bit_and, bit_or, bit_xor };
+
+/// Takes one step, once the schedule allows.
+///
+///   action     first            second       result
+///   load                                     the value
+///   store      the value
+///   modify     the operand      Arithmetic   the value before
+///   compare    the new value    expected     the value before
+///   try_lock                                 whether it did
+///   wait       the mutex        Patience     whether it timed out
+///   spawn      void (*)(void*)  its argument the thread's number
+///   join       the thread
+std::uint64_t step(Action action, const Cell* cell, std::uint64_t first, std::uint64_t second,
+                   Where where, Flags flags = sequential);
+
+// None of these is a step.
+
+/// Checks an Action::read or Action::write of plain data for a race.
+void access_plain(const Cell& cell, Action action, Where where);
+void create_plain(const Cell& cell, Where where);
+void destroy_plain(Cell& cell);
+
+/// Checks that the calling thread holds the mutex whose address is the cell's value.
+void access_guarded(const Cell& cell, Where where);
+
+/// The calling step reads the cell without an operation of its own.
+void peek(const Cell& cell);
+
+void destroy(Cell& cell, Lifetime lifetime = Lifetime::unprotected);
+
+/// How many time-outs a reader of the clock could have noticed.
+std::int64_t read_epoch();
+
+void name_thread(std::string_view name);
+
+/// Records a violation after which the execution makes no sense, and ends it.
+[[noreturn]] void fail(std::string_view property, std::string_view message);
+
+template <class T>
+std::uint64_t word_of(T* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);  // NOLINT(*-reinterpret-cast)
+}
+
+template <class T>
+T* pointer_of(std::uint64_t word) {
+  return reinterpret_cast<T*>(word);  // NOLINT(*-reinterpret-cast, performance-no-int-to-ptr)
+}
+
+/// What the checked objects have in common: a cell, a fixed address, and a noticed end.
+class Object {
+ public:
+  Object(const Object&) = delete;
+  Object& operator=(const Object&) = delete;
+
+ protected:
+  explicit Object(std::uint32_t kind = 0, std::uint64_t value = 0)
+      : cell_{.kind = kind, .value = value} {}
+  ~Object() { destroy(cell_); }
+
+  const Cell* cell() const { return &cell_; }
+
+ private:
+  mutable Cell cell_;
+};
+
+}  // namespace poolproof::checker::detail

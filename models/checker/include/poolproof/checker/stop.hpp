@@ -1,0 +1,161 @@
+// std::stop_source, std::stop_token and std::stop_callback under the checker.
+#pragma once
+
+#include <algorithm>
+#include <memory>
+#include <utility>
+#include <vector>
+
+#include <poolproof/checker/detail/calls.hpp>
+#include <poolproof/checker/model.hpp>
+
+namespace poolproof::checker {
+namespace detail {
+
+/// One atomic flag. The list of callbacks is touched only in a step that writes the flag, and the
+/// code after an operation is part of its step, so the list needs no lock.
+class StopState {
+ public:
+  struct Callback {
+    void (*run)(Callback&);
+  };
+
+  StopState() = default;
+  StopState(const StopState&) = delete;
+  StopState& operator=(const StopState&) = delete;
+  ~StopState() { destroy(flag_, Lifetime::counted); }
+
+  bool requested(Where where) const { return step(Action::load, &flag_, 0, 0, where) != 0; }
+  bool peek() const { return flag_.value != 0; }
+
+  bool request(Where where) {
+    if (raise(1, where)) return false;
+    model::observe();
+    while (!callbacks_.empty()) {
+      running_ = callbacks_.back();
+      runner_ = model::current_thread();
+      callbacks_.pop_back();
+      running_->run(*running_);
+      raise(0, where);
+      model::observe();
+      running_ = nullptr;
+      runner_ = 0;
+    }
+    return true;
+  }
+
+  /// Returns false, and adds nothing, if a stop has been requested.
+  bool add(Callback& callback, Where where) {
+    if (raise(0, where)) return false;
+    callbacks_.push_back(&callback);
+    return true;
+  }
+
+  void remove(Callback& callback, Where where) {
+    raise(0, where);
+    std::erase(callbacks_, &callback);
+    if (running_ != &callback || runner_ == model::current_thread()) return;
+    model::await([&] { return running_ != &callback; }, where);
+    requested(where);  // Orders the callback before this return.
+  }
+
+ private:
+  bool raise(std::uint64_t bit, Where where) {
+    constexpr auto bit_or = static_cast<std::uint64_t>(Arithmetic::bit_or);
+    return step(Action::modify, &flag_, bit, bit_or, where) != 0;
+  }
+
+  mutable Cell flag_{.kind = 1};
+  std::vector<Callback*> callbacks_;
+  Callback* running_ = nullptr;
+  int runner_ = 0;
+};
+
+}  // namespace detail
+
+class StopToken {
+  using Where = detail::Where;
+
+ public:
+  StopToken() = default;
+
+  bool stop_possible() const { return state_ != nullptr; }
+  bool stop_requested(Where where = Where::current()) const {
+    return state_ && state_->requested(where);
+  }
+
+  /// The same with no step, for a predicate of model::await. A request is an observed step.
+  bool peek() const {
+    model::observe();
+    return state_ && state_->peek();
+  }
+
+  bool operator==(const StopToken&) const = default;
+
+ private:
+  friend class StopSource;
+  template <class>
+  friend class StopCallback;
+
+  explicit StopToken(std::shared_ptr<detail::StopState> state) : state_(std::move(state)) {}
+
+  std::shared_ptr<detail::StopState> state_;
+};
+
+class StopSource {
+  using Where = detail::Where;
+
+ public:
+  StopSource() : token_(std::make_shared<detail::StopState>()) {}
+
+  /// Takes std::nostopstate, and makes a source that can request nothing.
+  template <class NoState>
+    requires std::is_empty_v<NoState>
+  explicit StopSource(NoState /*unused*/) {}
+
+  bool request_stop(Where where = Where::current()) {
+    return token_.state_ && token_.state_->request(where);
+  }
+  bool stop_possible() const { return token_.stop_possible(); }
+  bool stop_requested(Where where = Where::current()) const { return token_.stop_requested(where); }
+  StopToken get_token() const { return token_; }
+  bool peek() const { return token_.peek(); }
+
+  bool operator==(const StopSource&) const = default;
+
+ private:
+  StopToken token_;
+};
+
+/// Its destructor waits for the callback, if another thread is running it.
+template <class Function>
+class StopCallback : detail::StopState::Callback {
+  using Where = detail::Where;
+
+ public:
+  template <class F>
+  explicit StopCallback(StopToken token, F&& function, Where where = Where::current())
+      : Callback{[](Callback& self) { static_cast<StopCallback&>(self).function_(); }},
+        function_(std::forward<F>(function)),
+        state_(std::move(token.state_)),
+        where_(where) {
+    if (!state_ || state_->add(*this, where)) return;
+    state_.reset();
+    function_();
+  }
+  StopCallback(const StopCallback&) = delete;
+  StopCallback& operator=(const StopCallback&) = delete;
+  ~StopCallback() {
+    if (state_) state_->remove(*this, where_);
+  }
+
+ private:
+  Function function_;
+  std::shared_ptr<detail::StopState> state_;
+  Where where_;
+};
+
+template <class Function>
+StopCallback(StopToken, Function) -> StopCallback<Function>;
+
+}  // namespace poolproof::checker
