@@ -1,1 +1,5 @@
 # Headers under this folder are included by their path from here: "scenario/scenario.hpp".
+find_package(fmt REQUIRED GLOBAL)
+find_package(nlohmann_json REQUIRED GLOBAL)
+
+add_subdirectory(scenario)

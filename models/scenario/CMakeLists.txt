@@ -1,0 +1,14 @@
+find_package(tomlplusplus REQUIRED)
+find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
+
+add_library(poolproof_scenario STATIC
+  files.cpp parse.cpp print.cpp step.cpp text.cpp validate.cpp variants.cpp)
+target_include_directories(poolproof_scenario PUBLIC ${PROJECT_SOURCE_DIR}/models)
+target_link_libraries(poolproof_scenario PUBLIC poolproof::pool fmt::fmt
+  PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
+poolproof_settings(poolproof_scenario UNITY)
+
+# A program finds the catalogue here, as it does under an installed prefix.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/poolproof)
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/catalog ${PROJECT_BINARY_DIR}/share/poolproof/catalog
+  SYMBOLIC)

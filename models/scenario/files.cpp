@@ -1,0 +1,116 @@
+#include "scenario/files.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <fstream>
+#include <map>
+#include <set>
+#include <system_error>
+
+#include "scenario/format.hpp"
+#include "scenario/validate.hpp"
+
+namespace poolproof::scenario {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse_file(const fs::path& path, std::string_view cause) {
+  throw BadInput(fmt::format("{}: {}", printable(path.string()), cause));
+}
+
+/// Hidden files and folders are left out: editors and archivers leave their own there.
+std::vector<fs::path> scenarios_under(const fs::path& folder) {
+  std::vector<fs::path> paths;
+  for (fs::recursive_directory_iterator entry(folder); entry != fs::end(entry); ++entry) {
+    const fs::path& path = entry->path();
+    if (path.filename().string().starts_with('.')) {
+      entry.disable_recursion_pending();
+    } else if (folded(printable(path.extension().string())) == ".toml" && !entry->is_directory()) {
+      paths.push_back(path);
+    }
+  }
+  if (paths.empty()) refuse_file(folder, "this folder has no *.toml file");
+  std::ranges::sort(paths);
+  return paths;
+}
+
+std::vector<fs::path> resolve(const fs::path& argument) {
+  if (fs::is_directory(argument)) return scenarios_under(argument);
+  if (fs::exists(argument) || argument.has_parent_path() || argument.has_extension()) {
+    return {argument};
+  }
+  const std::vector<fs::path> paths = scenarios_under(catalog_folder());
+  std::vector<std::string> stems(paths.size());
+  std::ranges::transform(paths, stems.begin(), &fs::path::stem);
+  const std::vector<std::string_view> names(stems.begin(), stems.end());
+  return {paths[pick("scenario", argument.string(), names)]};
+}
+
+template <class Action>
+void collecting(std::vector<std::string>& errors, Action action) {
+  try {
+    action();
+  } catch (const BadInput& error) {
+    errors.emplace_back(error.what());
+  } catch (const fs::filesystem_error& error) {
+    errors.push_back(printable(error.path1().string()) + ": " + error.code().message());
+  }
+}
+
+}  // namespace
+
+fs::path catalog_folder() {
+  const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return fs::weakly_canonical(prefix / "share/poolproof/catalog");
+}
+
+std::string read_file(const fs::path& path, std::size_t most_bytes) {
+  std::ifstream in(path, std::ios::binary);
+  std::string text;
+  std::array<char, 1U << 14U> block{};
+  while (in && text.size() <= most_bytes) {
+    text.append(block.data(), in.read(block.data(), block.size()).gcount());
+  }
+  if (text.size() > most_bytes) {
+    refuse_file(path,
+                fmt::format("the file is larger than the limit of {} KiB", most_bytes / 1024));
+  }
+  if (!in.eof()) refuse_file(path, std::generic_category().message(errno));
+  return text;
+}
+
+ScenarioFile load(const fs::path& path) {
+  std::string text = read_file(path, limit::file_bytes);
+  Scenario scenario = parse(text, path.string());
+  return {printable(path.stem().string()), path, std::move(text), std::move(scenario)};
+}
+
+Selection load_all(const std::vector<std::string>& arguments) {
+  if (arguments.empty()) return load_all({catalog_folder().string()});
+  Selection selection;
+  std::vector<fs::path> paths;
+  for (const std::string& argument : arguments) {
+    collecting(selection.errors,
+               [&] { std::ranges::copy(resolve(argument), std::back_inserter(paths)); });
+  }
+  std::set<fs::path> seen;
+  for (const fs::path& path : paths) {
+    collecting(selection.errors, [&] {
+      if (seen.insert(fs::absolute(path).lexically_normal()).second) {
+        selection.files.push_back(load(path));
+      }
+    });
+  }
+  std::map<std::string, int> uses;
+  for (const ScenarioFile& file : selection.files) ++uses[file.name];
+  for (ScenarioFile& file : selection.files) {
+    if (uses[file.name] > 1)
+      file.name = printable(fs::path(file.path).replace_extension().string());
+  }
+  return selection;
+}
+
+}  // namespace poolproof::scenario
