@@ -55,7 +55,7 @@ concept Runtime = requires(
   (typename R::template StopCallback<std::function<void()>>(source.get_token(), body));
 
   (typename R::template Guarded<int>(mutex));  // Or a RecursiveMutex. T is value-initialised.
-  { *guarded } -> std::same_as<int&>;        // And operator->, both also on a const object.
+  { *guarded } -> std::same_as<int&>;          // And operator->, both also on a const object.
   { plain.read() } -> std::same_as<const int&>;
   { plain.write() } -> std::same_as<int&>;
 };

@@ -20,17 +20,19 @@ enum class Repair : std::uint8_t {
   admit,                ///< A worker that won its count before shutdown still starts.
   exact_count,          ///< The submitted count falls once per task, however the task leaves.
   queue_before_reject,  ///< Try the queue before the rejection policy, not after it.
-  confirm_full,         ///< Refuse a task only for workers that really exist.
+  confirm_full,         ///< Before a refusal, read the count and max together.
   locked_sizes,         ///< A setter checks and writes under the main lock.
   plain_renewal,        ///< Thread renewal leaves the core size alone.
-  grow_on_raise,        ///< Raising a size starts workers for the tasks already queued.
+  grow_on_raise,        ///< Raising max starts workers for the tasks already queued.
   withdraw,             ///< A submission that throws takes its task back out of the queue.
+  tidy_after_evict,     ///< Discard-oldest tries to terminate the pool, as remove does.
 };
 
 /// The repairs' names on the command line, in the order of the enumeration.
-inline constexpr std::array<std::string_view, 10> repair_names{
-    "replacement",  "recheck",      "admit",         "exact-count",   "queue-before-reject",
-    "confirm-full", "locked-sizes", "plain-renewal", "grow-on-raise", "withdraw"};
+inline constexpr std::array<std::string_view, 11> repair_names{
+    "replacement",         "recheck",      "admit",           "exact-count",
+    "queue-before-reject", "confirm-full", "locked-sizes",    "plain-renewal",
+    "grow-on-raise",       "withdraw",     "tidy-after-evict"};
 
 /// A growth order and a set of repairs, fixed when a pool is made.
 class Variant {
@@ -75,11 +77,11 @@ inline constexpr Variant Variant::tomcat_pre_65454{Growth::threads_first};
 inline constexpr Variant Variant::tomcat = tomcat_pre_65454.with(Repair::replacement);
 inline constexpr Variant Variant::jdk_hardened =
     jdk.with(Repair::replacement, Repair::recheck, Repair::admit, Repair::confirm_full,
-             Repair::locked_sizes, Repair::grow_on_raise, Repair::withdraw);
+             Repair::locked_sizes, Repair::withdraw, Repair::tidy_after_evict);
 inline constexpr Variant Variant::tomcat_hardened =
     tomcat.with(Repair::recheck, Repair::admit, Repair::exact_count, Repair::queue_before_reject,
                 Repair::confirm_full, Repair::locked_sizes, Repair::plain_renewal,
-                Repair::grow_on_raise, Repair::withdraw);
+                Repair::grow_on_raise, Repair::withdraw, Repair::tidy_after_evict);
 
 struct NamedVariant {
   std::string_view name;

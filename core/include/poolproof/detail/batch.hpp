@@ -1,0 +1,122 @@
+// What invoke_all and invoke_any keep while their tasks run.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <ranges>
+#include <type_traits>
+#include <utility>
+#include <vector>
+
+#include <poolproof/future.hpp>
+
+namespace poolproof::detail {
+
+/// An element of `Range`, moved if the range is a temporary that owns it, and otherwise as it
+/// comes.
+template <class Range, class Element>
+decltype(auto) element_of(Element&& element) {
+  if constexpr (std::is_lvalue_reference_v<Range> ||
+                std::ranges::view<std::remove_cvref_t<Range>>) {
+    return std::forward<Element>(element);
+  } else {
+    return static_cast<std::remove_reference_t<Element>&&>(element);
+  }
+}
+
+/// Cancels the futures that it still holds when it goes, however the call ends.
+template <Runtime R, class T>
+struct Batch {
+  Batch() = default;
+  Batch(const Batch&) = delete;
+  Batch& operator=(const Batch&) = delete;
+  ~Batch() { cancel_unfinished(); }
+
+  /// Makes room first, so that no task is accepted and then forgotten.
+  template <class Submit>
+  void add(Submit submit) {
+    auto& future = futures.emplace_back();
+    future = submit();
+  }
+
+  /// The last first, or stopping an early task would let a later one start.
+  void cancel_unfinished() {
+    for (auto future = futures.rbegin(); future != futures.rend(); ++future) {
+      if (future->valid()) future->cancel();
+    }
+  }
+
+  std::vector<BasicFuture<R, T>> futures;
+};
+
+/// Tells invoke_any which of its tasks to look at next.
+template <Runtime R>
+class Arrivals {
+ public:
+  /// Makes room for one more, so that arrive() cannot throw.
+  void expect() {
+    const Lock lock(mutex_);
+    state_->order.push_back(0);
+  }
+
+  void arrive(std::size_t index) {
+    const Lock lock(mutex_);
+    state_->order[state_->arrived++] = index;
+    changed_.notify_one();
+  }
+
+  /// The index of the nth to arrive.
+  std::size_t wait_for(std::size_t nth, Patience<R>& patience) {
+    Lock lock(mutex_);
+    if (!patience.wait(changed_, lock, [&] { return state_->arrived > nth; })) {
+      throw TimedOut("poolproof: invoke_any: no task succeeded in time");
+    }
+    return state_->order[nth];
+  }
+
+  typename R::template Atomic<std::int32_t> owners{0};
+
+ private:
+  using Lock = typename R::template Lock<typename R::Mutex>;
+
+  struct State {
+    std::vector<std::size_t> order;
+    std::size_t arrived = 0;
+  };
+
+  typename R::Mutex mutex_;
+  typename R::template Guarded<State> state_{mutex_};
+  typename R::Condition changed_;
+};
+
+/// A callable that arrives when it is destroyed, which is just before its future becomes ready,
+/// whether it ran or was dropped.
+template <Runtime R, class F>
+class Entrant {
+ public:
+  template <class Callable>
+  Entrant(Callable&& callable, Shared<Arrivals<R>> arrivals, std::size_t index)
+      : callable_(std::forward<Callable>(callable)), index_(index) {
+    require_target(callable_);
+    arrivals->expect();
+    arrivals_ = std::move(arrivals);
+  }
+  Entrant(Entrant&&) = default;  // NOLINT(*-noexcept-move-*): as F's is
+  Entrant(const Entrant&) = delete;
+  Entrant& operator=(const Entrant&) = delete;
+  Entrant& operator=(Entrant&&) = delete;
+  ~Entrant() {
+    if (arrivals_) arrivals_->arrive(index_);
+  }
+
+  ResultOf<R, F> operator()(const typename R::StopToken& token) {
+    return invoke_task<R>(callable_, token);
+  }
+
+ private:
+  F callable_;
+  Shared<Arrivals<R>> arrivals_;
+  std::size_t index_;
+};
+
+}  // namespace poolproof::detail

@@ -1,0 +1,195 @@
+// The pool's state, which its handle and its threads share. The functions are defined by subject:
+//
+//   algorithm.hpp   execute, add_worker, run_worker, get_task, process_worker_exit, try_terminate
+//   submission.hpp  what surrounds execute: the rejection policies, and Tomcat's offer and force
+//   lifecycle.hpp   shutting down, waiting, and taking tasks back
+//   sizing.hpp      the setters, prestart and thread renewal
+//   monitoring.hpp  stats
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <exception>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include <poolproof/detail/ctl.hpp>
+#include <poolproof/detail/queue.hpp>
+#include <poolproof/detail/replaceable.hpp>
+#include <poolproof/detail/seam.hpp>
+#include <poolproof/detail/shared.hpp>
+#include <poolproof/detail/thread_group.hpp>
+#include <poolproof/detail/worker.hpp>
+#include <poolproof/options.hpp>
+
+namespace poolproof {
+template <Runtime R>
+class BasicThreadPool;
+}  // namespace poolproof
+
+namespace poolproof::detail {
+
+/// Which size a new worker must stay within.
+enum class Limit : std::uint8_t { core, max };
+
+enum class Answer : std::uint8_t {
+  accepted,
+  refused,    ///< By the run state or the limit.
+  no_thread,  ///< The thread factory declined.
+};
+
+/// Whether a worker has already given up its count when it leaves its loop.
+enum class Exit : std::uint8_t { counted_out, abrupt };
+
+enum class Wake : std::uint8_t { one, all };
+
+template <Runtime R>
+class Executor {
+ public:
+  using Task = BasicTask<R>;
+  using Options = BasicOptions<R>;
+  template <class T>
+  using Atomic = typename R::template Atomic<T>;
+
+  explicit Executor(Options options)
+      : core_(narrow(options.core)),
+        max_(narrow(options.max)),
+        keep_alive_(options.keep_alive.length().count()),
+        core_timeout_(options.core_timeout),
+        rejection_(options.rejection),
+        renewal_delay_(options.renewal_delay.length().count()),
+        thread_factory_(std::move(options.thread_factory)),
+        on_rejected_(std::move(options.on_rejected)),
+        options_(std::move(options)),
+        queue_(options_.queue_capacity, options_.queue_order) {}
+
+  // submission.hpp
+  TaskId submit(Task& task, Timeout wait);
+
+  // lifecycle.hpp
+  void shutdown();
+  std::vector<Task> shutdown_now();
+  bool await_termination(Timeout timeout);
+  bool await_idle(Timeout timeout);
+  void close();
+  bool remove(TaskId id);
+  std::int64_t purge();
+
+  // sizing.hpp
+  void set_core_size(std::int64_t size);
+  void set_max_size(std::int64_t size);
+  void set_keep_alive(Timeout keep_alive);
+  void allow_core_timeout(bool allow);
+  bool prestart_core_thread();
+  std::int64_t prestart_all_core_threads();
+  void renew_threads();
+
+  // monitoring.hpp
+  Stats stats() const;
+
+  Atomic<std::int32_t> owners{0};  ///< For Shared: the handle, each thread, and calls in progress.
+
+ private:
+  friend struct Inspector<R>;
+  friend class BasicThreadPool<R>;  // For the plain getters and setters.
+
+  using Worker = detail::Worker<R>;
+  using MainLock = typename R::template Lock<typename R::RecursiveMutex>;
+  class Tally;
+
+  /// What only the holder of the main lock may touch.
+  struct Roster {
+    std::vector<Worker*> workers;  ///< Each is owned by its thread.
+    std::int64_t largest = 0;
+    std::int64_t completed = 0;  ///< By workers that have left.
+  };
+
+  // algorithm.hpp
+  Answer execute(Task& task, TaskId& id);
+  Answer recheck_queued(Task& task, TaskId id);
+  Answer add_worker(Task* first_task, Limit limit);
+  bool reserve_worker(const Task* first_task, Limit limit);
+  Answer start_worker(std::unique_ptr<Worker>& worker, Task* first_task);
+  void add_worker_failed(Worker* worker, Task* first_task);
+  void run_worker(Worker& worker);
+  std::optional<Exit> run_task(Worker& worker, Task& task);
+  std::optional<Exit> get_task(Worker& worker, Task& task);
+  void process_worker_exit(Worker& worker, Exit exit);
+  bool needs_replacement(Ctl c);
+  void try_terminate();
+  void interrupt_idle_workers(Wake how_many);
+
+  // submission.hpp
+  bool admit(Task& task, TaskId& id, Timeout wait);
+  bool is_at_max();
+  bool offer(Task& task, TaskId& id);
+  std::int32_t pool_size_unlocked();
+  TaskId force(Task& task, Timeout wait, Tally& tally);
+  bool reject(Task& task, int& idle_rounds);
+  bool evict_head(int& idle_rounds);
+  void after_task(Task& task, const std::exception_ptr& error);
+  void count_out(std::size_t tasks);
+
+  // lifecycle.hpp
+  void launch(std::unique_ptr<Worker>& worker, BasicThreadPlan<R>& plan);
+  void enrol(Worker& worker);
+  void strike_off(Worker& worker);
+  void advance_run_state(RunState target);
+  std::vector<Task> stop();
+  void ask_tasks_to_stop();
+  bool take_back(TaskId id, Task& task);
+  void drop(Task& task, DropReason reason);
+  void report(const std::exception_ptr& error) noexcept;
+
+  // sizing.hpp
+  std::optional<MainLock> lock_sizes();
+  Timeout idle_timeout(const Worker& worker, bool timed);
+  bool is_stale(const Worker& worker);
+  bool should_renew(const Worker& worker);
+
+  static std::int32_t narrow(std::int64_t size) {
+    return static_cast<std::int32_t>(std::min<std::int64_t>(size, count_mask));
+  }
+  static Timeout read(const Atomic<std::int64_t>& nanoseconds) {
+    return std::chrono::nanoseconds(nanoseconds.load());
+  }
+  [[nodiscard]] bool has(Repair repair) const { return options_.variant.has(repair); }
+  [[nodiscard]] bool threads_first() const { return options_.variant.threads_first(); }
+
+  static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::min();
+
+  Atomic<Ctl> ctl_{ctl_of(RunState::running, 0)};
+
+  // Java's volatile settings. Times are in nanoseconds.
+  Atomic<std::int32_t> core_;
+  Atomic<std::int32_t> max_;
+  Atomic<std::int64_t> keep_alive_;
+  Atomic<bool> core_timeout_;
+  Atomic<Rejection> rejection_;
+  Atomic<std::int64_t> renewal_delay_;
+  Replaceable<R, typename Options::ThreadFactory> thread_factory_;
+  Replaceable<R, typename Options::RejectionHandler> on_rejected_;
+  const Options options_;  ///< For the settings that never change.
+
+  // Tomcat's additions.
+  Atomic<std::int64_t> submitted_{0};         ///< Tasks submitted and not yet ended.
+  Atomic<std::int32_t> roster_size_{0};       ///< Tomcat reads the worker set's size unlocked.
+  Atomic<std::uint64_t> generation_{0};       ///< How often threads have been renewed.
+  Atomic<std::int64_t> last_renewal_{never};  ///< When an old thread last ended itself.
+
+  Queue<R> queue_;
+  mutable typename R::RecursiveMutex main_lock_;
+  typename R::template Guarded<Roster> roster_{main_lock_};
+
+  /// The half of Java's interrupt that asks running tasks to stop.
+  typename R::StopSource stop_source_;
+  const typename R::StopToken stop_token_ = stop_source_.get_token();
+  typename R::RecursiveMutex stop_lock_;
+
+  ThreadGroup<R> threads_;
+};
+
+}  // namespace poolproof::detail

@@ -1,0 +1,52 @@
+// One time-out, spent over any number of waits.
+#pragma once
+
+#include <condition_variable>
+#include <optional>
+
+#include <poolproof/runtime.hpp>
+#include <poolproof/timeout.hpp>
+
+namespace poolproof::detail {
+
+template <Runtime R>
+class Patience {
+ public:
+  explicit Patience(Timeout timeout) : timeout_(timeout) {}
+
+  /// Starts the clock. Otherwise the first wait does, so a call that never waits never reads it.
+  void start() {
+    if (!deadline_ && timeout_.is_positive() && !timeout_.is_forever()) {
+      deadline_.emplace(R::deadline_after(timeout_.length()));
+    }
+  }
+
+  [[nodiscard]] bool is_spent() const { return !timeout_.is_positive(); }
+
+  /// Waits once, unless the time is spent.
+  template <class Lock>
+  void wait(typename R::Condition& condition, Lock& lock) {
+    start();
+    if (timeout_.is_forever()) {
+      condition.wait(lock);
+    } else if (!is_spent() && condition.wait_until(lock, *deadline_) == std::cv_status::timeout) {
+      timeout_ = {};
+    }
+  }
+
+  /// Waits until `ready()`, and returns false if the time is spent first.
+  template <class Lock, class Predicate>
+  bool wait(typename R::Condition& condition, Lock& lock, Predicate ready) {
+    while (!ready()) {
+      if (is_spent()) return false;
+      wait(condition, lock);
+    }
+    return true;
+  }
+
+ private:
+  Timeout timeout_;
+  std::optional<typename R::Deadline> deadline_;
+};
+
+}  // namespace poolproof::detail

@@ -1,0 +1,182 @@
+// The state that a future shares with its task, and the callable that fills it.
+#pragma once
+
+#include <cstdint>
+#include <exception>
+#include <functional>
+#include <future>
+#include <optional>
+#include <type_traits>
+#include <utility>
+#include <variant>
+
+#include <poolproof/detail/patience.hpp>
+#include <poolproof/detail/seam.hpp>
+#include <poolproof/detail/shared.hpp>
+#include <poolproof/task.hpp>
+
+namespace poolproof::detail {
+
+/// What a future keeps of a callable's result. An rvalue reference is kept as a value.
+template <class R, class F>
+using Returned =
+    decltype(invoke_task<R>(std::declval<F&>(), std::declval<const typename R::StopToken&>()));
+
+template <class R, class F>
+using ResultOf = std::conditional_t<std::is_lvalue_reference_v<Returned<R, F>>, Returned<R, F>,
+                                    std::remove_cvref_t<Returned<R, F>>>;
+
+/// A value or an exception.
+template <class T>
+struct Outcome {
+  using Value =
+      std::conditional_t<std::is_void_v<T>, std::monostate,
+                         std::conditional_t<std::is_reference_v<T>,
+                                            std::reference_wrapper<std::remove_reference_t<T>>, T>>;
+
+  template <class Compute>
+  void fill(Compute compute) noexcept {
+    try {
+      if constexpr (std::is_void_v<T>) {
+        compute();
+      } else {
+        value.emplace(compute());
+      }
+    } catch (...) {
+      error = std::current_exception();
+    }
+  }
+
+  T take() {
+    if (error) std::rethrow_exception(std::exchange(error, nullptr));
+    if constexpr (!std::is_void_v<T>) return std::move(*value);
+  }
+
+  std::optional<Value> value;
+  std::exception_ptr error;
+};
+
+/// The part of a future's state that does not depend on its type. The first way to end it wins.
+template <Runtime R>
+class Completion {
+ public:
+  /// Says whether the task should run.
+  bool begin() {
+    const Lock lock(mutex_);
+    if (state_->stage != Stage::pending) return false;
+    state_->stage = Stage::running;
+    return true;
+  }
+
+  /// The outcome has been written.
+  bool succeed() { return end(Stage::done, {}); }
+  bool fail() { return end(Stage::failed, {}); }
+  bool drop(DropReason reason) { return end(Stage::dropped, reason); }
+
+  bool wait(Patience<R>& patience) {
+    Lock lock(mutex_);
+    return patience.wait(ready_, lock, [this] { return state_->stage >= Stage::done; });
+  }
+
+  bool is_cancelled() {
+    const Lock lock(mutex_);
+    return state_->stage == Stage::dropped && state_->reason == DropReason::cancelled;
+  }
+
+  /// Waits, and says whether there is an outcome for this caller alone to take.
+  bool claim(bool has_value) {
+    Lock lock(mutex_);
+    while (state_->stage < Stage::done) ready_.wait(lock);
+    if (state_->stage == Stage::dropped) throw TaskDropped(state_->reason);
+    if (state_->stage == Stage::done && !has_value) return false;
+    if (std::exchange(state_->claimed, true)) {
+      throw std::future_error(std::future_errc::future_already_retrieved);
+    }
+    return true;
+  }
+
+  typename R::template Atomic<std::int32_t> owners{0};
+  std::optional<typename R::StopSource> stop;  ///< Only for a callable that takes a token.
+
+ private:
+  friend struct Inspector<R>;
+  using Lock = typename R::template Lock<typename R::Mutex>;
+
+  enum class Stage : std::uint8_t { pending, running, done, failed, dropped };
+
+  struct State {
+    Stage stage = Stage::pending;
+    DropReason reason = DropReason::cancelled;
+    bool claimed = false;
+  };
+
+  bool end(Stage stage, DropReason reason) {
+    const Lock lock(mutex_);
+    if (state_->stage >= Stage::done) return false;
+    state_->stage = stage;
+    state_->reason = reason;
+    ready_.notify_all();
+    return true;
+  }
+
+  typename R::Mutex mutex_;
+  typename R::template Guarded<State> state_{mutex_};
+  typename R::Condition ready_;
+};
+
+template <Runtime R, class T>
+struct Promise : Completion<R> {
+  /// Written by whoever begin() let in, and read only after the promise has ended with it.
+  typename R::template Plain<Outcome<T>> outcome;
+
+  void publish() { outcome.read().error ? this->fail() : this->succeed(); }
+};
+
+/// The task behind submit(). However it goes, its future becomes ready, and by then the callable
+/// has been destroyed, unless the future was cancelled.
+template <Runtime R, class F>
+class Packaged : public HasFuture {
+ public:
+  using Result = ResultOf<R, F>;
+
+  template <class Callable>
+  Packaged(Callable&& callable, Shared<Promise<R, Result>> promise)
+      : callable_(std::in_place, std::forward<Callable>(callable)), promise_(std::move(promise)) {
+    require_target(*callable_);
+    if constexpr (TakesToken<F, R>) promise_->stop.emplace();
+  }
+
+  void operator()(const typename R::StopToken& pool_token) {
+    if (!callable_ || !promise_->begin()) return;
+    promise_->outcome.write().fill([&]() -> Result { return call(pool_token); });
+    callable_.reset();
+    promise_->publish();
+  }
+
+  void drop(DropReason reason) noexcept {
+    if (!callable_) return;
+    callable_.reset();
+    promise_->drop(reason);
+  }
+
+  bool is_cancelled() { return promise_->is_cancelled(); }
+
+ private:
+  /// The task's token is its own, so that cancel() stops no other. The pool's request is passed on.
+  Result call([[maybe_unused]] const typename R::StopToken& pool_token) {
+    if constexpr (TakesToken<F, R>) {
+      auto& source = *promise_->stop;
+      auto pass_on = [&source] { source.request_stop(); };
+      const typename R::template StopCallback<decltype(pass_on)> link(pool_token, pass_on);
+      const typename R::StopToken token = source.get_token();
+      return std::invoke(*callable_, token);
+    } else {
+      return std::invoke(*callable_);
+    }
+  }
+
+  std::optional<F> callable_;
+  Shared<Promise<R, Result>> promise_;
+};
+
+}  // namespace poolproof::detail

@@ -1,0 +1,183 @@
+// The blocking queue: unbounded, bounded or a direct hand-off. Each call is atomic under one mutex.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <limits>
+#include <optional>
+#include <vector>
+
+#include <poolproof/detail/patience.hpp>
+#include <poolproof/detail/seam.hpp>
+#include <poolproof/detail/task_store.hpp>
+#include <poolproof/detail/worker.hpp>
+
+namespace poolproof::detail {
+
+enum class Taken : std::uint8_t { task, timed_out, interrupted };
+
+/// With capacity 0 an offer succeeds only if a worker is waiting. The task is that worker's from
+/// then on, so the queue calls itself empty, as Java's SynchronousQueue does.
+///
+/// Calls that take a task out hand it to the caller, so no task is destroyed under the mutex.
+template <Runtime R>
+class Queue {
+ public:
+  using Task = BasicTask<R>;
+
+  Queue(std::optional<std::int64_t> capacity, QueueOrder order)
+      : capacity_(capacity ? static_cast<std::size_t>(*capacity) : unbounded), order_(order) {}
+
+  /// Moves `task` in and sets `id`, if there is room. Otherwise, or if it throws, neither changes.
+  bool offer(Task& task, TaskId& id) {
+    const Lock lock(mutex_);
+    return push(task, id);
+  }
+
+  /// The same, but waits for room until `timeout` or `give_up()`. See announce().
+  template <class Predicate>
+  bool offer(Task& task, TaskId& id, Timeout timeout, Predicate give_up) {
+    if (!timeout.is_positive()) return offer(task, id);
+    const Watcher watcher(*this);
+    Lock lock(mutex_);
+    Patience<R>(timeout).wait(changed_, lock, [&] { return has_room() || give_up(); });
+    return push(task, id);
+  }
+
+  /// For a worker. As in Java, an interrupt that is already raised wins over a task.
+  Taken take(Task& task, Interrupt<R>& interrupt, Timeout timeout) {
+    Lock lock(mutex_);
+    if (interrupt.clear()) return Taken::interrupted;
+    for (Patience<R> patience(timeout); state_->tasks.empty();) {
+      if (patience.is_spent()) return Taken::timed_out;
+      state_->tasks.trim();
+      ++state_->waiting;
+      tell_watchers();
+      patience.wait(not_empty_, lock);
+      --state_->waiting;
+      // A task comes first here, or this worker might carry off the notification meant for it.
+      if (state_->tasks.empty() && interrupt.clear()) return Taken::interrupted;
+    }
+    task = state_->tasks.pop(order_);
+    R::note(Note{Did::dequeue, task.tag()});
+    if (capacity_ != unbounded) tell_watchers();
+    return Taken::task;
+  }
+
+  /// Has waiting workers look at their interrupts.
+  void wake_workers() {
+    const Lock lock(mutex_);
+    if (state_->waiting > 0) not_empty_.notify_all();
+  }
+
+  [[nodiscard]] std::size_t size() const {
+    const Lock lock(mutex_);
+    const std::size_t size = is_hand_off() ? 0 : state_->tasks.size();
+    R::note(Note{Did::find_size, 0, static_cast<std::int64_t>(size)});
+    return size;
+  }
+
+  [[nodiscard]] bool empty() const { return size() == 0; }
+  [[nodiscard]] bool is_hand_off() const { return capacity_ == 0; }
+
+  /// The task that would run next, or an empty one.
+  Task extract_head() {
+    return extract([&](auto& tasks) { return tasks.empty() ? Task() : tasks.pop(order_); });
+  }
+  Task extract(TaskId id) {
+    return extract([&](auto& tasks) { return tasks.extract(id, order_); });
+  }
+  std::vector<Task> extract_cancelled() {
+    return extract([&](auto& tasks) { return tasks.extract_cancelled(order_); });
+  }
+  std::vector<Task> extract_all() {
+    return extract([&](auto& tasks) { return tasks.extract_all(order_); });
+  }
+
+  /// Waits until `ready(tasks held, workers waiting)`, and returns false if the time runs out.
+  /// Whoever changes anything else that it reads calls announce() afterwards.
+  template <class Predicate>
+  bool watch(Timeout timeout, Predicate ready) {
+    const Watcher watcher(*this);
+    Lock lock(mutex_);
+    return Patience<R>(timeout).wait(changed_, lock,
+                                     [&] { return ready(state_->tasks.size(), state_->waiting); });
+  }
+
+  /// A watcher counts itself before it reads, and this reads the count after the caller's write, so
+  /// one of the two sees the other.
+  void announce() {
+    if (watchers_.load() == 0) return;
+    const Lock lock(mutex_);
+    changed_.notify_all();
+  }
+
+ private:
+  friend struct Inspector<R>;
+  using Lock = typename R::template Lock<typename R::Mutex>;
+
+  static constexpr std::size_t unbounded = std::numeric_limits<std::size_t>::max();
+
+  struct State {
+    TaskStore<R> tasks;
+    std::size_t waiting = 0;  ///< Workers inside take().
+  };
+
+  class Watcher {
+   public:
+    explicit Watcher(Queue& queue) : queue_(queue) { queue_.watchers_.fetch_add(1); }
+    Watcher(const Watcher&) = delete;
+    Watcher& operator=(const Watcher&) = delete;
+    ~Watcher() { queue_.watchers_.fetch_sub(1); }
+
+   private:
+    Queue& queue_;
+  };
+
+  [[nodiscard]] bool has_room() const {
+    return state_->tasks.size() < (is_hand_off() ? state_->waiting : capacity_);
+  }
+
+  bool push(Task& task, TaskId& id) {
+    const std::uint32_t tag = task.tag();
+    if (!has_room()) {
+      R::note(Note{Did::find_full, tag});
+      return false;
+    }
+    id = state_->tasks.push(task, order_);
+    R::note(Note{Did::enqueue, tag});
+    if (state_->waiting > 0) not_empty_.notify_one();
+    return true;
+  }
+
+  template <class Choose>
+  auto extract(Choose choose) -> decltype(choose(std::declval<TaskStore<R>&>())) {
+    if (is_hand_off()) return {};
+    const Lock lock(mutex_);
+    auto extracted = choose(state_->tasks);
+    note_extracted(extracted);
+    tell_watchers();
+    return extracted;
+  }
+
+  static void note_extracted(const Task& task) {
+    if (task) R::note(Note{Did::extract, task.tag()});
+  }
+  static void note_extracted(const std::vector<Task>& tasks) {
+    for (const Task& task : tasks) note_extracted(task);
+  }
+
+  void tell_watchers() {
+    if (watchers_.load() > 0) changed_.notify_all();
+  }
+
+  const std::size_t capacity_;
+  const QueueOrder order_;
+  mutable typename R::Mutex mutex_;
+  typename R::template Guarded<State> state_{mutex_};
+  typename R::Condition not_empty_;  ///< Workers wait here.
+  typename R::Condition changed_;    ///< Watchers wait here.
+  typename R::template Atomic<std::int32_t> watchers_{0};
+};
+
+}  // namespace poolproof::detail

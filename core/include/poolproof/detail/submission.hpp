@@ -1,0 +1,190 @@
+// What surrounds execute: Tomcat's submitted count, offer and force, and the rejection policies.
+#pragma once
+
+#include <cstddef>
+#include <exception>
+#include <utility>
+
+#include <poolproof/detail/executor.hpp>
+
+namespace poolproof::detail {
+
+namespace refusal {
+inline constexpr const char* shut_down = "poolproof: task refused: the pool is shut down";
+inline constexpr const char* full =
+    "poolproof: task refused: no room in the queue, and no new thread";
+}  // namespace refusal
+
+/// One submission's share of Tomcat's submitted count.
+template <Runtime R>
+class Executor<R>::Tally {
+ public:
+  explicit Tally(Executor& pool) : pool_(pool), held_(pool.threads_first()) {
+    if (held_) pool_.submitted_.fetch_add(1);
+  }
+  Tally(const Tally&) = delete;
+  Tally& operator=(const Tally&) = delete;
+  ~Tally() { settle(); }
+
+  /// The task was accepted, and takes the share with it.
+  void pass_on() { held_ = false; }
+
+  void give_back() {
+    if (std::exchange(held_, false)) pool_.submitted_.fetch_sub(1);
+  }
+
+  /// Repair [submitted-drift]. Tomcat gives the share back only when force finds the queue full.
+  void settle() {
+    if (pool_.has(Repair::exact_count)) give_back();
+  }
+
+ private:
+  Executor& pool_;
+  bool held_;
+};
+
+/// Tomcat's execute, and the JDK's call of the rejection policy. It waits up to `wait` for room.
+template <Runtime R>
+TaskId Executor<R>::submit(Task& task, Timeout wait) {
+  // Departure: discard-oldest goes round this loop, where upstream calls execute recursively.
+  for (int idle_rounds = 0;; wait = {}) {
+    Tally tally(*this);
+    if (TaskId id = TaskId::none; admit(task, id, wait)) {
+      tally.pass_on();
+      return id;
+    }
+    if (!threads_first() || has(Repair::queue_before_reject)) {
+      tally.settle();
+      if (reject(task, idle_rounds)) return TaskId::none;
+      continue;
+    }
+    // Tomcat. Its offer may have declined a task that there is room for, but it finds out only if
+    // the policy throws. It cannot tell that from a task, run by its caller, that throws.
+    try {
+      if (reject(task, idle_rounds)) return TaskId::none;
+      continue;
+    } catch (const RejectedExecution&) {
+      if (!task) throw;  // A handler has moved it away.
+    }
+    return force(task, wait, tally);
+  }
+}
+
+/// Says whether the pool took the task.
+template <Runtime R>
+bool Executor<R>::admit(Task& task, TaskId& id, Timeout wait) {
+  const auto is_shut_down = [this] { return !is_running(ctl_.load()); };
+  for (;; wait = {}) {
+    const Answer answer = execute(task, id);
+    if (answer == Answer::accepted) return true;
+
+    // Repair [false-rejection]. A timed submission to a queue-first pool waits here too.
+    const bool try_queue = threads_first() ? has(Repair::queue_before_reject) : wait.is_positive();
+    if (try_queue && !is_shut_down() && queue_.offer(task, id, wait, is_shut_down)) {
+      return recheck_queued(task, id) == Answer::accepted;
+    }
+    // Repair [shrink-vs-submit]. The count that was refused may be older than the max it met.
+    if (answer == Answer::no_thread || !has(Repair::confirm_full) || is_at_max()) return false;
+  }
+}
+
+template <Runtime R>
+bool Executor<R>::is_at_max() {
+  const MainLock lock(main_lock_);  // The setters hold it.
+  const Ctl c = ctl_.load();
+  return !is_running(c) || count_of(c) >= max_.load();
+}
+
+/// Tomcat's TaskQueue.offer calls the queue full while a thread could be started instead.
+template <Runtime R>
+bool Executor<R>::offer(Task& task, TaskId& id) {
+  if (!threads_first()) return queue_.offer(task, id);
+
+  // Each value is read in a statement of its own, because C++ does not order operands.
+  if (const std::int32_t size = pool_size_unlocked(); size == max_.load()) {
+    return queue_.offer(task, id);
+  }
+  if (const std::int64_t submitted = submitted_.load(); submitted <= pool_size_unlocked()) {
+    return queue_.offer(task, id);  // Some worker seems to be idle.
+  }
+  if (const std::int32_t size = pool_size_unlocked(); size < max_.load()) {
+    R::note(Note{Did::decline, task.tag()});
+    return false;
+  }
+  return queue_.offer(task, id);
+}
+
+template <Runtime R>
+std::int32_t Executor<R>::pool_size_unlocked() {
+  return at_least(ctl_.load(), RunState::tidying) ? 0 : roster_size_.load();
+}
+
+/// Tomcat's TaskQueue.force, and the rest of the catch block that calls it.
+template <Runtime R>
+TaskId Executor<R>::force(Task& task, Timeout wait, Tally& tally) {
+  R::note(Note{Did::force, task.tag()});
+  if (!is_running(ctl_.load())) throw RejectedExecution(refusal::shut_down);
+  TaskId id = TaskId::none;
+  if (!queue_.offer(task, id, wait, [] { return false; })) {
+    tally.give_back();
+    throw RejectedExecution(refusal::full);
+  }
+  // Repair [force-after-shutdown] [force-no-worker]
+  if (has(Repair::recheck) && recheck_queued(task, id) != Answer::accepted) {
+    throw RejectedExecution(refusal::shut_down);
+  }
+  tally.pass_on();
+  return id;
+}
+
+/// Applies the rejection policy. Returns false if the task is to be submitted again.
+template <Runtime R>
+bool Executor<R>::reject(Task& task, int& idle_rounds) {
+  R::note(Note{Did::reject, task.tag()});
+  const auto& handler = on_rejected_.get();
+  const Rejection policy = handler ? Rejection::discard : rejection_.load();
+  const bool running = is_running(ctl_.load());
+  if (handler) handler(task);
+
+  if (policy == Rejection::abort) {
+    throw RejectedExecution(running ? refusal::full : refusal::shut_down);
+  }
+  if (policy == Rejection::caller_runs && running) {
+    task();
+    return true;
+  }
+  if (policy == Rejection::discard_oldest && running && evict_head(idle_rounds)) return false;
+  drop(task, running ? DropReason::discarded : DropReason::shut_down);
+  return true;
+}
+
+/// Discard-oldest. Says whether another attempt is worth making.
+template <Runtime R>
+bool Executor<R>::evict_head(int& idle_rounds) {
+  Task oldest = queue_.extract_head();
+  if (!oldest) {
+    // Departure: with nothing to evict, upstream tries again until its stack overflows.
+    constexpr int most_idle_rounds = 16;
+    return !queue_.is_hand_off() && ++idle_rounds < most_idle_rounds;
+  }
+  count_out(1);
+  drop(oldest, DropReason::evicted);
+  // Repair [evict-after-shutdown]. A worker may be waiting for that very task.
+  if (has(Repair::tidy_after_evict)) try_terminate();
+  return true;
+}
+
+/// Tomcat's afterExecute, and then the user's hook, as if it were an override that calls super.
+template <Runtime R>
+void Executor<R>::after_task(Task& task, const std::exception_ptr& error) {
+  if (threads_first() && !has(Repair::exact_count)) submitted_.fetch_sub(1);
+  if (options_.after_task) options_.after_task(task, error);
+}
+
+/// Repair [submitted-drift]. Called once for each accepted task, after it has left the pool.
+template <Runtime R>
+void Executor<R>::count_out(std::size_t tasks) {
+  if (has(Repair::exact_count) && tasks > 0) submitted_.fetch_sub(static_cast<std::int64_t>(tasks));
+}
+
+}  // namespace poolproof::detail

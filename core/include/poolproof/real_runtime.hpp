@@ -1,0 +1,68 @@
+// The runtime of real threads: the standard library, and nothing that a checker would have to
+// trust.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <mutex>
+#include <stop_token>
+#include <string>
+#include <thread>
+
+#include <poolproof/detail/seam.hpp>
+#include <poolproof/detail/thread_name.hpp>
+#include <poolproof/runtime.hpp>
+
+namespace poolproof {
+
+struct RealRuntime {
+  template <class T>
+  using Atomic = std::atomic<T>;
+  using Mutex = std::mutex;
+  using RecursiveMutex = std::recursive_mutex;
+  template <class M>
+  using Lock = std::unique_lock<M>;
+  using Condition = std::condition_variable;
+  using Thread = std::thread;
+  using ThreadId = std::thread::id;
+  using Clock = std::chrono::steady_clock;
+  using Deadline = Clock::time_point;
+  using StopSource = std::stop_source;
+  using StopToken = std::stop_token;
+  template <class F>
+  using StopCallback = std::stop_callback<F>;
+
+  template <class T>
+  class Guarded {
+   public:
+    explicit Guarded(const Mutex& /*guard*/) {}
+    explicit Guarded(const RecursiveMutex& /*guard*/) {}
+    T& operator*() { return value_; }
+    const T& operator*() const { return value_; }
+    T* operator->() { return &value_; }
+    const T* operator->() const { return &value_; }
+
+   private:
+    T value_{};
+  };
+
+  template <class T>
+  class Plain {
+   public:
+    [[nodiscard]] const T& read() const { return value_; }
+    T& write() { return value_; }
+
+   private:
+    T value_{};
+  };
+
+  static ThreadId this_thread() { return std::this_thread::get_id(); }
+  static void name_this_thread(const std::string& name) { detail::name_this_thread(name); }
+  static Deadline deadline_after(std::chrono::nanoseconds wait) { return Clock::now() + wait; }
+  static void note(const detail::Note& /*note*/) {}
+};
+
+static_assert(Runtime<RealRuntime>);
+
+}  // namespace poolproof

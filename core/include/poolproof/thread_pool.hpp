@@ -1,0 +1,22 @@
+// The one header that a program needs. basic_thread_pool.hpp documents the pool's functions, and
+// options.hpp its options.
+//
+//   poolproof::ThreadPool pool({.core = 2, .max = 8, .variant =
+//   poolproof::Variant::tomcat_hardened}); auto answer = pool.submit([] { return 42; });
+//   answer.get();
+#pragma once
+
+#include <poolproof/basic_thread_pool.hpp>
+#include <poolproof/real_runtime.hpp>
+#include <poolproof/sizes.hpp>
+
+namespace poolproof {
+
+using ThreadPool = BasicThreadPool<RealRuntime>;
+using Options = BasicOptions<RealRuntime>;
+using Task = BasicTask<RealRuntime>;
+using ThreadPlan = BasicThreadPlan<RealRuntime>;
+template <class T>
+using Future = BasicFuture<RealRuntime, T>;
+
+}  // namespace poolproof
