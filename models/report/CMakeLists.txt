@@ -1,0 +1,17 @@
+# The commit has a source file of its own, so that a new commit recompiles nothing else.
+set(stamp ${CMAKE_CURRENT_BINARY_DIR}/build.cpp)
+add_custom_target(poolproof_stamp BYPRODUCTS ${stamp} VERBATIM
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${stamp}
+    -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+    -P ${CMAKE_CURRENT_SOURCE_DIR}/stamp.cmake)
+set_source_files_properties(${stamp} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_library(poolproof_report STATIC ${stamp}
+  budget.cpp counterexample.cpp jobs.cpp json.cpp junit.cpp output.cpp result.cpp shards.cpp
+  summary.cpp table.cpp trace_file.cpp)
+add_dependencies(poolproof_report poolproof_stamp)
+# Of the checker it needs only trace.hpp, which is plain data.
+target_include_directories(poolproof_report PUBLIC ${PROJECT_SOURCE_DIR}/models/checker/include)
+target_link_libraries(poolproof_report PUBLIC poolproof_scenario CLI11::CLI11
+  PRIVATE nlohmann_json::nlohmann_json)
+poolproof_settings(poolproof_report UNITY)

@@ -1,0 +1,35 @@
+#include "report/budget.hpp"
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+
+namespace poolproof::report {
+namespace {
+
+std::atomic<bool> interrupt_seen{false};
+
+}  // namespace
+
+void catch_interrupts() {
+  for (const int signal : {SIGINT, SIGTERM}) {
+    std::signal(signal, [](int) { interrupt_seen = true; });
+  }
+}
+
+bool interrupted() { return interrupt_seen; }
+
+double Budget::seconds_used() const {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+}
+
+std::optional<double> Budget::seconds_left() const {
+  if (!seconds_) return std::nullopt;
+  return std::max(0.0, *seconds_ - seconds_used());
+}
+
+bool Budget::spent() const { return interrupted() || seconds_left() == 0.0; }
+
+std::string_view Budget::cause() { return interrupted() ? "an interrupt" : "the time limit"; }
+
+}  // namespace poolproof::report

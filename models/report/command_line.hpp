@@ -1,0 +1,75 @@
+// What the three programs' command lines have in common. CLI11 is slow to compile, so each program
+// includes this in one translation unit.
+#pragma once
+
+#include <CLI/CLI.hpp>
+#include <cmath>
+#include <functional>
+#include <iostream>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/budget.hpp"
+#include "report/output.hpp"
+#include "report/result.hpp"
+#include "scenario/text.hpp"
+
+namespace poolproof::report {
+
+/// What a command does once its arguments have been read.
+using Action = std::function<Status()>;
+
+struct CommonOptions {
+  std::optional<double> time_limit;
+  Outputs outputs;
+};
+
+inline void add_output_flags(CLI::App& command, Outputs& outputs) {
+  command.add_option("--json", outputs.json, "Write the report as JSON; - is the standard output")
+      ->type_name("FILE");
+  command.add_option("--junit", outputs.junit, "Write it as JUnit XML")->type_name("FILE");
+  command.add_option("--markdown", outputs.markdown, "Write its summary as Markdown")
+      ->type_name("FILE");
+}
+
+inline void add_common_flags(CLI::App& command, CommonOptions& options) {
+  const auto set_limit = [&options](double seconds) {
+    if (!std::isfinite(seconds) || seconds <= 0) {
+      throw CLI::ValidationError("--time-limit", "must be a number of seconds above 0");
+    }
+    options.time_limit = seconds;
+  };
+  command
+      .add_option_function<double>("--time-limit", set_limit, "Stop the whole run after this long")
+      ->type_name("SECONDS");
+  add_output_flags(command, options.outputs);
+}
+
+/// A program's main(): adds --version, reads the arguments, catches Ctrl-C and runs the action.
+/// Bad input gives exit status 2, and any other exception 3.
+inline int run_program(CLI::App& app, std::vector<std::string> arguments, const Action& action) {
+  const Build build = this_build();
+  app.set_version_flag("--version",
+                       app.get_name() + ' ' + build.version + " (" + build.commit + ')');
+  const auto complain = [&](const std::string& message, Status status) {
+    std::cerr << app.get_name() << ": " << scenario::printable(message) << '\n';
+    return static_cast<int>(status);
+  };
+  try {
+    std::ranges::reverse(arguments);  // CLI11 takes them from the back.
+    app.parse(arguments);
+    catch_interrupts();
+    return static_cast<int>(action());
+  } catch (const CLI::Success& request) {
+    return app.exit(request);
+  } catch (const CLI::ParseError& error) {
+    return complain(std::string(error.what()) + "; see --help", Status::bad_input);
+  } catch (const scenario::BadInput& error) {
+    return complain(error.what(), Status::bad_input);
+  } catch (const std::exception& error) {
+    return complain(error.what(), Status::undecided);
+  }
+}
+
+}  // namespace poolproof::report

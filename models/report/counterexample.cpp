@@ -1,0 +1,180 @@
+// A trace as text, with one column for each thread.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <numeric>
+#include <utility>
+
+#include "report/result.hpp"
+#include "report/table.hpp"
+#include "report/trace_file.hpp"
+#include "scenario/text.hpp"
+
+namespace poolproof::report {
+namespace {
+
+using checker::Event;
+using checker::Phase;
+using scenario::display_width;
+using scenario::printable;
+
+constexpr std::size_t margin = 7;  ///< For a step's number and the mark of a preemption.
+constexpr std::size_t lane_gap = 2;
+constexpr std::size_t narrowest_lane = 8;
+constexpr std::size_t widest_text = 200;
+constexpr std::size_t most_lanes = 64;  ///< More than the checker has threads.
+
+std::string cell_text(std::string_view text) {
+  return std::string(scenario::clip(printable(text), widest_text));
+}
+
+std::string state_text(const checker::Facts& facts) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : facts) parts.push_back(fmt::format("{}: {}", name, value));
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
+/// The columns. A line holds one event, so where the columns are too wide to stand side by side
+/// they move closer, and an event's text runs on under its neighbours.
+class Lanes {
+ public:
+  Lanes(const std::vector<Event>& events, const std::vector<std::size_t>& shown,
+        std::size_t width) {
+    std::size_t places = 0;
+    for (const std::size_t index : shown) {
+      const Event& event = events[index];
+      if (index_of(event) == lanes_.size()) lanes_.push_back({event.thread});
+      Lane& lane = lanes_[index_of(event)];
+      lane.text = std::max(lane.text, display_width(cell_text(event.text)));
+      places = std::max(places, display_width(cell_text(place_of(event))));
+    }
+    for (std::size_t widest = widest_text; widest >= narrowest_lane; --widest) {
+      arrange(widest);
+      if (end_ + places <= width) break;
+    }
+  }
+
+  [[nodiscard]] std::string heading() const {
+    std::string line = " step";
+    for (const Lane& lane : lanes_) {
+      pad(line, lane.start);
+      line += cell_text(lane.thread);
+    }
+    return line + '\n';
+  }
+
+  [[nodiscard]] std::string row(const Event& event, std::size_t number, char mark) const {
+    std::string line = fmt::format("{:>5}{}", number, mark);
+    for (std::size_t i = 0; i < lanes_.size(); ++i) {
+      const bool own = i == index_of(event);
+      if (!own && display_width(line) >= lanes_[i].start) continue;
+      pad(line, lanes_[i].start);
+      line += own ? cell_text(event.text) : ":";
+    }
+    if (!event.file.empty()) pad(line, end_);
+    return line + cell_text(place_of(event)) + '\n';
+  }
+
+ private:
+  struct Lane {
+    std::string thread;
+    std::size_t text = 0;  ///< The width of its longest event.
+    std::size_t start = 0;
+  };
+
+  [[nodiscard]] std::size_t index_of(const Event& event) const {
+    const std::size_t index =
+        std::ranges::find(lanes_, event.thread, &Lane::thread) - lanes_.begin();
+    return std::min(index, most_lanes - 1);
+  }
+
+  void arrange(std::size_t widest) {
+    std::size_t start = margin;
+    end_ = 0;
+    for (Lane& lane : lanes_) {
+      const std::size_t name = display_width(cell_text(lane.thread));
+      lane.start = start;
+      end_ = std::max(end_, start + std::max(name, lane.text) + lane_gap);
+      start += std::max(name, std::min(lane.text, widest)) + lane_gap;
+    }
+  }
+
+  std::vector<Lane> lanes_;
+  std::size_t end_ = 0;
+};
+
+std::size_t setup_length(const std::vector<Event>& events) {
+  const auto after_setup = [](const Event& event) { return event.phase != Phase::setup; };
+  return std::ranges::find_if(events, after_setup) - events.begin();
+}
+
+std::string rows_of(const std::vector<Event>& events, const std::vector<std::size_t>& shown,
+                    std::size_t width) {
+  constexpr std::array<std::string_view, 3> phase_titles{"setup", "the threads start",
+                                                         "closing: the pool is shut down"};
+  const Lanes lanes(events, shown, width);
+  std::string out = lanes.heading();
+  Phase phase = Phase::explored;
+  std::size_t next = 0;
+  for (const std::size_t index : shown) {
+    const Event& event = events[index];
+    if (std::exchange(phase, event.phase) != event.phase) {
+      out += fmt::format("{:{}}-- {} --\n", "", margin,
+                         phase_titles.at(static_cast<std::size_t>(phase)));
+    }
+    // The step that preempted may itself be folded.
+    bool preempts = false;
+    for (; next <= index; ++next) {
+      preempts = preempts || (events[next].preempts && events[next].thread == event.thread);
+    }
+    out += lanes.row(event, index + 1, preempts ? '*' : ' ');
+  }
+  return out;
+}
+
+}  // namespace
+
+std::vector<std::size_t> eventful_steps(const checker::Trace& trace) {
+  const std::vector<Event>& events = trace.events;
+  const std::size_t setup = setup_length(events);
+  std::vector<std::size_t> shown;
+  for (std::size_t i = setup < events.size() ? setup : 0; i < events.size(); ++i) {
+    if (events[i].eventful || i + 1 == events.size()) shown.push_back(i);
+  }
+  return shown;
+}
+
+std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t width) {
+  const std::vector<Event>& events = trace.events;
+  std::vector<std::size_t> shown(events.size());
+  std::iota(shown.begin(), shown.end(), 0);
+  if (steps == Steps::eventful) shown = eventful_steps(trace);
+
+  std::string out;
+  if (const std::size_t setup = setup_length(events); setup > 0 && shown.front() >= setup) {
+    const std::string state = state_text(events[setup - 1].state);
+    if (!state.empty()) out += wrapped("After setup, " + state, width, "  ") + '\n';
+  }
+  if (!events.empty()) {
+    out += rows_of(events, shown, width) + '\n';
+    const std::string state = state_text(events.back().state);
+    if (!state.empty()) out += wrapped("Now " + state, width, "  ");
+  }
+  return out +
+         wrapped(fmt::format("{} is violated: {}", trace.property, trace.message), width, "  ");
+}
+
+std::string counterexample(const TraceFile& file, Steps steps, std::size_t width) {
+  const checker::Trace& trace = file.trace;
+  std::string heading =
+      fmt::format("{} on {}: {}{}, {}", file.name, variant_label(file.variant, file.without),
+                  counted(trace.preemptions, "preemption"), trace.preemptions > 0 ? " (*)" : "",
+                  counted(trace.events.size(), "step"));
+  const std::size_t folded = trace.events.size() - eventful_steps(trace).size();
+  if (steps == Steps::eventful && folded > 0) {
+    heading += fmt::format(" ({} folded; --all-steps shows them)", folded);
+  }
+  return wrapped(heading, width) + '\n' + counterexample(trace, steps, width);
+}
+
+}  // namespace poolproof::report

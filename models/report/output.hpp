@@ -1,0 +1,57 @@
+// Where a program's words go: its files, its terminal and its line of progress.
+#pragma once
+
+#include <chrono>
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+#include "report/result.hpp"
+
+namespace poolproof::report {
+
+/// The files that a report goes to. An empty name means none, and "-" the standard output.
+struct Outputs {
+  std::string json;
+  std::string junit;
+  std::string markdown;
+};
+
+/// Empties the files before a run, so that a bad path is refused at once and an earlier report is
+/// never taken for this run's. Throws scenario::BadInput, as do the next two.
+void prepare(const Outputs& outputs);
+
+/// Writes the files, prints `preface` and the summary, and returns the exit status. The summary
+/// moves to the error stream if one of the files is the standard output.
+Status publish(const Report& report, const Outputs& outputs, std::string_view preface = "");
+
+/// Makes the folders on the way.
+void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// The width of a trace in a file, and on a standard output that is not a terminal.
+inline constexpr std::size_t page_width = 110;
+std::size_t terminal_width();
+
+/// One line on the error stream, rewritten in place. Only a terminal shows it.
+class ProgressLine {
+ public:
+  ProgressLine();
+  ProgressLine(const ProgressLine&) = delete;
+  ProgressLine& operator=(const ProgressLine&) = delete;
+  ~ProgressLine() { clear(); }
+
+  /// Adds the time so far. Calls that come faster than people read are ignored.
+  void show(std::string_view text);
+  void clear();
+
+ private:
+  using Clock = std::chrono::steady_clock;
+
+  bool on_terminal_;
+  bool showing_ = false;
+  Clock::time_point start_ = Clock::now();
+  Clock::time_point shown_ = start_;
+};
+
+}  // namespace poolproof::report

@@ -1,0 +1,32 @@
+#include "report/result.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace poolproof::report {
+
+std::string_view name_of(Verdict verdict) {
+  return verdict_names.at(static_cast<std::size_t>(verdict));
+}
+
+std::string variant_label(std::string_view variant, const std::vector<std::string>& without) {
+  if (without.empty()) return std::string(variant);
+  return fmt::format("{} without {}", variant, fmt::join(without, ", "));
+}
+
+Status status_of(const Result& result) {
+  const bool open = result.verdict == Verdict::inconclusive && result.status == Status::expected;
+  return open ? Status::undecided : result.status;
+}
+
+Status status_of(const Report& report) {
+  if (!report.errors.empty()) return Status::bad_input;
+  for (const Status status : {Status::bad_input, Status::unexpected, Status::undecided}) {
+    const auto has_status = [&](const Result& result) { return status_of(result) == status; };
+    if (std::ranges::any_of(report.results, has_status)) return status;
+  }
+  return Status::expected;
+}
+
+}  // namespace poolproof::report

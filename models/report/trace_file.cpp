@@ -1,0 +1,125 @@
+#include "report/trace_file.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "report/json_reading.hpp"
+#include "report/output.hpp"
+
+namespace poolproof::report {
+namespace {
+
+constexpr std::array<std::string_view, 3> phase_names{"setup", "explored", "closing"};
+
+json::Json from_event(const checker::Event& event) {
+  return {{"thread", event.thread},
+          {"text", event.text},
+          {"file", event.file},
+          {"line", event.line},
+          {"phase", phase_names.at(static_cast<std::size_t>(event.phase))},
+          {"eventful", event.eventful},
+          {"preempts", event.preempts},
+          {"state", event.state}};
+}
+
+checker::Event to_event(const json::Input& object) {
+  checker::Event event;
+  object.at("thread").get_to(event.thread);
+  object.at("text").get_to(event.text);
+  object.at("file").get_to(event.file);
+  event.line = json::integer<int>(object.at("line"));
+  event.phase = json::named<checker::Phase>(object.at("phase"), phase_names);
+  object.at("eventful").get_to(event.eventful);
+  object.at("preempts").get_to(event.preempts);
+  object.at("state").get_to(event.state);
+  return event;
+}
+
+TraceFile to_trace_file(const json::Input& root) {
+  TraceFile file;
+  for (const json::Input& choice : json::list(root.at("choices"))) {
+    file.trace.choices.push_back(json::integer<std::int32_t>(choice));
+  }
+  for (const json::Input& event : json::list(root.at("events"))) {
+    file.trace.events.push_back(to_event(event));
+  }
+  root.at("name").get_to(file.name);
+  root.at("scenario").get_to(file.scenario);
+  root.at("variant").get_to(file.variant);
+  root.at("without").get_to(file.without);
+  root.at("property").get_to(file.trace.property);
+  root.at("message").get_to(file.trace.message);
+  file.trace.preemptions = json::integer<int>(root.at("preemptions"));
+  root.at("sources").get_to(file.sources);
+  file.build = json::to_build(root.at("build"));
+  return file;
+}
+
+/// The event's line of code without its indentation, or nothing where the code is not at hand.
+std::string source_line(const checker::Event& event) {
+  std::ifstream in(event.file);
+  std::string line;
+  for (int number = 1; std::getline(in, line); ++number) {
+    if (number == event.line) return line.erase(0, line.find_first_not_of(' '));
+  }
+  return "";
+}
+
+/// Two scenarios of one stem are named by their paths, which must stay apart in one folder.
+std::string file_stem(std::string_view name) {
+  std::string stem;
+  for (const char c : name) {
+    const bool kept = c != '/' && c != '%' && (c != '.' || !stem.empty());
+    stem += kept ? std::string(1, c) : fmt::format("%{:02X}", int{c});
+  }
+  return stem;
+}
+
+}  // namespace
+
+std::string place_of(const checker::Event& event) {
+  if (event.file.empty()) return "";
+  return fmt::format("{}:{}", event.file.substr(event.file.rfind('/') + 1), event.line);
+}
+
+std::string to_json(const TraceFile& file) {
+  const json::Json head{{"format", json::format_number},
+                        {"name", file.name},
+                        {"variant", file.variant},
+                        {"without", file.without},
+                        {"property", file.trace.property},
+                        {"message", file.trace.message},
+                        {"preemptions", file.trace.preemptions},
+                        {"scenario", file.scenario},
+                        {"build", json::from_build(file.build)},
+                        {"choices", file.trace.choices},
+                        {"sources", file.sources}};
+  // One line for each member and each event, so that two traces can be compared with diff.
+  std::string out = "{\n";
+  for (const auto& [key, value] : head.items()) {
+    out += fmt::format("  \"{}\": {},\n", key, json::dump(value, -1));
+  }
+  std::vector<std::string> events(file.trace.events.size());
+  std::ranges::transform(file.trace.events, events.begin(),
+                         [](const auto& event) { return json::dump(from_event(event), -1); });
+  return out + fmt::format("  \"events\": [\n    {}\n  ]\n}}\n", fmt::join(events, ",\n    "));
+}
+
+TraceFile parse_trace(std::string_view text) { return json::parse(text, "trace", to_trace_file); }
+
+std::filesystem::path save_trace(TraceFile file, const std::filesystem::path& folder) {
+  for (const checker::Event& event : file.trace.events) {
+    const std::string place = place_of(event);
+    if (!place.empty() && !file.sources.contains(place)) file.sources[place] = source_line(event);
+  }
+  std::string variant = file.variant;
+  for (const std::string& repair : file.without) variant += "-without-" + repair;
+  std::filesystem::path path = folder / fmt::format("{}.{}.{}.trace.json", file_stem(file.name),
+                                                    variant, file.trace.property);
+  write_file(path, to_json(file));
+  return path;
+}
+
+}  // namespace poolproof::report

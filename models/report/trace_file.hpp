@@ -1,0 +1,54 @@
+// A counterexample as a file that stands alone, and as people read it.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <poolproof/checker/trace.hpp>
+
+#include "report/build.hpp"
+
+namespace poolproof::report {
+
+inline constexpr std::size_t largest_trace_bytes = std::size_t{64} << 20U;
+
+struct TraceFile {
+  std::string name;      ///< The scenario's.
+  std::string scenario;  ///< Its text.
+  std::string variant;
+  std::vector<std::string> without;  ///< Repairs switched off.
+  checker::Trace trace;
+  std::map<std::string, std::string> sources;  ///< The text of each place_of() an event.
+  Build build = this_build();
+
+  bool operator==(const TraceFile&) const = default;
+};
+
+std::string to_json(const TraceFile& file);
+
+/// Throws scenario::BadInput.
+TraceFile parse_trace(std::string_view text);
+
+/// Adds the source lines, writes FOLDER/NAME.VARIANT.PROPERTY.trace.json and returns that path.
+/// Throws scenario::BadInput if it cannot be written.
+std::filesystem::path save_trace(TraceFile file, const std::filesystem::path& folder);
+
+/// "executor.hpp:120", or nothing.
+std::string place_of(const checker::Event& event);
+
+enum class Steps : std::uint8_t { eventful, all };
+
+/// One column for each thread, ending in the property and the state that breaks it.
+std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t width);
+
+/// The same under a heading that names the scenario and the variant.
+std::string counterexample(const TraceFile& file, Steps steps, std::size_t width);
+
+/// The indices of the events that Steps::eventful shows.
+std::vector<std::size_t> eventful_steps(const checker::Trace& trace);
+
+}  // namespace poolproof::report
