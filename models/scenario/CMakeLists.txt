@@ -12,3 +12,9 @@ poolproof_settings(poolproof_scenario UNITY)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/poolproof)
 file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/catalog ${PROJECT_BINARY_DIR}/share/poolproof/catalog
   SYMBOLIC)
+
+# The player and the properties. They run at every step of a search.
+add_library(poolproof_player STATIC
+  play/ledger.cpp play/monitor.cpp play/monitor_rest.cpp play/plan.cpp play/size_history.cpp)
+target_link_libraries(poolproof_player PUBLIC poolproof_scenario)
+poolproof_settings(poolproof_player UNITY FAST)

@@ -1,0 +1,9 @@
+# The pool under the checker. It is the slowest unit to compile, so the wording of traces is apart.
+add_library(poolproof_harness STATIC observation.cpp pool_program.cpp stage.cpp)
+target_link_libraries(poolproof_harness PUBLIC poolproof_checker poolproof_player
+  PRIVATE poolproof_narrator)
+poolproof_settings(poolproof_harness UNITY FAST)
+
+add_library(poolproof_narrator OBJECT narrator.cpp wording.cpp)
+target_link_libraries(poolproof_narrator PUBLIC poolproof_checker poolproof_player)
+poolproof_settings(poolproof_narrator UNITY)
