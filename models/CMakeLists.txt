@@ -5,3 +5,6 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 
 add_subdirectory(scenario)
 add_subdirectory(report)
+if(TARGET poolproof_harness)
+  add_subdirectory(cli)
+endif()

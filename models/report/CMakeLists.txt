@@ -6,12 +6,19 @@ add_custom_target(poolproof_stamp BYPRODUCTS ${stamp} VERBATIM
     -P ${CMAKE_CURRENT_SOURCE_DIR}/stamp.cmake)
 set_source_files_properties(${stamp} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
+foreach(part html css js)
+  file(READ page/page.${part} page_${part})
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/page.${part})
+endforeach()
+configure_file(page/parts.hpp.in include/report/page_parts.hpp @ONLY)
+
 add_library(poolproof_report STATIC ${stamp}
-  budget.cpp counterexample.cpp jobs.cpp json.cpp junit.cpp output.cpp result.cpp shards.cpp
-  summary.cpp table.cpp trace_file.cpp)
+  budget.cpp counterexample.cpp expectation.cpp jobs.cpp json.cpp junit.cpp output.cpp page.cpp
+  result.cpp shards.cpp summary.cpp table.cpp trace_file.cpp)
 add_dependencies(poolproof_report poolproof_stamp)
-# Of the checker it needs only trace.hpp, which is plain data.
-target_include_directories(poolproof_report PUBLIC ${PROJECT_SOURCE_DIR}/models/checker/include)
+# Of the checker it needs only the plain data in two headers.
+target_include_directories(poolproof_report PUBLIC ${PROJECT_SOURCE_DIR}/models/checker/include
+  PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
 target_link_libraries(poolproof_report PUBLIC poolproof_scenario CLI11::CLI11
   PRIVATE nlohmann_json::nlohmann_json)
 poolproof_settings(poolproof_report UNITY)

@@ -91,18 +91,17 @@ ScenarioFile load(const fs::path& path) {
 Selection load_all(const std::vector<std::string>& arguments) {
   if (arguments.empty()) return load_all({catalog_folder().string()});
   Selection selection;
-  std::vector<fs::path> paths;
-  for (const std::string& argument : arguments) {
-    collecting(selection.errors,
-               [&] { std::ranges::copy(resolve(argument), std::back_inserter(paths)); });
-  }
   std::set<fs::path> seen;
-  for (const fs::path& path : paths) {
-    collecting(selection.errors, [&] {
-      if (seen.insert(fs::absolute(path).lexically_normal()).second) {
+  for (const std::string& argument : arguments) {
+    std::vector<fs::path> paths;
+    collecting(selection.errors, [&] { paths = resolve(argument); });
+    for (const fs::path& path : paths) {
+      collecting(selection.errors, [&] {
+        if (!seen.insert(fs::absolute(path).lexically_normal()).second) return;
         selection.files.push_back(load(path));
-      }
-    });
+        selection.files.back().in_folder = fs::is_directory(argument);
+      });
+    }
   }
   std::map<std::string, int> uses;
   for (const ScenarioFile& file : selection.files) ++uses[file.name];

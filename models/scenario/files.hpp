@@ -16,6 +16,7 @@ struct ScenarioFile {
   std::filesystem::path path;
   std::string text;
   Scenario scenario;
+  bool in_folder = false;  ///< It was found in a folder, not asked for by name.
 };
 
 struct Selection {

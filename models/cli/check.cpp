@@ -1,0 +1,175 @@
+// pool-check check
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "cli/options.hpp"
+#include "cli/search_case.hpp"
+#include "report/formats.hpp"
+#include "report/jobs.hpp"
+#include "report/shards.hpp"
+#include "report/table.hpp"
+#include "scenario/format.hpp"
+
+namespace poolproof::cli {
+namespace {
+
+constexpr const char* check_examples = R"(Examples:
+  pool-check check                           The whole catalogue, on every variant
+  pool-check check scenarios/ --junit r.xml  Every *.toml under a folder, for CI
+  pool-check check bug-65454 --bound none    With no bound on preemptions
+  pool-check check --without recheck         What fails without one repair
+  pool-check check --shard 1/4 --json 1.json A quarter of the work)";
+
+struct CheckOptions {
+  Request request;
+  std::optional<std::optional<int>> bound;
+  checker::SearchOptions search;
+  int jobs = 1;
+  std::optional<report::Shard> shard;
+  std::string out;
+  bool all_steps = false;
+  report::CommonOptions common;
+};
+
+class CheckRun {
+ public:
+  explicit CheckRun(const CheckOptions& options)
+      : options_(options), budget_(options.common.time_limit) {}
+
+  report::Status run() {
+    report::prepare(options_.common.outputs);
+    Plan plan = make_plan(options_.request);
+    report_.errors = std::move(plan.errors);
+    take_share(std::move(plan.cases));
+    search_all();
+    return report::publish(report_, options_.common.outputs, counterexamples());
+  }
+
+ private:
+  [[nodiscard]] std::optional<int> bound_of(const Case& item) const {
+    return options_.bound.value_or(item.file.scenario.bound);
+  }
+
+  void take_share(std::vector<Case> cases) {
+    report_.shard = options_.shard;
+    if (!report_.shard) {
+      cases_ = std::move(cases);
+      return;
+    }
+    std::string work = fmt::format("{}\n", options_.search.stop_at_first);
+    for (std::size_t i = 0; i < cases.size(); ++i) {
+      const Case& item = cases[i];
+      work += fmt::format("{} {} {}\n{}", item.file.name, bound_of(item).value_or(-1),
+                          report::variant_label(item.variant.name, item.variant.without),
+                          scenario::to_toml(item.file.scenario));
+      if (report::owns(*report_.shard, i)) cases_.push_back(item);
+    }
+    report_.shard->plan = report::plan_digest(work);
+  }
+
+  void search_all() {
+    report::ProgressLine progress;
+    report_.results.resize(cases_.size());
+    report::run_jobs({.count = cases_.size(),
+                      .at_once = options_.jobs,
+                      .run = std::bind_front(&CheckRun::search_one, this),
+                      .on_end = std::bind_front(&CheckRun::record, this),
+                      .on_progress =
+                          [&](std::size_t ended, std::uint64_t executions) {
+                            progress.show(fmt::format("{} of {} done, {}", ended, cases_.size(),
+                                                      report::counted(executions, "execution")));
+                          }},
+                     budget_);
+  }
+
+  /// Runs in a child process.
+  std::string search_one(std::size_t index, report::WorkCounter& executions) const {
+    const auto searches = static_cast<int>(cases_.size());
+    const int spare = static_cast<int>(index) < options_.jobs % searches ? 1 : 0;
+    checker::SearchOptions search = options_.search;
+    search.bound = bound_of(cases_[index]);
+    search.jobs = std::max(1, options_.jobs / searches + spare);
+    search.limits.seconds = budget_.seconds_left();
+    search.limits.on_progress = [&](const checker::Progress& progress) {
+      executions = progress.executions;
+      return !report::interrupted();
+    };
+    const TraceOutput output{options_.out,
+                             options_.all_steps ? report::Steps::all : report::Steps::eventful,
+                             report::terminal_width()};
+    const report::Report part = search_case(cases_[index], search, output);
+    executions = part.results.front().executions;
+    return report::to_json(part);
+  }
+
+  void record(std::size_t index, const report::JobEnd& end) {
+    const Case& item = cases_[index];
+    if (!end.output) {
+      report_.results[index] = failed_case(item, bound_of(item), "the search " + end.failure);
+      return;
+    }
+    const report::Report part = report::parse_report(*end.output);
+    report_.results[index] = part.results.at(0);
+    for (const std::string& error : part.errors) {
+      if (std::ranges::count(report_.errors, error) == 0) report_.errors.push_back(error);
+    }
+  }
+
+  /// All of one scenario's. Of many scenarios', the first few that were not expected.
+  [[nodiscard]] std::string counterexamples() const {
+    constexpr int most_shown = 3;
+    const auto& results = report_.results;
+    const bool one_scenario = !results.empty() && results.front().subject == results.back().subject;
+    std::string text;
+    int shown = 0;
+    std::size_t others = 0;
+    for (const report::Result& result : results) {
+      if (result.details.empty()) continue;
+      if (one_scenario || (result.status == report::Status::unexpected && shown++ < most_shown)) {
+        text += result.details;
+      } else {
+        others += result.traces.size();
+      }
+    }
+    if (others == 0) return text;
+    return text + fmt::format("Wrote {} to {}, for `pool-check replay`.\n\n",
+                              report::counted(others, text.empty() ? "trace" : "more trace"),
+                              scenario::printable(options_.out));
+  }
+
+  const CheckOptions& options_;
+  report::Budget budget_;
+  std::vector<Case> cases_;
+  report::Report report_{.program = "pool-check"};
+};
+
+}  // namespace
+
+report::Action define_check(CLI::App& command) {
+  const auto options = std::make_shared<CheckOptions>();
+  checker::SearchOptions& search = options->search;
+  add_request_options(command, options->request);
+  add_bound_option(command, options->bound);
+  command.add_flag("--stop-at-first", search.stop_at_first,
+                   "End each search at its first violation");
+  command.add_flag("--all-steps", options->all_steps, "Show setup and uneventful steps too");
+  add_out_option(command, options->out);
+  add_jobs_option(command, options->jobs);
+  add_memory_option(command, search.limits.memory_bytes);
+  add_shard_option(command, options->shard);
+  report::add_common_flags(command, options->common);
+  for (const std::string& name : checker::reduction_names()) {
+    command
+        .add_flag_callback(
+            "--no-" + name, [&search, name] { search.disabled.insert(name); },
+            "Search without this reduction")
+        ->group("Reductions");
+  }
+  command.footer(check_examples);
+  return [options] { return CheckRun(*options).run(); };
+}
+
+}  // namespace poolproof::cli

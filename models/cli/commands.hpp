@@ -1,0 +1,13 @@
+// pool-check's subcommands. Each adds its options to `command` and returns what it then does.
+#pragma once
+
+#include "report/command_line.hpp"
+
+namespace poolproof::cli {
+
+report::Action define_check(CLI::App& command);
+report::Action define_list(CLI::App& command);
+report::Action define_merge(CLI::App& command);
+report::Action define_replay(CLI::App& command);
+
+}  // namespace poolproof::cli

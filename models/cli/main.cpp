@@ -1,0 +1,60 @@
+#include <algorithm>
+#include <array>
+#include <map>
+
+#include "cli/commands.hpp"
+
+namespace poolproof::cli {
+namespace {
+
+struct Subcommand {
+  const char* name;
+  const char* description;
+  report::Action (*define)(CLI::App&);
+};
+
+constexpr auto subcommands = std::to_array<Subcommand>({
+    {"check", "Search every schedule up to a preemption bound (the default)", define_check},
+    {"replay", "Show a trace, and run it again", define_replay},
+    {"list", "List the catalogue, the variants, the repairs and the properties", define_list},
+    {"merge", "Join the JSON reports of a run's shards", define_merge},
+});
+
+constexpr const char* overview = R"(Examples:
+  pool-check                                 Check the whole catalogue
+  pool-check bug-65454 --variant tomcat      One scenario, with its counterexample
+  pool-check mine.toml --bound 3             Your own file, at a higher bound
+  pool-check replay TRACE --html page.html   Step through a trace in a browser
+  pool-check check --help                    The options of one subcommand
+
+Exit status:
+  0  all as expected
+  1  an unexpected violation, or an expected one missing
+  2  bad input
+  3  a limit was hit before that could be told)";
+
+bool needs_default_subcommand(const std::vector<std::string>& arguments) {
+  if (arguments.empty()) return true;
+  const std::string& first = arguments.front();
+  return first != "-h" && first != "--help" && first != "--version" &&
+         std::ranges::count(subcommands, first, &Subcommand::name) == 0;
+}
+
+int run(std::vector<std::string> arguments) {
+  CLI::App app("Model-checks the thread pool on scenarios.", "pool-check");
+  std::map<const CLI::App*, report::Action> actions;
+  for (const Subcommand& subcommand : subcommands) {
+    CLI::App* const command = app.add_subcommand(subcommand.name, subcommand.description);
+    actions[command] = subcommand.define(*command);
+  }
+  app.require_subcommand(1);
+  app.footer(overview);
+  if (needs_default_subcommand(arguments)) arguments.insert(arguments.begin(), "check");
+  return report::run_program(app, std::move(arguments),
+                             [&] { return actions.at(app.get_subcommands().front())(); });
+}
+
+}  // namespace
+}  // namespace poolproof::cli
+
+int main(int argc, char** argv) { return poolproof::cli::run({argv + 1, argv + argc}); }

@@ -1,0 +1,47 @@
+// pool-check merge
+#include <memory>
+
+#include "cli/commands.hpp"
+#include "report/formats.hpp"
+#include "report/shards.hpp"
+#include "scenario/files.hpp"
+
+namespace poolproof::cli {
+namespace {
+
+struct MergeOptions {
+  std::vector<std::string> files;
+  report::Outputs outputs;
+};
+
+report::Status merge_reports(const MergeOptions& options) {
+  constexpr std::size_t largest_report_bytes = std::size_t{1} << 30U;
+  std::vector<report::ShardReport> parts;
+  for (const std::string& file : options.files) {
+    const std::string text = scenario::read_file(file, largest_report_bytes);
+    try {
+      parts.push_back({file, report::parse_report(text)});
+    } catch (const scenario::BadInput& error) {
+      throw scenario::BadInput(file + ": " + error.what());
+    }
+  }
+  return report::publish(report::merge(parts), options.outputs);
+}
+
+}  // namespace
+
+report::Action define_merge(CLI::App& command) {
+  const auto options = std::make_shared<MergeOptions>();
+  command.add_option("reports", options->files, "The JSON report of each shard")
+      ->type_name("")
+      ->required();
+  report::add_output_flags(command, options->outputs);
+  command.footer(R"(Example:
+  seq 4 | parallel pool-check --jobs 1 --shard {}/4 --json shard-{}.json
+  pool-check merge shard-*.json --json all.json
+
+The exit status is that of the whole run.)");
+  return [options] { return merge_reports(*options); };
+}
+
+}  // namespace poolproof::cli

@@ -1,0 +1,80 @@
+#include "cli/search_case.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "harness/pool_program.hpp"
+#include "report/budget.hpp"
+#include "report/expectation.hpp"
+#include "scenario/property.hpp"
+
+namespace poolproof::cli {
+namespace {
+
+report::Expectation expectation_of(const Case& item) {
+  const scenario::Scenario& scenario = item.file.scenario;
+  report::Expectation expectation{.bound = scenario.bound, .hardened = item.variant.hardened};
+  if (const auto found = scenario.expect.find(item.variant.name); found != scenario.expect.end()) {
+    expectation.violated = found->second;
+  }
+  return expectation;
+}
+
+report::Result named_after(const Case& item, report::Result result) {
+  result.subject = item.file.name;
+  result.variant = item.variant.name;
+  result.without = item.variant.without;
+  return result;
+}
+
+/// Adds a file for each violation to the result, and its counterexample to the details.
+void add_traces(const Case& item, const std::vector<checker::Trace>& violations,
+                const TraceOutput& output, report::Report& report) {
+  report::Result& result = report.results.front();
+  const auto is_surprise = [&](const checker::Trace& trace) {
+    return report::is_surprise(trace, expectation_of(item));
+  };
+  const bool any_surprise = std::ranges::any_of(violations, is_surprise);
+  for (const checker::Trace& trace : violations) {
+    const report::TraceFile file{item.file.name, item.file.text, item.variant.name,
+                                 item.variant.without, trace};
+    std::string text = report::counterexample(file, output.steps, output.width);
+    try {
+      result.traces.push_back(report::save_trace(file, output.folder).string());
+      text += fmt::format("  Trace: {}\n", scenario::printable(result.traces.back()));
+    } catch (const scenario::BadInput& error) {
+      report.errors.push_back(fmt::format("{}; choose another folder with --out", error.what()));
+    }
+    if (is_surprise(trace) || !any_surprise) result.details += text + '\n';
+  }
+}
+
+}  // namespace
+
+report::Result failed_case(const Case& item, std::optional<int> bound, const std::string& note) {
+  return named_after(item, {.bound = bound, .coverage = report::bound_text(bound), .note = note});
+}
+
+report::Report search_case(const Case& item, const checker::SearchOptions& options,
+                           const TraceOutput& output) {
+  checker::SearchResult search;
+  try {
+    search =
+        checker::explore(harness::pool_program(item.file.scenario, item.variant.variant), options);
+  } catch (const checker::BadProgram& error) {
+    return {.results = {failed_case(item, options.bound, "the setup cannot be played")},
+            .errors = {fmt::format("{}:{}", item.file.path.string(), error.what())}};
+  }
+  if (!search.limit.empty() && report::interrupted()) search.limit = report::Budget::cause();
+  std::ranges::sort(search.violations, {}, [](const checker::Trace& trace) {
+    return std::ranges::find(scenario::property::all, trace.property);
+  });
+  report::Report report{
+      .results = {named_after(item, report::judge(search, options.bound, expectation_of(item)))}};
+  report.results.front().extra["states"] = search.states;
+  add_traces(item, search.violations, output, report);
+  return report;
+}
+
+}  // namespace poolproof::cli
