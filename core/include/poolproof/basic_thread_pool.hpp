@@ -50,7 +50,7 @@ class BasicThreadPool {
 
   /// Throws RejectedExecution if the policy is to abort, or what starting a thread throws. The
   /// task's own exception goes to Options::on_error, and its worker is replaced.
-  TaskId execute(Task task) { return execute_for({}, std::move(task)); }
+  TaskId execute(Task task) { return hand_in(task, {}); }
 
   template <class F>
   TaskId execute(F&& callable, TaskOptions options) {
@@ -58,10 +58,7 @@ class BasicThreadPool {
   }
 
   /// The same, but if the pool is full it waits up to `wait` for room before it gives up.
-  TaskId execute_for(Timeout wait, Task task) {
-    if (!task) detail::refuse_value("task", "empty", "it must be callable");
-    return hold()->submit(task, wait);
-  }
+  TaskId execute_for(Timeout wait, Task task) { return hand_in(task, wait); }
 
   /// Like execute, but the result or the exception goes to the future.
   template <class F>
@@ -75,7 +72,7 @@ class BasicThreadPool {
   Future<Result<F>> submit_for(Timeout wait, F&& callable, TaskOptions options = {}) {
     detail::Shared promise(new detail::Promise<R, Result<F>>);
     Task task(detail::Packaged<R, std::decay_t<F>>(std::forward<F>(callable), promise), options);
-    const TaskId id = execute_for(wait, std::move(task));
+    const TaskId id = hand_in(task, wait);
     return Future<Result<F>>(std::move(promise), id);
   }
 
@@ -224,6 +221,11 @@ class BasicThreadPool {
 
   /// For a call in which a task or a hook may destroy this object. [destroy-inside-execute]
   [[nodiscard]] detail::Shared<Executor> hold() const { return executor_; }
+
+  TaskId hand_in(Task& task, Timeout wait) {
+    if (!task) detail::refuse_value("task", "empty", "it must be callable");
+    return hold()->submit(task, wait);
+  }
 
   detail::Shared<Executor> executor_;
 };

@@ -1,15 +1,17 @@
-// The runtime of real threads: the standard library, and nothing that a checker would have to
-// trust.
+// The runtime of real threads. Its primitives are the standard library's.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <chrono>
 #include <condition_variable>
+#include <cstddef>
 #include <mutex>
 #include <stop_token>
 #include <string>
 #include <thread>
 
+#include <poolproof/detail/back_off.hpp>
 #include <poolproof/detail/seam.hpp>
 #include <poolproof/detail/thread_name.hpp>
 #include <poolproof/runtime.hpp>
@@ -22,7 +24,7 @@ struct RealRuntime {
   using Mutex = std::mutex;
   using RecursiveMutex = std::recursive_mutex;
   template <class M>
-  using Lock = std::unique_lock<M>;
+  using Lock = detail::BackOffLock<M>;
   using Condition = std::condition_variable;
   using Thread = std::thread;
   using ThreadId = std::thread::id;
@@ -56,6 +58,11 @@ struct RealRuntime {
    private:
     T value_{};
   };
+
+  using Gap = std::array<std::byte, 128>;  // Processors fetch 64-byte lines in pairs.
+
+  static constexpr int looks_before_sleep = 5;
+  static void pause() { detail::spin_for(std::chrono::microseconds(1)); }
 
   static ThreadId this_thread() { return std::this_thread::get_id(); }
   static void name_this_thread(const std::string& name) { detail::name_this_thread(name); }

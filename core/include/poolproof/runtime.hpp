@@ -16,6 +16,10 @@ namespace poolproof {
 ///   Deadline     The end of a wait. It is opaque, because the checker keeps no absolute time.
 ///   Guarded<T>   Data that only the holder of one mutex may touch.
 ///   Plain<T>     Data whose accesses must be ordered by some other means.
+///   Gap          Padding that keeps two members off one cache line.
+///
+/// Before it sleeps, a waiter unlocks, calls `pause()`, locks and looks again, `looks_before_sleep`
+/// times. Other threads cannot tell such a look from a wait that wakes spuriously.
 ///
 /// A runtime also has `note(Note)`, the seam that detail/seam.hpp describes.
 template <class R>
@@ -48,6 +52,9 @@ concept Runtime = requires(
   { R::this_thread() } -> std::same_as<typename R::ThreadId>;
   R::name_this_thread(name);
   R::Clock::now();
+  R::pause();
+  { R::looks_before_sleep } -> std::convertible_to<int>;
+  typename R::Gap;
 
   source.request_stop();
   { source.get_token() } -> std::same_as<typename R::StopToken>;

@@ -82,17 +82,29 @@ class BasicTask {
     methods_ = &methods_of<Callable>;
   }
 
-  BasicTask(BasicTask&& other) noexcept { take(other); }
+  BasicTask(BasicTask&& other) noexcept
+      : storage_(other.storage_),
+        methods_(other.methods_),
+        options_(other.options_),
+        id_(other.id_) {
+    finish_move(other);
+  }
   BasicTask& operator=(BasicTask&& other) noexcept {
     if (this != &other) {
       reset();
-      take(other);
+      storage_ = other.storage_;
+      methods_ = other.methods_;
+      options_ = other.options_;
+      id_ = other.id_;
+      finish_move(other);
     }
     return *this;
   }
   BasicTask(const BasicTask&) = delete;
   BasicTask& operator=(const BasicTask&) = delete;
-  ~BasicTask() { reset(); }
+  ~BasicTask() {
+    if (methods_ != nullptr) reset();
+  }
 
   explicit operator bool() const { return methods_ != nullptr; }
 
@@ -113,8 +125,8 @@ class BasicTask {
   /// Destroys the callable. If it has a future that is not ready, that fails with `reason`.
   void reset(DropReason reason = DropReason::abandoned) noexcept {
     if (methods_ == nullptr) return;
-    const Methods* methods = std::exchange(methods_, nullptr);
-    if (methods->destroy != nullptr) methods->destroy(storage_.data(), reason);
+    const auto destroy_callable = std::exchange(methods_, nullptr)->destroy;
+    if (destroy_callable != nullptr) destroy_callable(storage_.data(), reason);
     forget();
   }
 
@@ -176,22 +188,18 @@ class BasicTask {
       &run<F>, &cancelled<F>, !fits<F> || std::is_trivially_copyable_v<F> ? nullptr : &relocate<F>,
       fits<F>&& std::is_trivially_destructible_v<F> ? nullptr : &destroy<F>};
 
-  void take(BasicTask& other) noexcept {
-    if (other.methods_ == nullptr) return;
-    methods_ = std::exchange(other.methods_, nullptr);
-    if (methods_->relocate == nullptr) {
-      storage_ = other.storage_;
-    } else {
+  /// The bytes have been copied, which is all that most callables need.
+  void finish_move(BasicTask& other) noexcept {
+    if (methods_ != nullptr && methods_->relocate != nullptr) {
       methods_->relocate(other.storage_.data(), storage_.data());
     }
-    options_ = other.options_;
-    id_ = other.id_;
     other.forget();
   }
 
   /// All empty tasks are alike, byte for byte, so the checker sees no history in one.
   void forget() noexcept {
     storage_ = {};
+    methods_ = nullptr;
     options_ = {};
     id_ = TaskId::none;
   }

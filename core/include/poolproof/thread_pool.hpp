@@ -1,8 +1,8 @@
 // The one header that a program needs. basic_thread_pool.hpp documents the pool's functions, and
 // options.hpp its options.
 //
-//   poolproof::ThreadPool pool({.core = 2, .max = 8, .variant =
-//   poolproof::Variant::tomcat_hardened}); auto answer = pool.submit([] { return 42; });
+//   poolproof::ThreadPool pool({.core = 2, .max = 8, .queue_capacity = 100});
+//   auto answer = pool.submit([] { return 42; });
 //   answer.get();
 #pragma once
 

@@ -123,6 +123,7 @@ void Executor<R>::add_worker_failed(Worker* worker, Task* first_task) {
   if (worker != nullptr && worker->first_task) *first_task = worker->take_first_task();
   const MainLock lock(main_lock_);
   if (worker != nullptr) strike_off(*worker);
+  if (worker != nullptr) annul_record(*worker);  // Repair: a failed submission changes no count.
   ctl_.fetch_sub(1);
   R::note(Note{Did::release});
   queue_.announce();

@@ -98,6 +98,7 @@ class Executor {
 
   using Worker = detail::Worker<R>;
   using MainLock = typename R::template Lock<typename R::RecursiveMutex>;
+  using Gap = typename R::Gap;
   class Tally;
 
   /// What only the holder of the main lock may touch.
@@ -137,6 +138,7 @@ class Executor {
   void launch(std::unique_ptr<Worker>& worker, BasicThreadPlan<R>& plan);
   void enrol(Worker& worker);
   void strike_off(Worker& worker);
+  void annul_record(const Worker& worker);
   void advance_run_state(RunState target);
   std::vector<Task> stop();
   void ask_tasks_to_stop();
@@ -161,6 +163,8 @@ class Executor {
 
   static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::min();
 
+  // The gaps keep what each task writes away from what each task only reads.
+  Gap after_owners_{};
   Atomic<Ctl> ctl_{ctl_of(RunState::running, 0)};
 
   // Java's volatile settings. Times are in nanoseconds.
@@ -175,11 +179,13 @@ class Executor {
   const Options options_;  ///< For the settings that never change.
 
   // Tomcat's additions.
-  Atomic<std::int64_t> submitted_{0};         ///< Tasks submitted and not yet ended.
   Atomic<std::int32_t> roster_size_{0};       ///< Tomcat reads the worker set's size unlocked.
   Atomic<std::uint64_t> generation_{0};       ///< How often threads have been renewed.
   Atomic<std::int64_t> last_renewal_{never};  ///< When an old thread last ended itself.
+  Gap before_submitted_{};
+  Atomic<std::int64_t> submitted_{0};  ///< Tasks submitted and not yet ended.
 
+  Gap before_queue_{};
   Queue<R> queue_;
   mutable typename R::RecursiveMutex main_lock_;
   typename R::template Guarded<Roster> roster_{main_lock_};

@@ -31,7 +31,16 @@ void Executor<R>::enrol(Worker& worker) {
   roster_->workers.push_back(&worker);
   const auto size = static_cast<std::int32_t>(roster_->workers.size());
   if (threads_first()) roster_size_.store(size);
-  roster_->largest = std::max<std::int64_t>(roster_->largest, size);
+  if (size > roster_->largest) roster_->largest = worker.record = size;
+}
+
+/// A worker that never started sets no record, though upstream's does. The caller holds the main
+/// lock.
+template <Runtime R>
+void Executor<R>::annul_record(const Worker& worker) {
+  if (has(Repair::withdraw) && worker.record > 0 && worker.record == roster_->largest) {
+    --roster_->largest;
+  }
 }
 
 /// The caller holds the main lock.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <condition_variable>
+#include <cstdint>
 #include <optional>
 
 #include <poolproof/runtime.hpp>
@@ -23,13 +24,19 @@ class Patience {
 
   [[nodiscard]] bool is_spent() const { return !timeout_.is_positive(); }
 
-  /// Waits once, unless the time is spent.
+  /// Waits once, unless the time is spent. Like any wait, it may return for no reason.
   template <class Lock>
   void wait(typename R::Condition& condition, Lock& lock) {
     start();
-    if (timeout_.is_forever()) {
+    if (is_spent()) return;
+    if (looks_ < R::looks_before_sleep) {
+      ++looks_;
+      lock.unlock();
+      R::pause();
+      lock.lock();
+    } else if (timeout_.is_forever()) {
       condition.wait(lock);
-    } else if (!is_spent() && condition.wait_until(lock, *deadline_) == std::cv_status::timeout) {
+    } else if (condition.wait_until(lock, *deadline_) == std::cv_status::timeout) {
       timeout_ = {};
     }
   }
@@ -47,6 +54,7 @@ class Patience {
  private:
   Timeout timeout_;
   std::optional<typename R::Deadline> deadline_;
+  std::int64_t looks_ = 0;
 };
 
 }  // namespace poolproof::detail

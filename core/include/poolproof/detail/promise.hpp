@@ -75,7 +75,7 @@ class Completion {
 
   bool wait(Patience<R>& patience) {
     Lock lock(mutex_);
-    return patience.wait(ready_, lock, [this] { return state_->stage >= Stage::done; });
+    return patience.wait(ready_, lock, [this] { return has_ended(); });
   }
 
   bool is_cancelled() {
@@ -86,7 +86,7 @@ class Completion {
   /// Waits, and says whether there is an outcome for this caller alone to take.
   bool claim(bool has_value) {
     Lock lock(mutex_);
-    while (state_->stage < Stage::done) ready_.wait(lock);
+    Patience<R>(Timeout::forever()).wait(ready_, lock, [this] { return has_ended(); });
     if (state_->stage == Stage::dropped) throw TaskDropped(state_->reason);
     if (state_->stage == Stage::done && !has_value) return false;
     if (std::exchange(state_->claimed, true)) {
@@ -110,11 +110,15 @@ class Completion {
     bool claimed = false;
   };
 
+  [[nodiscard]] bool has_ended() const { return state_->stage >= Stage::done; }
+
+  /// The caller is an owner, so this outlives the notification.
   bool end(Stage stage, DropReason reason) {
-    const Lock lock(mutex_);
-    if (state_->stage >= Stage::done) return false;
+    Lock lock(mutex_);
+    if (has_ended()) return false;
     state_->stage = stage;
     state_->reason = reason;
+    lock.unlock();
     ready_.notify_all();
     return true;
   }

@@ -30,8 +30,8 @@ class Queue {
 
   /// Moves `task` in and sets `id`, if there is room. Otherwise, or if it throws, neither changes.
   bool offer(Task& task, TaskId& id) {
-    const Lock lock(mutex_);
-    return push(task, id);
+    Lock lock(mutex_);
+    return push(lock, task, id);
   }
 
   /// The same, but waits for room until `timeout` or `give_up()`. See announce().
@@ -41,7 +41,7 @@ class Queue {
     const Watcher watcher(*this);
     Lock lock(mutex_);
     Patience<R>(timeout).wait(changed_, lock, [&] { return has_room() || give_up(); });
-    return push(task, id);
+    return push(lock, task, id);
   }
 
   /// For a worker. As in Java, an interrupt that is already raised wins over a task.
@@ -50,17 +50,18 @@ class Queue {
     if (interrupt.clear()) return Taken::interrupted;
     for (Patience<R> patience(timeout); state_->tasks.empty();) {
       if (patience.is_spent()) return Taken::timed_out;
-      state_->tasks.trim();
       ++state_->waiting;
       tell_watchers();
       patience.wait(not_empty_, lock);
       --state_->waiting;
+      state_->waking = false;
       // A task comes first here, or this worker might carry off the notification meant for it.
       if (state_->tasks.empty() && interrupt.clear()) return Taken::interrupted;
     }
-    task = state_->tasks.pop(order_);
+    state_->tasks.pop(task, order_);
     R::note(Note{Did::dequeue, task.tag()});
     if (capacity_ != unbounded) tell_watchers();
+    if (!state_->tasks.empty()) wake_one(lock);
     return Taken::task;
   }
 
@@ -82,7 +83,11 @@ class Queue {
 
   /// The task that would run next, or an empty one.
   Task extract_head() {
-    return extract([&](auto& tasks) { return tasks.empty() ? Task() : tasks.pop(order_); });
+    return extract([&](auto& tasks) {
+      Task task;
+      if (!tasks.empty()) tasks.pop(task, order_);
+      return task;
+    });
   }
   Task extract(TaskId id) {
     return extract([&](auto& tasks) { return tasks.extract(id, order_); });
@@ -121,6 +126,7 @@ class Queue {
   struct State {
     TaskStore<R> tasks;
     std::size_t waiting = 0;  ///< Workers inside take().
+    bool waking = false;      ///< One of them is sure to look at the tasks again.
   };
 
   class Watcher {
@@ -135,10 +141,11 @@ class Queue {
   };
 
   [[nodiscard]] bool has_room() const {
+    if (capacity_ == unbounded) return true;
     return state_->tasks.size() < (is_hand_off() ? state_->waiting : capacity_);
   }
 
-  bool push(Task& task, TaskId& id) {
+  bool push(Lock& lock, Task& task, TaskId& id) {
     const std::uint32_t tag = task.tag();
     if (!has_room()) {
       R::note(Note{Did::find_full, tag});
@@ -146,8 +153,17 @@ class Queue {
     }
     id = state_->tasks.push(task, order_);
     R::note(Note{Did::enqueue, tag});
-    if (state_->waiting > 0) not_empty_.notify_one();
+    wake_one(lock);
     return true;
+  }
+
+  /// One worker is woken at a time, and it wakes the next if it leaves a task behind. So whenever a
+  /// task is held and a worker waits, `waking` is true. This may release `lock`.
+  void wake_one(Lock& lock) {
+    if (state_->waiting == 0 || state_->waking) return;
+    state_->waking = true;
+    lock.unlock();  // Or the worker would wake only to wait for the mutex.
+    not_empty_.notify_one();
   }
 
   template <class Choose>

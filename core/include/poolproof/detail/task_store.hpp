@@ -4,6 +4,8 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <deque>
+#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -12,37 +14,37 @@
 
 namespace poolproof::detail {
 
-/// In FIFO order the tasks are those from `head_` on. In priority order they are a heap.
+/// In priority order the tasks are a heap. A deque grows without moving them, so no call holds the
+/// queue's mutex for long, and it gives the memory of a burst back as that drains.
 template <Runtime R>
 class TaskStore {
  public:
   using Task = BasicTask<R>;
 
-  [[nodiscard]] std::size_t size() const { return tasks_.size() - head_; }
+  [[nodiscard]] std::size_t size() const { return tasks_.size(); }
   [[nodiscard]] bool empty() const { return tasks_.empty(); }
 
-  auto begin() const { return tasks_.begin() + static_cast<std::ptrdiff_t>(head_); }
+  auto begin() const { return tasks_.begin(); }
   auto end() const { return tasks_.end(); }
 
   /// If this throws, `task` is as it was.
   TaskId push(Task& task, QueueOrder order) {
-    if (tasks_.size() == tasks_.capacity() && head_ >= size()) compact();
-    tasks_.push_back(std::move(task));
-    const TaskId id = tasks_.back().id_ = TaskId{++pushed_};
+    Task& queued = tasks_.emplace_back(std::move(task));
+    const TaskId id = queued.id_ = TaskId{++pushed_};
     if (order == QueueOrder::priority) std::push_heap(tasks_.begin(), tasks_.end(), runs_later);
     return id;
   }
 
-  Task pop(QueueOrder order) {
+  /// Moves the next task into `task`, which is empty.
+  void pop(Task& task, QueueOrder order) {
     if (order == QueueOrder::priority) {
       std::pop_heap(tasks_.begin(), tasks_.end(), runs_later);
-      Task task = std::move(tasks_.back());
+      task = std::move(tasks_.back());
       tasks_.pop_back();
-      return task;
+      return;
     }
-    Task task = std::move(tasks_[head_++]);
-    if (head_ == tasks_.size()) compact();
-    return task;
+    task = std::move(tasks_.front());
+    tasks_.pop_front();
   }
 
   /// Returns an empty task if `id` is not here.
@@ -66,38 +68,25 @@ class TaskStore {
     return cancelled;
   }
 
-  /// In the order in which they would have run. It allocates nothing.
+  /// In the order in which they would have run. If this throws, they are all still here.
   std::vector<Task> extract_all(QueueOrder order) {
-    compact();
-    if (order == QueueOrder::priority) std::sort(tasks_.rbegin(), tasks_.rend(), runs_later);
-    return std::exchange(tasks_, {});
-  }
-
-  /// Gives back the memory of a large burst that has drained.
-  void trim() {
-    if (empty() && tasks_.capacity() > kept_capacity) tasks_ = std::vector<Task>();
+    std::vector<Task> all(std::move_iterator(tasks_.begin()), std::move_iterator(tasks_.end()));
+    tasks_.clear();
+    if (order == QueueOrder::priority) std::sort(all.rbegin(), all.rend(), runs_later);
+    return all;
   }
 
  private:
-  static constexpr std::size_t kept_capacity = 4096;
-
   static bool runs_later(const Task& a, const Task& b) {
     return a.priority() != b.priority() ? a.priority() < b.priority() : a.id_ > b.id_;
   }
 
-  void compact() {
-    tasks_.erase(tasks_.begin(), begin());
-    head_ = 0;
-  }
-
   void close_gaps(QueueOrder order) {
     std::erase_if(tasks_, [](const Task& task) { return !task; });
-    head_ = 0;
     if (order == QueueOrder::priority) std::make_heap(tasks_.begin(), tasks_.end(), runs_later);
   }
 
-  std::vector<Task> tasks_;
-  std::size_t head_ = 0;
+  std::deque<Task> tasks_;
   std::uint64_t pushed_ = 0;
 };
 

@@ -58,6 +58,7 @@ struct Worker {
   typename R::template Atomic<std::int64_t> completed{0};
   std::optional<typename R::template Plain<BasicTask<R>>> first_task;
   std::uint64_t generation = 0;  ///< How many thread renewals came before it.
+  std::int64_t record = 0;       ///< The largest pool size, if its arrival raised that.
 
   BasicTask<R> take_first_task() {
     if (!first_task) return {};

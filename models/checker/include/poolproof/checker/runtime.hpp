@@ -41,6 +41,12 @@ struct Runtime {
     return Deadline(duration);
   }
 
+  struct Gap {};
+
+  /// A look before a sleep is a spurious wake-up, and the search already makes those.
+  static constexpr int looks_before_sleep = 0;
+  static void pause() {}
+
   static ThreadId this_thread() { return {model::current_thread()}; }
 
   /// Names the calling thread's column in a trace.
