@@ -30,7 +30,8 @@ class Atomic : detail::Object {
   using value_type = T;
 
   Atomic() : Atomic(T{}) {}
-  Atomic(T value) : Object(size, encode(value)) {}  // NOLINT(*-explicit-*): as std::atomic
+  // NOLINTNEXTLINE(*-explicit-*): as std::atomic
+  Atomic(T value) : Object(size + (std::is_pointer_v<T> ? detail::Cell::address : 0), encode(value)) {}
 
   T load(Order order = seq_cst, Where where = Where::current()) const {
     return decode(detail::step(Action::load, cell(), 0, 0, where, detail::flags_of(order)));
@@ -146,7 +147,7 @@ class Guarded : detail::Object {
   T value_;
 };
 
-/// Data whose accesses must be ordered by happens-before. Making and destroying it are writes.
+/// Data whose accesses must be ordered by happens-before. Making it is a write.
 template <class T>
 class Plain {
   using Where = detail::Where;

@@ -15,12 +15,12 @@ enum class Action : std::uint8_t {
   try_lock,
   unlock,
   wait,      ///< Gives up the mutex and starts to wait on the condition.
-  wake,      ///< Has the mutex again, after a notification or a spurious wake-up.
+  wake,      ///< Has the mutex again. The object is the condition; `after` is 1 on a time-out.
   time_out,  ///< A timed wait runs out.
   notify_one,
   notify_all,
   spawn,  ///< `after` is the new thread's number.
-  join,
+  join,  ///< `after` is the number of the thread that was joined.
   exit,
   read,   ///< Of plain data.
   write,  ///< Of plain data.

@@ -76,6 +76,7 @@ struct SearchResult {
   std::uint64_t executions = 0;
   std::uint64_t states = 0;
   double seconds = 0;
+  bool weaker_orders = false;  ///< An atomic access asked for less than sequential consistency.
 };
 
 /// The program called model::refuse.
@@ -91,7 +92,9 @@ struct Diverged : std::runtime_error {
 /// The names of the reductions, "cache" among them.
 const std::vector<std::string>& reduction_names();
 
-// These run in the calling process, one at a time, and a crash of the program is a crash of it.
+// These run in the calling process, one at a time. Besides the properties that the program names,
+// they report "data-race", "deadlock", "exception" (one that escapes a thread, or std::terminate)
+// and "crash" (a bad memory access). Each of those four ends its execution.
 SearchResult explore(const Program& program, const SearchOptions& options);
 SearchResult sample(const Program& program, const SampleOptions& options);
 

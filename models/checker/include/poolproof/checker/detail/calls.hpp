@@ -15,6 +15,7 @@ using Where = std::source_location;
 /// The state of one checked object. It is the object's first member, so they share an address.
 struct Cell {
   static constexpr std::uint16_t alive = 0xA11E;
+  static constexpr std::uint32_t address = 16;  ///< Added to the kind of an atomic pointer.
 
   std::uint16_t tag = alive;  ///< Anything else means destroyed or freed.
   std::uint8_t watcher = 0;   ///< One more than the index of its watcher, or 0.
@@ -25,6 +26,7 @@ struct Cell {
 
 enum class Reentry : std::uint8_t { blocks, allowed };
 enum class Patience : std::uint8_t { endless, timed };
+enum class Resting : std::uint8_t { awaits, offers };
 
 /// What else than the program's own logic keeps an object alive while it is used.
 enum class Lifetime : std::uint8_t { unprotected, counted };
@@ -71,7 +73,9 @@ enum class Arithmetic : std::uint8_t { replace, add, bit_and, bit_or, bit_xor };
 ///   try_lock                                 whether it did
 ///   wait       the mutex        Patience     whether it timed out
 ///   spawn      void (*)(void*)  its argument the thread's number
-///   join       the thread
+///   join       the thread       its Thread
+///   pause      a predicate or 0
+///   rest       Resting                       whether a time-out fired
 std::uint64_t step(Action action, const Cell* cell, std::uint64_t first, std::uint64_t second,
                    Where where, Flags flags = sequential);
 

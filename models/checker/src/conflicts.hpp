@@ -1,0 +1,123 @@
+// Learns which steps conflict with other threads' steps, and so which may be run as one.
+//
+// A step is an operation and the code after it, up to the next. Steps are classed by their site, and
+// a site is taken to be free of conflicts until one is seen. If a pass relied on that, it is stale
+// and must be repeated. docs/checker.md argues why a pass that stays fresh has missed nothing.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "world.hpp"
+
+namespace poolproof::checker::detail {
+
+/// How a step uses an object. Two holds contend; any other pair but two reads is a race.
+enum class Use : std::uint8_t { read, write, hold };
+
+/// Shared state that is not in any object. No object has so low an offset.
+namespace pseudo {
+inline constexpr Offset numbering = 1;
+inline constexpr Offset clock = 2;
+constexpr Offset end_of(std::uint64_t thread) { return 3 + thread; }
+}  // namespace pseudo
+
+/// Where a step starts, on what, and under which locks.
+struct SiteKey {
+  std::uint64_t where;
+  Held held;  ///< Both before and after the operation.
+  Offset object;
+  std::uint16_t depth;
+  Action action;
+  std::uint8_t thread;
+
+  bool operator==(const SiteKey&) const = default;
+};
+
+enum class Merging : std::uint8_t {
+  local_steps,   ///< Only steps with no conflict. This keeps the cost of every schedule.
+  transactions,  ///< Also a lock, one racing step and the unlocks after it. This does not.
+};
+
+class Conflicts {
+ public:
+  /// What is known of a class of steps.
+  struct Traits {
+    bool contends = false;
+    bool races = false;
+    bool relied_on = false;
+  };
+
+  struct Site {
+    SiteKey key;
+    Traits own;
+    Traits* origin;  ///< Shared by all sites at this place in the code.
+    std::vector<std::pair<Offset, Use>> uses;
+  };
+
+  Conflicts();
+
+  void begin_pass(Merging merging);
+  bool stale() const { return stale_; }
+
+  /// A site that was not known before has no uses yet.
+  Site& site(const SiteKey& key);
+  void record(Site& site, Offset object, Use use);
+
+  /// A predicate of model::await reads `object`.
+  void record_awaited(Offset object) { record(sites_.front(), object, Use::read); }
+
+  /// The search has chosen a step at `site`.
+  void begin(Site& site);
+
+  /// Whether the same thread's next step, which is not blocked, may follow with no choice between.
+  bool extend(Site& next);
+
+  /// No step is in progress, or the one that is cannot be reordered.
+  void end() { current_ = nullptr; }
+
+  // These describe the step in progress.
+  void use(Offset object, Use use);
+  void observe();
+  void depend_on_everything();
+
+  /// What a forked process has learned, and taking it in.
+  std::vector<std::byte> save() const;
+  void absorb(std::span<const std::byte> saved);
+
+ private:
+  /// How far a transaction has come: it may still lock, may still race, or may only unlock.
+  enum class Stage : std::uint8_t { fresh, locked, committed };
+
+  struct User {
+    Site* site;
+    Use use;
+  };
+
+  static bool races(const Site& site) { return site.own.races || site.origin->races; }
+  static void rely_on(Site& site) { site.own.relied_on = site.origin->relied_on = true; }
+  void raise(Traits& traits, bool Traits::* trait);
+  void record_new(Site& site, Offset object, Use use);
+  Site& add_site(const SiteKey& key);
+  Site*& slot_for(const SiteKey& key);
+  bool fits_transaction(const Site& next);
+
+  std::deque<Site> sites_;
+  std::vector<Site*> index_;
+  std::map<std::tuple<std::uint64_t, std::uint16_t, Action>, Traits> origins_;
+  std::unordered_map<Offset, std::vector<User>> users_;
+  Traits everything_;
+  bool stale_ = false;
+
+  Merging merging_ = Merging::local_steps;
+  Site* current_ = nullptr;
+  Stage stage_ = Stage::fresh;
+  int length_ = 0;
+};
+
+}  // namespace poolproof::checker::detail

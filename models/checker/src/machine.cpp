@@ -1,0 +1,312 @@
+#include "machine.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <csignal>
+#include <stdexcept>
+#include <tuple>
+#include <utility>
+
+#include "allocator.hpp"
+#include "fair_schedule.hpp"
+
+namespace poolproof::checker::detail {
+namespace {
+
+constexpr std::uint64_t max_fixed_steps = 200'000;
+
+Arena& arena() {
+  static Arena& instance = *new Arena;  // Never destroyed: operator delete may ask at any time.
+  return instance;
+}
+
+// What a Session replaces.
+struct sigaction outer_fault_action;
+stack_t outer_signal_stack;
+std::terminate_handler outer_terminate;
+
+}  // namespace
+
+std::int32_t encode_choice(Move move, Action action) {
+  return move.thread + 32 * (int(move.kind) + 4 * (move.pick + 64 * int(action)));
+}
+
+Move move_of(std::int32_t choice) {
+  return {std::uint8_t(choice % 32), MoveKind(choice / 32 % 4), std::uint8_t(choice / 128 % 64)};
+}
+
+void Findings::add(std::string_view property, std::string_view message, const Choices& choices,
+                   int preemptions) {
+  const auto known = violations.find(property);
+  if (known != violations.end() &&
+      std::pair(known->second.preemptions, known->second.choices.size()) <=
+          std::pair(preemptions, choices.size())) {
+    return;
+  }
+  violations[std::string(property)] = {std::string(property), std::string(message), preemptions,
+                                       choices};
+}
+
+Arena::Arena() : fibers(memory, Machine::thread_main) { program_memory = &memory; }
+
+std::atomic<const Memory*> Arena::program_memory = nullptr;
+
+Machine* Machine::active_ = nullptr;
+
+Machine::Session::Session(Machine& machine) {
+  if (active_ != nullptr) throw std::logic_error("the checker runs one program at a time");
+  arena().memory.clear();
+  arena().fibers.wipe();
+  active_ = &machine;
+
+  static std::array<std::byte, 128 << 10U> signal_stack;
+  const stack_t stack{.ss_sp = signal_stack.data(), .ss_size = signal_stack.size()};
+  sigaltstack(&stack, &outer_signal_stack);
+  struct sigaction action {};
+  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
+  action.sa_sigaction = [](int /*signal*/, siginfo_t* info, void* /*context*/) {
+    if (side != Side::checker) active_->fault(info->si_addr);
+    sigaction(SIGSEGV, &outer_fault_action, nullptr);  // Not the program's: let it happen again.
+  };
+  sigaction(SIGSEGV, &action, &outer_fault_action);
+  outer_terminate = std::set_terminate([] {
+    if (side != Side::checker) detail::fail("exception", "A thread calls std::terminate.");
+    outer_terminate();
+  });
+}
+
+Machine::Session::~Session() {
+  std::set_terminate(outer_terminate);
+  sigaction(SIGSEGV, &outer_fault_action, nullptr);
+  sigaltstack(&outer_signal_stack, nullptr);
+  arena().memory.clear();
+  active_ = nullptr;
+}
+
+Machine::Machine(const Program& program, Findings& findings, MachineOptions options)
+    : findings_(findings),
+      options_(options),
+      session_(*this),
+      memory_(arena().memory),
+      fibers_(arena().fibers),
+      heaps_(arena().heaps),
+      world_(memory_.world()) {
+  if (options.races == MachineOptions::Races::in_the_key) {
+    races_ = std::make_unique<Knowledge>(memory_);
+  } else {
+    races_ = std::make_unique<VectorClocks>();
+  }
+  if (options.conflicts != nullptr) options.conflicts->end();
+  memory_.touch();
+  world_.phase = Phase::explored;
+  world_.thread_count = 1;
+  world_.unfinished = only(0);
+  launch(0, {[](void* whole) { static_cast<const Program*>(whole)->main(); },
+             pointer_of<void>(word_of(&program))});
+  settle();
+}
+
+void Machine::launch(int thread, Launch launch) {
+  const int parent = std::exchange(current_, thread);
+  launch_ = launch;
+  launching_ = true;
+  fibers_.prepare(thread);
+  fibers_.run(thread);
+  launching_ = false;
+  current_ = parent;
+}
+
+ThreadSet Machine::sleepers(const Cell* condition) const {
+  return threads_where([&](int thread) {
+    const Request& request = request_of(thread);
+    return request.action == Action::time_out && (condition == nullptr || request.cell == condition);
+  });
+}
+
+ThreadSet Machine::timed_sleepers() const {
+  return threads_where([&](int thread) {
+    const Request& request = request_of(thread);
+    return request.action == Action::time_out && Patience(request.second) == Patience::timed;
+  });
+}
+
+// Leaves out the wait for rest, which depends on all the others.
+bool Machine::is_ready(int thread) const {
+  const Request& request = request_of(thread);
+  switch (request.action) {
+    case Action::lock:
+    case Action::wake:
+      return mutex_of(request)->tag != Cell::alive || can_lock(*mutex_of(request), thread);
+    case Action::time_out:
+      return false;
+    case Action::join:
+      return (world_.unfinished & only(static_cast<int>(request.first))) == 0;
+    case Action::pause:
+      return request.first == 0 || request.predicate_holds;
+    case Action::rest:
+      return Resting(request.first) == Resting::offers;
+    default:
+      return true;
+  }
+}
+
+void Machine::update_ready() {
+  ready_ = threads_where([&](int thread) { return is_ready(thread); });
+  if (request_of(0).action == Action::rest && (ready_ == 0 || is_ready(0))) ready_ = only(0);
+}
+
+ThreadSet Machine::favoured() const {
+  return request_of(running_).action == Action::rest ? 0 : ready_ & only(running_);
+}
+
+int Machine::picks(int thread) const {
+  const Request& request = request_of(thread);
+  if (request.action == Action::notify_one) {
+    return std::max(std::popcount(sleepers(request.cell)), 1);
+  }
+  const bool offers = request.action == Action::rest && Resting(request.first) == Resting::offers;
+  return offers ? 1 + std::popcount(timed_sleepers()) : 1;
+}
+
+void Machine::list_moves(std::vector<Move>& moves) const {
+  const auto add = [&](ThreadSet threads, MoveKind kind) {
+    for (; threads != 0; threads &= threads - 1) {
+      const int thread = first_of(threads);
+      for (int pick = 0, count = picks(thread); pick < count; ++pick) {
+        moves.push_back({std::uint8_t(thread), kind, std::uint8_t(pick)});
+      }
+    }
+  };
+  const ThreadSet first = favoured();
+  add(first, MoveKind::step);
+  add(ready_ & ~first, MoveKind::step);
+  if (request_of(0).action == Action::rest && is_ready(0)) return;  // The offer stands for them.
+  add(timed_sleepers(), MoveKind::time_out);
+  if (options_.spurious_wakeups) add(sleepers(), MoveKind::spurious_wakeup);
+}
+
+int Machine::cost(Move move) const {
+  return move.kind == MoveKind::spurious_wakeup || (favoured() & ~only(move.thread)) != 0 ? 1 : 0;
+}
+
+std::int32_t Machine::choice_for(Move move) const {
+  return encode_choice(move, request_of(move.thread).action);
+}
+
+void Machine::take(Move move) {
+  const int price = cost(move);
+  preemptions_ += price;
+  if (price != 0 && narrating()) options_.narrator->note_preemption();
+  choices_.push_back(choice_for(move));
+  if (options_.conflicts != nullptr) options_.conflicts->begin(site_of(move.thread));
+  fuel_ = fixed_phase_fuel;
+  run(move);
+  settle();
+}
+
+void Machine::run(Move move) {
+  memory_.touch();
+  move_ = move;
+  running_ = current_ = move.thread;
+  fibers_.run(move.thread);
+  if (!ended_ && (world_.unfinished & only(move.thread)) == 0) fibers_.retire(move.thread);
+}
+
+void Machine::settle() {
+  if (options_.conflicts != nullptr) options_.conflicts->end();
+  if (!ended_ && world_.phase != Phase::explored) run_fixed_phase();
+  if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+  if (ended_) return;
+  update_ready();
+  if (ready_ == 0 && timed_sleepers() == 0) report_deadlock();
+}
+
+// Threads run until they block. If that goes on for long, they take turns at every step instead.
+void Machine::run_fixed_phase() {
+  FairSchedule schedule;
+  fuel_ = fixed_phase_fuel;
+  for (std::uint64_t steps = 0; !ended_ && world_.phase != Phase::explored; ++steps) {
+    update_ready();
+    if (ready_ == 0) return report_deadlock();
+    if (steps == max_fixed_steps) {
+      if (findings_.limit.empty()) findings_.limit = "the limit on steps";
+      ended_ = true;
+    } else if (fuel_ > 0) {
+      const ThreadSet first = favoured();
+      run({std::uint8_t(first_of(first != 0 ? first : ready_))});
+      if (fuel_ == 0) schedule = {};
+    } else if (schedule.repeats(memory_.commit().key)) {
+      report_livelock(choices_.size(), schedule.spinning());
+    } else {
+      run({std::uint8_t(schedule.next(ready_))});
+    }
+  }
+}
+
+void Machine::report_deadlock() {
+  ended_ = true;
+  if (world_.unfinished == 0) return;
+  const std::string message = narrating() ? options_.narrator->tell_deadlock(world_) : "";
+  findings_.add("deadlock", message, choices_, preemptions_);
+}
+
+void Machine::report_livelock(std::size_t cycle_start, ThreadSet spinning) {
+  ended_ = true;
+  Choices marked = choices_;
+  if (cycle_start < marked.size()) {
+    marked.insert(marked.begin() + static_cast<std::ptrdiff_t>(cycle_start), cycle_mark);
+  }
+  const std::string message = narrating() ? options_.narrator->tell_livelock(spinning) : "";
+  findings_.add("deadlock", message, marked, preemptions_);
+}
+
+Machine::Snapshot Machine::save() {
+  return {memory_.commit(), races_->mark(), choices_.size(), running_, preemptions_};
+}
+
+void Machine::restore(const Snapshot& snapshot) {
+  if (choices_.size() == snapshot.choices && !ended_) return;
+  memory_.restore(snapshot.memory);
+  races_->restore(snapshot.races);
+  choices_.resize(snapshot.choices);
+  running_ = snapshot.running;
+  preemptions_ = snapshot.preemptions;
+  ended_ = launching_ = in_step_ = false;
+  update_ready();
+}
+
+void Machine::finish() {
+  observe();  // Other threads must get their chance before the end.
+  ended_ = true;
+  side = Side::checker;
+  fibers_.escape();
+}
+
+void Machine::fail(std::string_view property, std::string_view message) {
+  violate(property, message);
+  finish();
+}
+
+void Machine::refuse(std::string_view message) {
+  error_ = std::make_exception_ptr(BadProgram(std::string(message)));
+  finish();
+}
+
+void Machine::hit_limit(std::string_view limit) {
+  if (findings_.limit.empty()) findings_.limit = limit;
+  finish();
+}
+
+void Machine::fault(const void* address) {
+  side = Side::checker;
+  if (!memory_.is_guard(address)) {
+    findings_.add("crash", "A thread follows a null or wild pointer.", choices_, preemptions_);
+  } else if (findings_.limit.empty()) {
+    findings_.limit = "the limit on a thread's stack";
+  }
+  observe();
+  ended_ = true;
+  fibers_.escape_from_fault();
+}
+
+}  // namespace poolproof::checker::detail

@@ -1,0 +1,327 @@
+// What each operation does, and when a thread may go on to its next without being suspended.
+#include <algorithm>
+#include <functional>
+#include <utility>
+
+#include "allocator.hpp"
+#include "machine.hpp"
+
+namespace poolproof::checker::detail {
+namespace {
+
+std::uint64_t combine(Arithmetic arithmetic, std::uint64_t value, std::uint64_t operand) {
+  switch (arithmetic) {
+    case Arithmetic::add:
+      return value + operand;
+    case Arithmetic::bit_and:
+      return value & operand;
+    case Arithmetic::bit_or:
+      return value | operand;
+    case Arithmetic::bit_xor:
+      return value ^ operand;
+    default:
+      return operand;
+  }
+}
+
+void drop(Held& held, Offset mutex) {
+  if (std::ranges::find(held, mutex) == held.end()) return;
+  *std::remove(held.begin(), held.end(), mutex) = 0;
+}
+
+}  // namespace
+
+bool Machine::announce(const Request& request, const void* frame) {
+  if (in_step_) refuse("A watcher or a predicate of model::await takes a step.");
+  if (request.action == Action::rest && current_ != 0) refuse("Only thread 0 may wait for rest.");
+  if (request.action == Action::rest && Resting(request.first) == Resting::offers) {
+    inspect_threads();
+  }
+  check_room();
+  Request& pending = request_of(current_);
+  pending = request;
+  pending.depth = word_of(memory_.stack_top(current_)) - word_of(frame);
+  if ((request.flags & weaker_order) != 0) findings_.weaker_orders = true;
+  if (request.action <= Action::notify_all) checked(request.cell);
+  if (request.action == Action::wait) checked(mutex_of(request));
+  move_ = {static_cast<std::uint8_t>(current_)};
+  return may_go_on() && resumed();
+}
+
+bool Machine::resumed() {
+  while (!execute(move_)) {
+    move_ = {static_cast<std::uint8_t>(current_)};
+    if (!may_go_on()) return false;
+  }
+  return true;
+}
+
+bool Machine::may_go_on() {
+  refresh_predicates();
+  if ((world_.unfinished & only(current_)) == 0) return false;
+  const Action action = request_of(current_).action;
+  if (world_.phase != Phase::explored) {
+    return !launching_ && fuel_ > 0 && is_ready(current_);
+  }
+  if (options_.conflicts == nullptr) return false;
+  Conflicts::Site& site = site_of(current_);  // Even if it blocks, others conflict with it.
+  if (launching_ || action == Action::rest || !is_ready(current_) || picks(current_) > 1 ||
+      !options_.conflicts->extend(site)) {
+    return false;
+  }
+  choices_.push_back(choice_for(move_));
+  return true;
+}
+
+void Machine::refresh_predicates() {
+  for (ThreadSet left = world_.unfinished; left != 0; left &= left - 1) {
+    Request& request = request_of(first_of(left));
+    if (request.action != Action::pause || request.first == 0) continue;
+    in_step_ = true;
+    side = Side::predicate;
+    const bool holds = (*pointer_of<const std::function<bool()>>(request.first))();
+    side = Side::checker;
+    in_step_ = false;
+    if (std::exchange(request.predicate_holds, holds) != holds && first_of(left) != current_) {
+      observe();
+    }
+  }
+}
+
+Conflicts::Site& Machine::site_of(int thread) {
+  const ThreadRecord& record = world_.threads[thread];
+  const Request& request = record.request;
+  SiteKey key{std::bit_cast<std::uint64_t>(request.where), record.held, 0,
+              static_cast<std::uint16_t>(request.depth), request.action,
+              static_cast<std::uint8_t>(thread)};
+  if (request.cell != nullptr) key.object = memory_.offset_of(request.cell);
+  if (request.action == Action::join) key.object = pseudo::end_of(request.first);
+  if (request.action == Action::wait ||
+      (request.action == Action::unlock && request.cell->value == 1)) {
+    drop(key.held, memory_.offset_of(mutex_of(request)));
+  }
+  Conflicts::Site& site = options_.conflicts->site(key);
+  // A wait has more operands than the key holds.
+  if (site.uses.empty() || request.action == Action::wait || request.action == Action::wake) {
+    record_uses(site, request);
+  }
+  return site;
+}
+
+void Machine::record_uses(Conflicts::Site& site, const Request& request) {
+  Conflicts& conflicts = *options_.conflicts;
+  const Offset object = site.key.object;
+  const bool reenters = std::ranges::find(site.key.held, object) != site.key.held.end();
+  switch (request.action) {
+    case Action::load:
+    case Action::time_out:
+      return conflicts.record(site, object, Use::read);
+    case Action::lock:
+    case Action::unlock:
+      return reenters ? void() : conflicts.record(site, object, Use::hold);
+    case Action::wait: {
+      // It may stop waiting at any moment, whether or not this search gets to try that.
+      SiteKey leaving = site.key;
+      leaving.action = Action::time_out;
+      const bool timed = Patience(request.second) == Patience::timed;
+      if (timed || options_.spurious_wakeups) {
+        conflicts.record(conflicts.site(leaving), object, Use::read);
+      }
+      if (timed) conflicts.record(conflicts.site(leaving), pseudo::clock, Use::write);
+      conflicts.record(site, object, Use::read);
+      [[fallthrough]];
+    }
+    case Action::wake:
+      return conflicts.record(site, memory_.offset_of(mutex_of(request)), Use::hold);
+    case Action::spawn:
+      return conflicts.record(site, pseudo::numbering, Use::write);
+    case Action::join:
+      return conflicts.record(site, object, Use::hold);
+    case Action::exit:
+      return conflicts.record(site, pseudo::end_of(site.key.thread), Use::hold);
+    case Action::pause:
+    case Action::rest:
+      site.own.races = site.own.contends = true;
+      return;
+    default:
+      return conflicts.record(site, object, Use::write);
+  }
+}
+
+// Returns false if the thread has more to do before it returns to the program.
+bool Machine::execute(Move move) {
+  Request& request = request_of(current_);
+  const Request asked = request;
+  at_rest_ = asked.action == Action::rest;
+  if (fuel_ > 0) --fuel_;
+  if (asked.action == Action::time_out) {
+    move.kind == MoveKind::time_out ? time_out(current_) : wake(current_, Waking::spurious);
+    return false;
+  }
+  if (asked.action == Action::rest) {
+    rest(asked, move);
+    request = {};
+    return true;
+  }
+  Operation operation{.action = asked.action, .thread = current_, .object = asked.cell,
+                      .where = asked.where};
+  perform(request, operation, move);
+  const bool done = asked.action != Action::wait && asked.action != Action::exit;
+  if (done) request = {};
+  announce_done(operation, asked.cell);
+  if (asked.action == Action::spawn) {
+    launch(static_cast<int>(operation.after),
+           {pointer_of<void(void*)>(asked.first), pointer_of<void>(asked.second)});
+  }
+  const bool tells_before = asked.action <= Action::compare;
+  result_ = tells_before ? operation.before
+                         : asked.action == Action::try_lock ? operation.succeeded : operation.after;
+  return done;
+}
+
+void Machine::perform(Request& request, Operation& operation, Move move) {
+  switch (request.action) {
+    case Action::lock:
+    case Action::try_lock:
+      operation.succeeded = can_lock(checked(request.cell), current_);
+      if (operation.succeeded) take_mutex(*request.cell, 1);
+      break;
+    case Action::unlock:
+      give_mutex(checked(request.cell), 1);
+      break;
+    case Action::wait:
+      checked(request.cell);
+      request.held = static_cast<std::uint8_t>(checked(mutex_of(request)).value);
+      give_mutex(*mutex_of(request), request.held);
+      request.action = Action::time_out;
+      break;
+    case Action::wake:
+      take_mutex(checked(mutex_of(request)), request.held);
+      operation.succeeded = Waking(request.second) != Waking::spurious;
+      operation.after = Waking(request.second) == Waking::timed_out ? 1 : 0;
+      break;
+    case Action::notify_one:
+    case Action::notify_all: {
+      ThreadSet woken = sleepers(&checked(request.cell));
+      if (request.action == Action::notify_one && woken != 0) {
+        woken = only(first_of(woken, move.pick));
+      }
+      operation.after = woken;
+      for (; woken != 0; woken &= woken - 1) wake(first_of(woken), Waking::notified);
+      break;
+    }
+    case Action::spawn:
+      operation.after = spawn();
+      break;
+    case Action::join:
+      operation.after = request.first;
+      operation.object = pointer_of<void>(request.second);
+      races_->order(static_cast<int>(request.first), current_);
+      break;
+    case Action::exit:
+      exit_thread();
+      break;
+    case Action::pause:
+      break;
+    default:
+      access_atomic(request, operation);
+  }
+}
+
+void Machine::access_atomic(const Request& request, Operation& operation) {
+  Cell& cell = checked(request.cell);
+  const Offset offset = memory_.offset_of(&cell);
+  const bool stores = request.action == Action::store;
+  operation.before = cell.value;
+  operation.succeeded = request.action != Action::compare || cell.value == request.second;
+  const Flags acquiring = operation.succeeded ? acquires : acquires_on_failure;
+  if (!stores && (request.flags & acquiring) != 0) races_->acquire(current_, offset);
+  if (request.action != Action::load && operation.succeeded) {
+    const auto how =
+        request.action == Action::modify ? Arithmetic(request.second) : Arithmetic::replace;
+    const unsigned unused_bits = 64 - 8 * (cell.kind % Cell::address);
+    cell.value = combine(how, cell.value, request.first) << unused_bits >> unused_bits;
+    if (stores) races_->forget_object(offset);  // A store ends the release sequence.
+    if ((request.flags & releases) != 0) races_->release(current_, offset);
+  }
+  operation.after = cell.value;
+}
+
+void Machine::take_mutex(Cell& mutex, std::uint64_t times) {
+  mutex.value += times;
+  if (std::exchange(mutex.owner, current_ + 1) != 0) return;
+  Held& held = world_.threads[current_].held;
+  auto* const vacant = std::ranges::find(held, 0U);
+  if (vacant != held.end()) *vacant = memory_.offset_of(&mutex);
+  races_->acquire(current_, memory_.offset_of(&mutex));
+  races_->forget_object(memory_.offset_of(&mutex));  // The holder will tell it again.
+}
+
+void Machine::give_mutex(Cell& mutex, std::uint64_t times) {
+  if (mutex.owner != current_ + 1) {
+    fail("data-race", "A thread gives up a mutex that it does not hold.");
+  }
+  mutex.value -= times;
+  if (mutex.value != 0) return;
+  mutex.owner = 0;
+  drop(world_.threads[current_].held, memory_.offset_of(&mutex));
+  races_->release(current_, memory_.offset_of(&mutex));
+}
+
+void Machine::wake(int thread, Waking reason) {
+  Request& request = request_of(thread);
+  // The program cannot tell the two apart, so they are one state unless somebody is looking.
+  const bool seen = narrating() || request.cell->watcher != 0;
+  request.action = Action::wake;
+  request.second = std::uint64_t(reason == Waking::spurious && !seen ? Waking::notified : reason);
+}
+
+void Machine::time_out(int thread) {
+  if (std::exchange(world_.epoch_was_read, false)) ++world_.epoch;
+  wake(thread, Waking::timed_out);
+  const Request& request = request_of(thread);
+  const int caller = std::exchange(current_, thread);
+  announce_done({.action = Action::time_out, .thread = thread, .object = request.cell,
+                 .where = request.where}, request.cell);
+  current_ = caller;
+}
+
+void Machine::rest(const Request& request, Move move) {
+  result_ = 0;
+  if (Resting(request.first) == Resting::awaits) {
+    fuel_ = fixed_phase_fuel;
+    for (int thread = 1; thread < int(world_.thread_count); ++thread) races_->order(thread, 0);
+    return announce_done({.action = Action::rest, .where = request.where}, nullptr);
+  }
+  const int pick = world_.phase == Phase::explored ? move.pick : 1;
+  const ThreadSet pending = timed_sleepers();
+  if (pick == 0 || pending == 0) return;
+  time_out(first_of(pending, pick - 1));
+  result_ = 1;
+}
+
+int Machine::spawn() {
+  if (world_.thread_count == max_threads) hit_limit("the limit of 32 threads");
+  const int child = static_cast<int>(world_.thread_count++);
+  world_.unfinished |= only(child);
+  races_->order(current_, child);
+  return child;
+}
+
+void Machine::exit_thread() {
+  world_.unfinished &= ~only(current_);
+  heaps_.unpin_all(current_);
+  races_->finish_thread();
+}
+
+void Machine::announce_done(const Operation& operation, const Cell* cell) {
+  if (narrating()) narrate(operation);
+  if (cell == nullptr || cell->tag != Cell::alive || cell->watcher == 0) return;
+  const bool outer = std::exchange(in_step_, true);
+  side = Side::program;
+  world_.watchers[cell->watcher - 1](operation);
+  side = Side::checker;
+  in_step_ = outer;
+}
+
+}  // namespace poolproof::checker::detail

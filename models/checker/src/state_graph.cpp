@@ -1,0 +1,98 @@
+#include "state_graph.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace poolproof::checker::detail {
+namespace {
+
+// Room for what the processes may add between two checks of full().
+constexpr std::size_t spare_items = 1 << 20U;
+
+template <class T>
+std::size_t capacity(std::size_t memory_bytes) {
+  return std::min<std::size_t>(memory_bytes / sizeof(T), 1U << 31U) + spare_items;
+}
+
+// Shared buckets cannot grow, so they are made for a graph that fills a good part of the memory.
+std::size_t first_buckets(std::size_t memory_bytes, Sharing sharing) {
+  if (sharing == Sharing::copied) return 1024;
+  return std::bit_floor(std::clamp<std::size_t>(memory_bytes / 256, 1024, 1U << 26U));
+}
+
+}  // namespace
+
+StateGraph::StateGraph(std::size_t memory_bytes, Sharing sharing)
+    : sharing_(sharing),
+      counts_(1, sharing),
+      states_(capacity<State>(memory_bytes), sharing),
+      edges_(capacity<Edge>(memory_bytes), sharing),
+      buckets_(first_buckets(memory_bytes, sharing), sharing) {}
+
+std::uint32_t StateGraph::peek_number(Batch& batch, std::atomic<std::uint32_t>& count) const {
+  if (batch.next == batch.end) {
+    const std::uint32_t size = sharing_ == Sharing::shared ? 256 : 1;
+    batch.next = count.fetch_add(size, std::memory_order_relaxed);
+    batch.end = batch.next + size;
+  }
+  return batch.next;
+}
+
+StateId StateGraph::find(const Key& key, StateId parent, Stride stride) {
+  if (sharing_ == Sharing::copied && 2 * size() > buckets_.size()) grow();
+  std::atomic<StateId>& bucket = buckets_[key.low & (buckets_.size() - 1)];
+  for (StateId head = bucket;;) {
+    for (StateId id = head; id != 0; id = states_[id].next) {
+      if (states_[id].key == key) return id;
+    }
+    const StateId id = peek_number(states_batch_, counts_->states) + 1;
+    State& state = states_[id];
+    state.key = key;
+    state.next = head;
+    state.parent = parent;
+    state.stride = stride;
+    if (!bucket.compare_exchange_strong(head, id)) continue;
+    ++states_batch_.next;
+    return id;
+  }
+}
+
+void StateGraph::grow() {
+  buckets_ = Pages<std::atomic<StateId>>(4 * buckets_.size(), sharing_);
+  for (StateId id = 1; id <= size(); ++id) {
+    std::atomic<StateId>& bucket = buckets_[states_[id].key.low & (buckets_.size() - 1)];
+    states_[id].next = bucket.load(std::memory_order_relaxed);
+    bucket.store(id, std::memory_order_relaxed);
+  }
+}
+
+// No move costs more than one preemption. So an arrival with fewer left than an earlier one can do
+// nothing new, and one with as many can only do better for the threads that are free to it.
+StateGraph::Duty StateGraph::arrive(StateId id, int left, ThreadSet free) {
+  std::atomic<std::uint64_t>& coverage = states_[id].coverage;
+  const std::uint64_t level = static_cast<std::uint64_t>(left) + 1;
+  for (std::uint64_t known = coverage;;) {
+    const std::uint64_t known_level = known >> 32U;
+    if (level < known_level || (level == known_level && (free & ~known) == 0)) return Duty::none;
+    const bool adds = level == known_level;
+    if (coverage.compare_exchange_strong(known, (adds ? known : level << 32U) | free)) {
+      return adds && std::has_single_bit(free) ? Duty::favoured_thread : Duty::all;
+    }
+  }
+}
+
+void StateGraph::add_edge(const Edge& edge) {
+  edges_[peek_number(edges_batch_, counts_->edges)] = edge;
+  ++edges_batch_.next;
+}
+
+std::size_t StateGraph::bytes_used() const {
+  return size() * (sizeof(State) + 2 * sizeof(StateId)) + buckets_.size() * sizeof(StateId) +
+         edges().size() * (sizeof(Edge) + sizeof(std::uint32_t));
+}
+
+bool StateGraph::full() const {
+  return size() + spare_items > states_.size() || edges().size() + spare_items > edges_.size();
+}
+
+}  // namespace poolproof::checker::detail
