@@ -1,2 +1,3 @@
-# Headers under this folder are included by their path from here: "bench/peer.hpp".
+# Headers under this folder are included by their path from here: "bench/workload.hpp".
+add_subdirectory(bench)
 add_subdirectory(cli)

@@ -1,16 +1,10 @@
-// The subcommands of pool-stress. Each has a file in this folder that only reads its arguments.
+// The subcommands of pool-stress. Each adds its options to `command` and returns what it then does.
 #pragma once
 
-#include <functional>
-
-#include <CLI/CLI.hpp>
+#include "report/command_line.hpp"
 
 namespace poolproof::stress {
 
-/// Runs once the arguments are parsed, and returns the exit status. What it throws is reported with
-/// status 2.
-using Action = std::function<int()>;
-
-// Each adds its description and options to `command`.
+report::Action define_bench(CLI::App& command);
 
 }  // namespace poolproof::stress

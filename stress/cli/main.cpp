@@ -1,40 +1,35 @@
-// pool-stress: the pool on real threads.
-#include <exception>
-#include <iostream>
+#include <array>
 #include <map>
-#include <string>
 
 #include "cli/commands.hpp"
 
 namespace poolproof::stress {
 namespace {
 
-constexpr int bad_input_status = 2;
+struct Subcommand {
+  const char* name;
+  const char* description;
+  report::Action (*define)(CLI::App&);
+};
 
-int run_command_line(int argc, char** argv) {
-  CLI::App app("Runs the pool on real threads.", "pool-stress");
-  app.set_version_flag("--version", "pool-stress " POOLPROOF_VERSION);
-  app.require_subcommand(1);
+constexpr auto subcommands = std::to_array<Subcommand>({
+    {"bench", "Time the pool beside the JDK's, Boost.Asio's and oneTBB", define_bench},
+});
 
-  std::map<std::string, Action> actions;
-  // actions["name"] = name_command(*app.add_subcommand("name"));
-
-  try {
-    app.parse(argc, argv);
-  } catch (const CLI::ParseError& error) {
-    return app.exit(error) == 0 ? 0 : bad_input_status;
+int run(std::vector<std::string> arguments) {
+  CLI::App app("Runs the thread pool on real threads.", "pool-stress");
+  std::map<const CLI::App*, report::Action> actions;
+  for (const Subcommand& subcommand : subcommands) {
+    CLI::App* const command = app.add_subcommand(subcommand.name, subcommand.description);
+    actions[command] = subcommand.define(*command);
   }
-  return actions.at(app.get_subcommands().front()->get_name())();
+  app.require_subcommand(1);
+  app.footer("Each subcommand has its own --help, with examples.");
+  return report::run_program(app, std::move(arguments),
+                             [&] { return actions.at(app.get_subcommands().front())(); });
 }
 
 }  // namespace
 }  // namespace poolproof::stress
 
-int main(int argc, char** argv) {
-  try {
-    return poolproof::stress::run_command_line(argc, argv);
-  } catch (const std::exception& error) {
-    std::cerr << "pool-stress: " << error.what() << '\n';
-    return poolproof::stress::bad_input_status;
-  }
-}
+int main(int argc, char** argv) { return poolproof::stress::run({argv + 1, argv + argc}); }

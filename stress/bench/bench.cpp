@@ -1,0 +1,178 @@
+#include "bench/bench.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <cstddef>
+
+#include "bench/rounds.hpp"
+#include "report/table.hpp"
+
+namespace poolproof::bench {
+namespace {
+
+/// One row of the table: a quantile of a trial's samples.
+struct Figure {
+  std::string name;
+  std::string unit;
+  const Trial* trial;
+  double scale = 1;
+  double fraction = 0.5;
+};
+
+std::vector<Peer> peers_of(const Settings& settings) {
+  const auto wanted = [&](const char* name) {
+    return std::ranges::count(settings.peers, name) > 0;
+  };
+  std::vector<Peer> peers{{"poolproof", measure_poolproof}};
+  if (wanted("jdk")) peers.push_back({"jdk", start_jdk()});
+  if (wanted("asio")) peers.push_back({"asio", measure_asio});
+  if (wanted("tbb")) peers.push_back({"tbb", measure_tbb});
+  return peers;
+}
+
+class Benchmark {
+ public:
+  Benchmark(const Settings& settings, const report::Budget& budget)
+      : settings_(settings), budget_(budget), peers_(peers_of(settings)) {
+    outcome_.report.program = "pool-stress";
+  }
+
+  Outcome run() && {
+    // These come first, while no peer has threads of its own or memory to reuse.
+    measure_idling();
+    measure_retirements();
+    Trial memory{{Kind::memory, 1, 1, settings_.tasks}};
+    run_rounds({&memory}, peers_, 1, budget_);
+    compare(memory);
+    measure_scaling();
+    outcome_.tables = report::text_table(rows_) + '\n' + sentences_ + '\n';
+    return std::move(outcome_);
+  }
+
+ private:
+  void compare(const Trial& memory) {
+    const std::int64_t tasks = settings_.tasks;
+    std::array<Trial, 4> throughput{{{{Kind::throughput, 1, 1, tasks}},
+                                     {{Kind::throughput, 1, 2, tasks}},
+                                     {{Kind::throughput, 2, 2, tasks}},
+                                     {{Kind::throughput, 4, 8, tasks}}}};
+    Trial round_trip{{Kind::round_trip, 1, 2, tasks / 100}};
+    Trial latency{{Kind::latency, 1, 2, std::min<std::int64_t>(tasks / 100, 200)}};
+    std::vector<Trial*> trials{&round_trip, &latency};
+    for (Trial& trial : throughput) trials.push_back(&trial);
+
+    constexpr int warm_up_rounds = 2;
+    run_rounds(trials, peers_, warm_up_rounds, budget_);
+    for (Trial* trial : trials) *trial = {trial->workload};
+    run_rounds(trials, peers_, settings_.rounds, budget_);
+
+    rows_.push_back({"figure", "unit"});
+    for (const Peer& peer : peers_) rows_.back().push_back(peer.name);
+    for (const Trial& trial : throughput) {
+      const Workload& shape = trial.workload;
+      add({fmt::format("throughput-{}x{}", shape.producers, shape.workers), "M tasks/s", &trial,
+           1e-6});
+    }
+    add({"round-trips", "k/s", &round_trip, 1e-3});
+    add({"latency-median", "us", &latency, 1e-3});
+    add({"latency-p99", "us", &latency, 1e-3, 0.99});
+    add({"memory-per-task", "bytes", &memory});
+    if (throughput.back().rounds > 0) add_ratios(throughput);
+  }
+
+  void add(const Figure& figure) {
+    const Trial& trial = *figure.trial;
+    report::Result& result = add_result(figure.name, trial.rounds > 0);
+    if (trial.rounds == 0) return;
+    result.coverage = report::counted(static_cast<std::uint64_t>(trial.rounds), "round");
+    result.extra["unit"] = figure.unit;
+    report::Row& row = rows_.emplace_back(report::Row{figure.name, figure.unit});
+    for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
+      const auto at = [&](double part) {
+        return quantile(trial.samples[peer], part) * figure.scale;
+      };
+      result.extra[peers_[peer].name] = at(figure.fraction);
+      row.push_back(fmt::format("{:.1f}", at(figure.fraction)));
+      if (trial.workload.kind != Kind::latency && trial.rounds > 1) {
+        row.back() += fmt::format(" ({:.1f}-{:.1f})", at(0), at(1));
+      }
+    }
+  }
+
+  void add_ratios(const std::array<Trial, 4>& throughput) {
+    std::vector<std::string> ratios;
+    for (std::size_t peer = 1; peer < peers_.size(); ++peer) {
+      double product = 1;
+      for (const Trial& trial : throughput) {
+        product *= quantile(trial.samples[0], 0.5) / quantile(trial.samples[peer], 0.5);
+      }
+      const double mean = std::pow(product, 1.0 / static_cast<double>(throughput.size()));
+      outcome_.report.extra["throughput_over_" + peers_[peer].name] = mean;
+      ratios.push_back(fmt::format("{:.2f} x {}", mean, peers_[peer].name));
+    }
+    sentences_.insert(
+        0, fmt::format("Throughput, as a geometric mean: {}.\n", fmt::join(ratios, ", ")));
+  }
+
+  void measure_idling() {
+    report::Result& result = add_result("idle", !budget_.spent());
+    if (!result.complete) return;
+    const double used = idle_processor_time();
+    result.extra["processor_microseconds"] = used;
+    sentences_ +=
+        fmt::format("With 8 idle workers, the process ran for {:.0f} us in 0.5 s.\n", used);
+  }
+
+  void measure_retirements() {
+    const Growth growth = growth_over(settings_.retirements, [this] { return budget_.spent(); });
+    add_result("retirements", growth.retirements == settings_.retirements).extra = {
+        {"retirements", growth.retirements},
+        {"resident_bytes", growth.resident_bytes},
+        {"mapped_bytes", growth.mapped_bytes},
+        {"threads", growth.threads}};
+    sentences_ +=
+        fmt::format("After {}: {:+.0f} KiB resident, {:+.0f} KiB mapped, {:+} threads.\n",
+                    report::counted(static_cast<std::uint64_t>(growth.retirements), "retirement"),
+                    growth.resident_bytes / 1024, growth.mapped_bytes / 1024, growth.threads);
+  }
+
+  void measure_scaling() {
+    Trial few{{Kind::throughput, 2, 2, settings_.tasks}};
+    Trial many{{Kind::throughput, 2, 2, 10 * settings_.tasks}};
+    run_rounds({&few, &many}, {peers_.front()}, std::min(settings_.rounds, 3), budget_);
+    report::Result& result = add_result("scaling", many.rounds > 0);
+    if (!result.complete) return;
+    const double ratio = 10 * quantile(few.samples[0], 0.5) / quantile(many.samples[0], 0.5);
+    result.extra["time_for_ten_times_the_tasks"] = ratio;
+    sentences_ += fmt::format("Ten times the tasks took {:.1f} times as long.\n", ratio);
+  }
+
+  report::Result& add_result(const std::string& name, bool measured) {
+    report::Result result{.subject = name, .variant = "jdk-hardened", .complete = measured};
+    if (measured) {
+      result.verdict = report::Verdict::sampled;
+      result.status = report::Status::expected;
+    } else {
+      result.note = fmt::format("stopped by {}", report::Budget::cause());
+    }
+    return outcome_.report.results.emplace_back(std::move(result));
+  }
+
+  const Settings& settings_;
+  const report::Budget& budget_;
+  const std::vector<Peer> peers_;
+  std::vector<report::Row> rows_;
+  std::string sentences_;
+  Outcome outcome_;
+};
+
+}  // namespace
+
+Outcome run(const Settings& settings, const report::Budget& budget) {
+  return Benchmark(settings, budget).run();
+}
+
+}  // namespace poolproof::bench

@@ -1,0 +1,27 @@
+// The benchmark. docs/benchmark.md gives its method.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "report/budget.hpp"
+#include "report/result.hpp"
+
+namespace poolproof::bench {
+
+struct Settings {
+  std::vector<std::string> peers{"jdk", "asio", "tbb"};
+  int rounds = 9;
+  std::int64_t tasks = 500'000;
+  std::int64_t retirements = 10'000;
+};
+
+struct Outcome {
+  report::Report report;  ///< A result for each figure, `sampled` once it has been measured.
+  std::string tables;
+};
+
+Outcome run(const Settings& settings, const report::Budget& budget);
+
+}  // namespace poolproof::bench

@@ -1,0 +1,72 @@
+// Boost.Asio's thread_pool and oneTBB's task_arena. Neither has a future of its own.
+#include <cstddef>
+#include <future>
+#include <utility>
+
+#include <oneapi/tbb/global_control.h>
+#include <oneapi/tbb/task_arena.h>
+#include <oneapi/tbb/task_group.h>
+#include <boost/asio/post.hpp>
+#include <boost/asio/thread_pool.hpp>
+
+#include "bench/native.hpp"
+
+namespace poolproof::bench {
+namespace {
+
+/// TBB calls a task as const, so the promise is mutable.
+struct Reply {
+  void operator()() const { promise.set_value(1); }
+  mutable std::promise<int> promise;
+};
+
+template <class Pool>
+int round_trip_by_promise(Pool& pool) {
+  Reply reply;
+  std::future<int> future = reply.promise.get_future();
+  pool.execute(std::move(reply));
+  return future.get();
+}
+
+class AsioPool {
+ public:
+  explicit AsioPool(int workers) : pool_(static_cast<std::size_t>(workers)) {}
+
+  template <class F>
+  void execute(F task) {
+    boost::asio::post(pool_, std::move(task));
+  }
+  int round_trip() { return round_trip_by_promise(*this); }
+  void drain() { pool_.join(); }
+
+ private:
+  boost::asio::thread_pool pool_;
+};
+
+class TbbPool {
+ public:
+  explicit TbbPool(int workers)
+      : limit_(tbb::global_control::max_allowed_parallelism, static_cast<std::size_t>(workers) + 1),
+        arena_(workers, 0) {}
+
+  template <class F>
+  void execute(F task) {
+    arena_.enqueue(group_.defer(std::move(task)));
+  }
+  int round_trip() { return round_trip_by_promise(*this); }
+  void drain() {
+    arena_.execute([this] { group_.wait(); });
+  }
+
+ private:
+  tbb::global_control limit_;
+  tbb::task_arena arena_;
+  tbb::task_group group_;
+};
+
+}  // namespace
+
+Samples measure_asio(const Workload& workload) { return measure<AsioPool>(workload); }
+Samples measure_tbb(const Workload& workload) { return measure<TbbPool>(workload); }
+
+}  // namespace poolproof::bench

@@ -1,0 +1,117 @@
+// The workloads, for any C++ pool. JdkPeer.java has the same four.
+//
+// A Pool is made from a number of workers. It has execute(callable); round_trip(), which submits a
+// task and waits for its result; and drain(), which returns once every task has run.
+#pragma once
+
+#include <malloc.h>
+#include <unistd.h>
+
+#include <chrono>
+#include <cstdint>
+#include <fstream>
+#include <latch>
+#include <thread>
+#include <vector>
+
+#include "bench/workload.hpp"
+
+namespace poolproof::bench {
+
+using Clock = std::chrono::steady_clock;
+
+inline double per_second(std::int64_t count, Clock::time_point start) {
+  return static_cast<double>(count) / std::chrono::duration<double>(Clock::now() - start).count();
+}
+
+struct Footprint {
+  double mapped = 0;
+  double resident = 0;
+};
+
+/// In bytes, after the allocator has given back what it can.
+inline Footprint footprint() {
+  malloc_trim(0);
+  Footprint pages;
+  std::ifstream("/proc/self/statm") >> pages.mapped >> pages.resident;
+  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
+  return {pages.mapped * page, pages.resident * page};
+}
+
+template <class Pool>
+Samples throughput(Pool& pool, const Workload& workload) {
+  const std::int64_t each = workload.tasks / workload.producers;
+  std::latch go(1);
+  std::vector<std::jthread> producers(workload.producers);
+  for (std::jthread& producer : producers) {
+    producer = std::jthread([&] {
+      go.wait();
+      for (std::int64_t i = 0; i < each; ++i) pool.execute([] {});
+    });
+  }
+  const auto start = Clock::now();
+  go.count_down();
+  producers.clear();
+  pool.drain();
+  return {per_second(each * workload.producers, start)};
+}
+
+template <class Pool>
+Samples latency(Pool& pool, const Workload& workload) {
+  Samples samples(workload.tasks);
+  for (double& sample : samples) {
+    std::this_thread::sleep_for(std::chrono::microseconds(500));  // The workers fall asleep.
+    pool.execute([&sample, start = Clock::now()] {
+      sample = std::chrono::duration<double, std::nano>(Clock::now() - start).count();
+    });
+  }
+  std::this_thread::sleep_for(std::chrono::microseconds(500));
+  pool.drain();
+  return samples;
+}
+
+template <class Pool>
+Samples round_trips(Pool& pool, const Workload& workload) {
+  const auto start = Clock::now();
+  for (std::int64_t i = 0; i < workload.tasks; ++i) pool.round_trip();
+  const double rate = per_second(workload.tasks, start);
+  pool.drain();
+  return {rate};
+}
+
+/// The pool has one worker, which is held while the tasks are queued behind it.
+template <class Pool>
+Samples memory(Pool& pool, const Workload& workload) {
+  std::latch held(1);
+  std::latch release(1);
+  pool.execute([&] {
+    held.count_down();
+    release.wait();
+  });
+  held.wait();
+  const double before = footprint().resident;
+  for (std::int64_t i = 0; i < workload.tasks; ++i) pool.execute([] {});
+  const double after = footprint().resident;
+  release.count_down();
+  pool.drain();
+  return {(after - before) / static_cast<double>(workload.tasks)};
+}
+
+template <class Pool>
+Samples measure(const Workload& workload) {
+  Pool pool(workload.workers);
+  pool.round_trip();
+  switch (workload.kind) {
+    case Kind::throughput:
+      return throughput(pool, workload);
+    case Kind::latency:
+      return latency(pool, workload);
+    case Kind::round_trip:
+      return round_trips(pool, workload);
+    case Kind::memory:
+      break;
+  }
+  return memory(pool, workload);
+}
+
+}  // namespace poolproof::bench
