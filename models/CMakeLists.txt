@@ -6,6 +6,5 @@ find_package(nlohmann_json REQUIRED GLOBAL)
 
 add_subdirectory(scenario)
 add_subdirectory(report)
-if(TARGET poolproof_harness)
-  add_subdirectory(cli)
-endif()
+add_subdirectory(harness)
+add_subdirectory(cli)
