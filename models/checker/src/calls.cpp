@@ -209,7 +209,8 @@ void await_rest() {
 }
 
 bool offer_time_out() {
-  return detail::step(Action::rest, nullptr, std::uint64_t(detail::Resting::offers), 0, Where()) != 0;
+  return detail::step(Action::rest, nullptr, std::uint64_t(detail::Resting::offers), 0, Where()) !=
+         0;
 }
 
 POOLPROOF_GATE int thread_count() {

@@ -98,11 +98,11 @@ void Conflicts::begin(Site& site) {
   length_ = 1;
 }
 
-// Lipton's rule: a lock can be put off, and an unlock brought forward, past any other thread's
-// step. A second lock ends the run, or the states in which it blocks would be lost.
+// Lipton's rule: a lock can be put off, and an unlock or a spawn brought forward, past any other
+// thread's step. A second lock ends the run, or the states in which it blocks would be lost.
 bool Conflicts::fits_transaction(const Site& next) {
   const Action last = current_->key.action;
-  if (races(*current_)) {
+  if (races(*current_) || last == Action::spawn) {
     stage_ = Stage::committed;
   } else if (current_->own.contends && last != Action::join) {
     stage_ = may_block(last) ? Stage::locked : Stage::committed;

@@ -1,8 +1,9 @@
 // Learns which steps conflict with other threads' steps, and so which may be run as one.
 //
-// A step is an operation and the code after it, up to the next. Steps are classed by their site, and
-// a site is taken to be free of conflicts until one is seen. If a pass relied on that, it is stale
-// and must be repeated. docs/checker.md argues why a pass that stays fresh has missed nothing.
+// A step is an operation and the code after it, up to the next. Steps are classed by their site,
+// and a site is taken to be free of conflicts until one is seen. If a pass relied on that, it is
+// stale and must be repeated. docs/checker.md argues why a pass that stays fresh has missed
+// nothing.
 #pragma once
 
 #include <cstddef>

@@ -62,7 +62,7 @@ Machine::Session::Session(Machine& machine) {
   static std::array<std::byte, 128 << 10U> signal_stack;
   const stack_t stack{.ss_sp = signal_stack.data(), .ss_size = signal_stack.size()};
   sigaltstack(&stack, &outer_signal_stack);
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   action.sa_sigaction = [](int /*signal*/, siginfo_t* info, void* /*context*/) {
     if (side != Side::checker) active_->fault(info->si_addr);
@@ -119,7 +119,8 @@ void Machine::launch(int thread, Launch launch) {
 ThreadSet Machine::sleepers(const Cell* condition) const {
   return threads_where([&](int thread) {
     const Request& request = request_of(thread);
-    return request.action == Action::time_out && (condition == nullptr || request.cell == condition);
+    return request.action == Action::time_out &&
+           (condition == nullptr || request.cell == condition);
   });
 }
 

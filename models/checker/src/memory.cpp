@@ -42,9 +42,7 @@ std::uint8_t* Memory::heap_map(int thread) const {
   return pointer_of<std::uint8_t>(word_of(slot(thread)) + (640 << 10U) + stagger(thread + 7));
 }
 
-std::byte* Memory::heap(int thread) const {
-  return slot(thread) + (896 << 10U) + stagger(thread);
-}
+std::byte* Memory::heap(int thread) const { return slot(thread) + (896 << 10U) + stagger(thread); }
 
 bool Memory::is_guard(const void* address) const {
   return contains(address) && owner_of(address) >= 0 &&

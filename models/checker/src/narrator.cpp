@@ -22,6 +22,7 @@ Narrator::Narrator(const Program& program)
 
 void Narrator::tell(const Operation& operation, Phase phase) {
   if (silent_) return;
+  if (listener_ != nullptr) return (*listener_)(operation);
   Event event = event_at(operation.where, names_[operation.thread], describe(operation), phase);
   event.preempts = preempted_;
   event.eventful = operation.action != Action::rest && operation.action != Action::remark;
@@ -130,7 +131,8 @@ std::string Narrator::tell_deadlock(const World& world) {
     const Request& request = world.threads[first_of(left)].request;
     events_.push_back(event_at(request.where, name, describe_block(request), world.phase));
     events_.back().state = state;
-    message += (message.empty() ? "No thread can go on: " : "; ") + name + " " + events_.back().text;
+    message +=
+        (message.empty() ? "No thread can go on: " : "; ") + name + " " + events_.back().text;
   }
   return message + ".";
 }

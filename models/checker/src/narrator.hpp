@@ -18,6 +18,9 @@ class Narrator {
  public:
   explicit Narrator(const Program& program);
 
+  /// This one only passes the operations on.
+  explicit Narrator(const Listener& listener) : listener_(&listener) {}
+
   void tell(const Operation& operation, Phase phase);
 
   /// These return a violation's message. A deadlock also adds an event for each blocked thread.
@@ -40,6 +43,7 @@ class Narrator {
   std::string name_of(const void* object, const std::string& kind);
   std::string list(ThreadSet threads) const;
 
+  const Listener* listener_ = nullptr;
   std::unique_ptr<Observer> observer_;
   std::vector<Event> events_;
   std::array<std::string, max_threads> names_;

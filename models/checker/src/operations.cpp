@@ -91,8 +91,11 @@ void Machine::refresh_predicates() {
 Conflicts::Site& Machine::site_of(int thread) {
   const ThreadRecord& record = world_.threads[thread];
   const Request& request = record.request;
-  SiteKey key{std::bit_cast<std::uint64_t>(request.where), record.held, 0,
-              static_cast<std::uint16_t>(request.depth), request.action,
+  SiteKey key{std::bit_cast<std::uint64_t>(request.where),
+              record.held,
+              0,
+              static_cast<std::uint16_t>(request.depth),
+              request.action,
               static_cast<std::uint8_t>(thread)};
   if (request.cell != nullptr) key.object = memory_.offset_of(request.cell);
   if (request.action == Action::join) key.object = pseudo::end_of(request.first);
@@ -163,8 +166,8 @@ bool Machine::execute(Move move) {
     request = {};
     return true;
   }
-  Operation operation{.action = asked.action, .thread = current_, .object = asked.cell,
-                      .where = asked.where};
+  Operation operation{
+      .action = asked.action, .thread = current_, .object = asked.cell, .where = asked.where};
   perform(request, operation, move);
   const bool done = asked.action != Action::wait && asked.action != Action::exit;
   if (done) request = {};
@@ -174,8 +177,9 @@ bool Machine::execute(Move move) {
            {pointer_of<void(void*)>(asked.first), pointer_of<void>(asked.second)});
   }
   const bool tells_before = asked.action <= Action::compare;
-  result_ = tells_before ? operation.before
-                         : asked.action == Action::try_lock ? operation.succeeded : operation.after;
+  result_ = tells_before                       ? operation.before
+            : asked.action == Action::try_lock ? operation.succeeded
+                                               : operation.after;
   return done;
 }
 
@@ -281,8 +285,11 @@ void Machine::time_out(int thread) {
   wake(thread, Waking::timed_out);
   const Request& request = request_of(thread);
   const int caller = std::exchange(current_, thread);
-  announce_done({.action = Action::time_out, .thread = thread, .object = request.cell,
-                 .where = request.where}, request.cell);
+  announce_done({.action = Action::time_out,
+                 .thread = thread,
+                 .object = request.cell,
+                 .where = request.where},
+                request.cell);
   current_ = caller;
 }
 

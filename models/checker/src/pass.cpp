@@ -77,10 +77,7 @@ class Pass {
   }
 
   void arrive(Stride stride, int left) {
-    if (machine_.ended()) {
-      ++budget_.used.executions;
-      return;
-    }
+    if (machine_.ended()) return end_execution();
     const Machine::Snapshot snapshot = machine_.save();
     StateId id = 0;
     auto duty = StateGraph::Duty::all;
@@ -92,7 +89,7 @@ class Pass {
       duty = graph_->arrive(id, left, favoured != 0 ? favoured : ~ThreadSet{0});
     }
     if (duty == StateGraph::Duty::none) {
-      ++budget_.used.executions;
+      end_execution();
       return note_edge(id, stride);
     }
     const auto first = static_cast<std::uint32_t>(moves_.size());
@@ -100,6 +97,11 @@ class Pass {
     frames_.push_back({snapshot, id, machine_.ready(), stride, left, first,
                        static_cast<std::uint32_t>(moves_.size()), graph_ && !plan_.bound});
     if (frames_.size() > max_depth) budget_.stop("the limit on steps");
+  }
+
+  void end_execution() {
+    ++budget_.used.executions;
+    if (search_.options.on_execution) search_.options.on_execution(machine_.choices());
   }
 
   void list_moves(int left, StateGraph::Duty duty) {

@@ -32,10 +32,10 @@ struct PassPlan {
 };
 
 enum class PassEnd : std::uint8_t {
-  covered,         ///< Every schedule within the bound.
-  covered_all,     ///< Every schedule at all, because the bound ruled out no move.
-  stale,           ///< It learned of a conflict too late, and must be repeated.
-  stopped,         ///< By a limit, or because it was satisfied.
+  covered,      ///< Every schedule within the bound.
+  covered_all,  ///< Every schedule at all, because the bound ruled out no move.
+  stale,        ///< It learned of a conflict too late, and must be repeated.
+  stopped,      ///< By a limit, or because it was satisfied.
 };
 
 PassEnd run_pass(Search& search, const PassPlan& plan);

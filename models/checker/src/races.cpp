@@ -69,7 +69,9 @@ constexpr unsigned accessor_bits = 6;
 
 std::uint64_t access_of(std::uint64_t fact) { return fact >> knower_bits; }
 Offset knower_of(std::uint64_t fact) { return static_cast<Offset>(fact); }
-std::uint64_t fact_of(std::uint64_t access, Offset knower) { return access << knower_bits | knower; }
+std::uint64_t fact_of(std::uint64_t access, Offset knower) {
+  return access << knower_bits | knower;
+}
 bool is_write(std::uint64_t fact) { return (access_of(fact) & 1U) != 0; }
 
 bool is_about(std::uint64_t fact, Offset variable) {

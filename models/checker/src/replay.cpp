@@ -17,10 +17,10 @@ constexpr int max_turns = 16;
 
 class Replayer {
  public:
-  Replayer(const Program& program, const std::string& property)
+  Replayer(const Program& program, const std::string& property, Narrator narrator)
       : property_(property),
-        narrator_(program),
-        machine_(program, findings_, {.narrator = &narrator_, .halt_on = property}) {}
+        narrator_(std::move(narrator)),
+        machine_(program, findings_, {.narrator = &narrator_, .halt_on = property_}) {}
 
   Trace run(const Choices& choices) {
     const auto mark = std::ranges::find(choices, cycle_mark);
@@ -45,8 +45,8 @@ class Replayer {
       if (found()) return;
       moves_.clear();
       if (!machine_.ended()) machine_.list_moves(moves_);
-      const auto move = std::ranges::find(moves_, choice,
-                                          [&](Move each) { return machine_.choice_for(each); });
+      const auto move =
+          std::ranges::find(moves_, choice, [&](Move each) { return machine_.choice_for(each); });
       if (move == moves_.end()) {
         throw Diverged("the execution departs from its trace at choice " +
                        std::to_string(machine_.choices().size() + 1));
@@ -112,7 +112,11 @@ SearchResult conclude(const Program& program, const Findings& findings, const Bu
 }  // namespace detail
 
 Trace replay(const Program& program, const Choices& choices, const std::string& property) {
-  return detail::Replayer(program, property).run(choices);
+  return detail::Replayer(program, property, detail::Narrator(program)).run(choices);
+}
+
+void follow(const Program& program, const Choices& choices, const Listener& listener) {
+  detail::Replayer(program, "", detail::Narrator(listener)).run(choices);
 }
 
 }  // namespace poolproof::checker

@@ -26,7 +26,8 @@ class Chooser {
 
   /// `length` is a guess at the number of steps, over which PCT spreads its changes.
   void begin(std::size_t length) {
-    for (std::int64_t& priority : priorities_) priority = static_cast<std::int64_t>(below(1U << 30U));
+    for (std::int64_t& priority : priorities_)
+      priority = static_cast<std::int64_t>(below(1U << 30U));
     changes_.resize(below(max_change_points + 1));
     for (std::size_t& step : changes_) step = below(length);
     lowest_ = 0;
@@ -79,8 +80,10 @@ class Chooser {
 
 class Sampler {
  public:
-  Sampler(const Program& program, Findings& findings)
-      : findings_(findings), machine_(program, findings, {}) {
+  Sampler(const Program& program, Findings& findings, const Listener& listener)
+      : findings_(findings),
+        narrator_(listener),
+        machine_(program, findings, {.narrator = listener ? &narrator_ : nullptr}) {
     if (!machine_.ended()) start_ = machine_.save();
   }
 
@@ -118,6 +121,7 @@ class Sampler {
   }
 
   Findings& findings_;
+  Narrator narrator_;
   Machine machine_;
   std::optional<Machine::Snapshot> start_;
   std::vector<Move> moves_;
@@ -135,14 +139,14 @@ SearchResult sample(const Program& program, const SampleOptions& options) {
   while (budget.used.executions < options.runs && findings.limit.empty() &&
          !(options.stop_at_first && !findings.violations.empty()) && budget.has_executions() &&
          budget.has_time()) {
-    if (!sampler) sampler.emplace(program, findings);
+    if (!sampler) sampler.emplace(program, findings, options.on_operation);
     const Choices& choices = sampler->run(chooser, length);
     length = (3 * length + choices.size() + 3) / 4;
     ++budget.used.executions;
-    if (!options.on_execution) continue;
+    if (!options.on_execution && !options.on_operation) continue;
     const Choices copy = choices;
     sampler.reset();  // The callback may replay, and only one program runs at a time.
-    options.on_execution(copy);
+    if (options.on_execution) options.on_execution(copy);
   }
   sampler.reset();
   detail::shorten(program, findings, 0);

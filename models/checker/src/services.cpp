@@ -74,7 +74,10 @@ void Machine::access_guarded(const Cell& cell, Where where) {
     return use(&cell, Use::read);
   }
   if (narrating()) {
-    narrate({.action = Action::write, .thread = current_, .object = &cell, .succeeded = false,
+    narrate({.action = Action::write,
+             .thread = current_,
+             .object = &cell,
+             .succeeded = false,
              .where = where});
   }
   fail("data-race", "A thread touches guarded data without holding its mutex.");

@@ -40,7 +40,8 @@ class Shortener {
     if (is_left(*here) && here->kind == MoveKind::step) return false;
     if (here->kind != MoveKind::step && attempt(plan, at)) return true;
 
-    const auto last_run = std::find_if_not(std::reverse_iterator(here), plan.rend(), is_left).base();
+    const auto last_run =
+        std::find_if_not(std::reverse_iterator(here), plan.rend(), is_left).base();
     const auto next_run = std::find_if(here, plan.end(), is_left);
     const auto next_end = std::find_if_not(next_run, plan.end(), is_left);
     const auto moved = std::rotate(here, next_run, next_end);

@@ -43,8 +43,8 @@ struct Request {
   std::uint64_t first;
   std::uint64_t second;
   Where where;
-  std::uint32_t depth;    ///< Bytes of stack in use at the call.
-  std::uint8_t held;      ///< A wait: how many times it gave up the mutex.
+  std::uint32_t depth;  ///< Bytes of stack in use at the call.
+  std::uint8_t held;    ///< A wait: how many times it gave up the mutex.
   Action action;
   Flags flags;
   bool predicate_holds;  ///< A pause.

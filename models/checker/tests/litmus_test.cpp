@@ -83,8 +83,8 @@ void relaxed_publication(Twin twin) {
   race(
       [&] {
         data.write() = 1;
-        published.store(true, twin == Twin::faulty ? std::memory_order_relaxed
-                                                   : std::memory_order_release);
+        published.store(
+            true, twin == Twin::faulty ? std::memory_order_relaxed : std::memory_order_release);
       },
       [&] {
         if (published.load(std::memory_order_acquire)) require(data.read() == 1);

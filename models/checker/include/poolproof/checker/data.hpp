@@ -31,7 +31,8 @@ class Atomic : detail::Object {
 
   Atomic() : Atomic(T{}) {}
   // NOLINTNEXTLINE(*-explicit-*): as std::atomic
-  Atomic(T value) : Object(size + (std::is_pointer_v<T> ? detail::Cell::address : 0), encode(value)) {}
+  Atomic(T value)
+      : Object(size + (std::is_pointer_v<T> ? detail::Cell::address : 0), encode(value)) {}
 
   T load(Order order = seq_cst, Where where = Where::current()) const {
     return decode(detail::step(Action::load, cell(), 0, 0, where, detail::flags_of(order)));

@@ -20,7 +20,7 @@ enum class Action : std::uint8_t {
   notify_one,
   notify_all,
   spawn,  ///< `after` is the new thread's number.
-  join,  ///< `after` is the number of the thread that was joined.
+  join,   ///< `after` is the number of the thread that was joined.
   exit,
   read,   ///< Of plain data.
   write,  ///< Of plain data.

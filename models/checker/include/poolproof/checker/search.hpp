@@ -27,6 +27,9 @@ class Observer {
   virtual void on_operation(const Operation& operation, Event& event) = 0;
 };
 
+/// Hears every operation, as an Observer does, with no cost for words.
+using Listener = std::function<void(const Operation&)>;
+
 struct Program {
   std::function<void()> main;                           ///< Thread 0.
   std::function<std::unique_ptr<Observer>()> narrator;  ///< Optional. One is made for each trace.
@@ -53,6 +56,9 @@ struct SearchOptions {
   std::set<std::string> disabled;  ///< Those of reduction_names() to switch off.
   int jobs = 1;                    ///< Processes that share this one search.
   Limits limits;
+  /// If set, receives the choices of each execution, as far as it was new, and there is one job. It
+  /// may not run a program.
+  std::function<void(const Choices&)> on_execution;
 };
 
 enum class Scheduler : std::uint8_t { pct, random };
@@ -65,6 +71,7 @@ struct SampleOptions {
   /// If set, receives the choices of each execution, which replay() can then show an Observer.
   std::function<void(const Choices&)> on_execution;
   Limits limits;
+  Listener on_operation;  ///< If set, hears each execution from its start.
 };
 
 struct SearchResult {
@@ -101,5 +108,8 @@ SearchResult sample(const Program& program, const SampleOptions& options);
 /// Follows `choices`, with the program's narrator, until `property` is violated or, if that is
 /// empty, until the choices end. Throws Diverged if it cannot.
 Trace replay(const Program& program, const Choices& choices, const std::string& property);
+
+/// The same until the choices end, for a listener and with no trace.
+void follow(const Program& program, const Choices& choices, const Listener& listener);
 
 }  // namespace poolproof::checker

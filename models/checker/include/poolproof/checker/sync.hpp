@@ -180,7 +180,8 @@ class Thread {
 
   void join(Where where = Where::current()) {
     require_joinable();
-    detail::step(Action::join, nullptr, static_cast<std::uint64_t>(id_.number), detail::word_of(this), where);
+    detail::step(Action::join, nullptr, static_cast<std::uint64_t>(id_.number),
+                 detail::word_of(this), where);
     id_ = {};
   }
   void detach() {
