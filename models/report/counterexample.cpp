@@ -30,8 +30,10 @@ std::string cell_text(std::string_view text) {
 
 std::string state_text(const checker::Facts& facts) {
   std::vector<std::string> parts;
-  for (const auto& [name, value] : facts) parts.push_back(fmt::format("{}: {}", name, value));
-  return fmt::format("{}", fmt::join(parts, "; "));
+  for (const auto& [name, value] : facts) {
+    parts.push_back(fmt::format("{} = {}", name, value.empty() ? "none" : value));
+  }
+  return fmt::format("{}", fmt::join(parts, " | "));
 }
 
 /// The columns. A line holds one event, so where the columns are too wide to stand side by side
@@ -153,12 +155,12 @@ std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t
   std::string out;
   if (const std::size_t setup = setup_length(events); setup > 0 && shown.front() >= setup) {
     const std::string state = state_text(events[setup - 1].state);
-    if (!state.empty()) out += wrapped("After setup, " + state, width, "  ") + '\n';
+    if (!state.empty()) out += wrapped("After setup: " + state, width, "  ") + '\n';
   }
   if (!events.empty()) {
     out += rows_of(events, shown, width) + '\n';
     const std::string state = state_text(events.back().state);
-    if (!state.empty()) out += wrapped("Now " + state, width, "  ");
+    if (!state.empty()) out += wrapped("At the end: " + state, width, "  ");
   }
   return out +
          wrapped(fmt::format("{} is violated: {}", trace.property, trace.message), width, "  ");

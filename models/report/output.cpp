@@ -45,6 +45,10 @@ void write_file(const std::filesystem::path& path, std::string_view bytes) {
 
 void prepare(const Outputs& outputs) {
   for (const std::string& name : {outputs.json, outputs.junit, outputs.markdown}) {
+    // `pool-check --json mine.toml` is an easy slip, and would cost the user a scenario.
+    if (name.ends_with(".toml")) {
+      throw scenario::BadInput("a report cannot go to the scenario file " + scenario::quote(name));
+    }
     if (!name.empty() && name != standard_output) write_file(name, "");
   }
 }

@@ -1,11 +1,14 @@
-find_package(tomlplusplus REQUIRED)
+find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 add_library(poolproof_scenario STATIC
   files.cpp parse.cpp print.cpp step.cpp text.cpp validate.cpp variants.cpp)
 target_include_directories(poolproof_scenario PUBLIC ${PROJECT_SOURCE_DIR}/models)
 target_link_libraries(poolproof_scenario PUBLIC poolproof::pool fmt::fmt
-  PRIVATE tomlplusplus::tomlplusplus nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
+  PRIVATE nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
+# toml++ is used as headers, because its prebuilt library takes bare keys in ASCII only.
+target_include_directories(poolproof_scenario SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
+target_compile_definitions(poolproof_scenario PRIVATE TOML_ENABLE_UNRELEASED_FEATURES=1)
 poolproof_settings(poolproof_scenario UNITY)
 
 # A program finds the catalogue here, as it does under an installed prefix.

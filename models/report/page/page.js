@@ -85,7 +85,11 @@ function showState(event, previous) {
   byId("state").replaceChildren(
     ...event.state.flatMap(([name, value]) => [
       element("dt", "", name),
-      element("dd", before.get(name) === value ? "" : "changed", ...prose(value)),
+      element(
+        "dd",
+        before.get(name) === value ? "" : "changed",
+        ...(value || "none").split("; ").map((part) => element("div", "", part)),
+      ),
     ]),
   );
 }

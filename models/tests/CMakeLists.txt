@@ -1,0 +1,9 @@
+poolproof_test(command_test
+  SOURCES command_test.cpp jobs_test.cpp report_test.cpp scenario_test.cpp trace_test.cpp
+  LIBRARIES poolproof_report)
+add_dependencies(command_test pool-check)
+
+# Needs clang, and `fuzzer-no-link` in POOLPROOF_SANITIZE.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz_readers.cpp)
+target_link_libraries(fuzz_readers PRIVATE poolproof_report -fsanitize=fuzzer)
+poolproof_settings(fuzz_readers)
