@@ -6,8 +6,10 @@
 namespace poolproof::cli {
 
 report::Action define_check(CLI::App& command);
+report::Action define_fuzz(CLI::App& command);
 report::Action define_list(CLI::App& command);
 report::Action define_merge(CLI::App& command);
 report::Action define_replay(CLI::App& command);
+report::Action define_sweep(CLI::App& command);
 
 }  // namespace poolproof::cli

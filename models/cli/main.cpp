@@ -15,6 +15,8 @@ struct Subcommand {
 
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"check", "Search every schedule up to a preemption bound (the default)", define_check},
+    {"fuzz", "Sample schedules, of given or of invented scenarios", define_fuzz},
+    {"sweep", "Search every scenario up to a size", define_sweep},
     {"replay", "Show a trace, and run it again", define_replay},
     {"list", "List the catalogue, the variants, the repairs and the properties", define_list},
     {"merge", "Join the JSON reports of a run's shards", define_merge},

@@ -3,7 +3,9 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 #include <cmath>
+#include <cstdint>
 #include <functional>
 #include <iostream>
 #include <optional>
@@ -44,6 +46,18 @@ inline void add_common_flags(CLI::App& command, CommonOptions& options) {
       .add_option_function<double>("--time-limit", set_limit, "Stop the whole run after this long")
       ->type_name("SECONDS");
   add_output_flags(command, options.outputs);
+}
+
+/// `seed` keeps its value unless one is given.
+inline void add_seed_option(CLI::App& command, std::uint64_t& seed) {
+  const auto set_seed = [&seed](const std::string& text) {
+    const char* const end = text.data() + text.size();
+    if (std::from_chars(text.data(), end, seed) != std::from_chars_result{end, {}}) {
+      throw CLI::ValidationError("--seed", "must be a whole number from 0 to 2^64 - 1");
+    }
+  };
+  command.add_option_function<std::string>("--seed", set_seed, "Default: a new one, always printed")
+      ->type_name("N");
 }
 
 /// A program's main(): adds --version, reads the arguments, catches Ctrl-C and runs the action.

@@ -1,0 +1,226 @@
+// A child answers with a report, whose results carry whole trace files in place of their paths.
+#include "fuzz/campaign.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+#include <iostream>
+#include <utility>
+
+#include "report/formats.hpp"
+#include "report/table.hpp"
+#include "report/trace_file.hpp"
+#include "scenario/format.hpp"
+#include "scenario/validate.hpp"
+
+namespace poolproof::fuzz {
+namespace {
+
+constexpr std::uint64_t trials_per_process_and_round = 16;
+constexpr double patience_seconds = 20;
+
+std::string packed(const Witness& witness) {
+  return report::to_json(
+      report::TraceFile{.scenario = scenario::to_toml(witness.scenario), .trace = witness.trace});
+}
+
+Witness unpacked(const std::string& text) {
+  report::TraceFile file = report::parse_trace(text);
+  return {scenario::parse(file.scenario), std::move(file.trace)};
+}
+
+}  // namespace
+
+Campaign::Campaign(CampaignOptions options, const report::Budget& budget)
+    : options_(std::move(options)), budget_(budget) {}
+
+Tally& Campaign::tally_of(const std::string& subject, const NamedVariant& variant) {
+  for (Tally& tally : tallies_) {
+    if (tally.subject == subject && tally.variant.name == variant.name) return tally;
+  }
+  return tallies_.emplace_back(Tally{subject, variant, options_.without});
+}
+
+void Campaign::run(std::uint64_t count, const Source& source) {
+  const std::uint64_t round = trials_per_process_and_round * options_.jobs;
+  for (std::uint64_t next = 0; next < count && !budget_.spent() && !has_enough();) {
+    std::vector<Trial> trials;
+    while (next < count && trials.size() < round) {
+      Trial& trial = trials.emplace_back(source(next++));
+      std::erase_if(trial.variants, [&](const NamedVariant& named) {
+        return scenario::lacks(named.variant, trial.scenario).has_value();
+      });
+    }
+    run_round(trials);
+    // News is shrunk at once. What is known waits for the second half of the time.
+    const auto left = budget_.seconds_left();
+    settle(left && *left < budget_.seconds_used() ? Which::all : Which::unknown);
+  }
+  settle(Which::all);
+  progress_.clear();
+}
+
+void Campaign::run_round(const std::vector<Trial>& trials) {
+  std::vector<report::JobEnd> ends(trials.size());
+  const auto show = [&](std::size_t ended, std::uint64_t executions) {
+    show_progress(report::counted(trials_run_ + ended, "trial"), executions);
+  };
+  report::run_jobs(
+      {.count = trials.size(),
+       .at_once = options_.jobs,
+       .run = [&](std::size_t i, report::WorkCounter& work) { return run_trial(trials[i], work); },
+       .on_end = [&](std::size_t i, const report::JobEnd& end) { ends[i] = end; },
+       .on_progress = show,
+       .grace_seconds = patience_seconds},
+      budget_);
+  for (std::size_t i = 0; i < trials.size(); ++i) record(trials[i], ends[i]);
+}
+
+/// Runs in a child process.
+std::string Campaign::run_trial(const Trial& trial, report::WorkCounter& executions) {
+  report::Report answer;
+  for (const NamedVariant& variant : trial.variants) {
+    report::Result& part = answer.results.emplace_back();
+    try {
+      const auto search = probe(trial.scenario, variant.variant, trial.effort, budget_);
+      part = {.complete = search.complete,
+              .executions = search.executions,
+              .seconds = search.seconds,
+              .note = search.limit};
+      executions += search.executions;
+      for (const checker::Trace& trace : search.violations) {
+        if (tally_of(trial.subject, variant).has_found(trace.property)) continue;
+        part.traces.push_back(packed({trial.scenario, trace}));
+      }
+    } catch (const checker::BadProgram& error) {
+      answer.errors.push_back(fmt::format("{}:{}", trial.file, error.what()));
+      part.note = "a setup that cannot be played";
+    }
+  }
+  answer.extra["cpu_seconds"] = static_cast<double>(std::clock()) / CLOCKS_PER_SEC;
+  return report::to_json(answer);
+}
+
+void Campaign::record(const Trial& trial, const report::JobEnd& end) {
+  if (!end.output && end.failure.starts_with("was not started")) return;
+  ++trials_run_;
+  if (!end.output) {
+    for (const NamedVariant& variant : trial.variants) {
+      record_trouble(trial, variant, "a trial " + end.failure);
+    }
+    return;
+  }
+  const report::Report answer = report::parse_report(*end.output);
+  cpu_seconds_ += std::get<double>(answer.extra.at("cpu_seconds"));
+  for (const std::string& error : answer.errors) add_error(error);
+  for (std::size_t i = 0; i < trial.variants.size(); ++i) {
+    record(trial, trial.variants[i], answer.results.at(i));
+  }
+}
+
+void Campaign::record(const Trial& trial, const NamedVariant& variant, const report::Result& part) {
+  Tally& tally = tally_of(trial.subject, variant);
+  tally.trials += part.executions > 0 ? 1 : 0;
+  tally.covered += part.complete ? 1 : 0;
+  tally.executions += part.executions;
+  tally.seconds += part.seconds;
+  if (!part.note.empty()) record_trouble(trial, variant, "a trial was stopped by " + part.note);
+  for (const std::string& text : part.traces) {
+    Witness witness = unpacked(text);
+    if (tally.has_found(witness.trace.property)) continue;
+    const bool known = known_.includes(witness, variant);
+    tally.findings.push_back(
+        {as_found(std::move(witness), variant), known, trials_run_, cpu_seconds_});
+  }
+}
+
+void Campaign::record_trouble(const Trial& trial, const NamedVariant& variant,
+                              const std::string& what) {
+  Tally& tally = tally_of(trial.subject, variant);
+  if (!tally.trouble.empty()) return;
+  tally.trouble = what;
+  if (!trial.file.empty()) return;
+  try {
+    const auto path = save_scenario(trial.scenario, tally, "inconclusive", options_.folder);
+    tally.trouble += ": " + scenario::printable(path.string());
+  } catch (const scenario::BadInput& error) {
+    add_error(error.what());
+  }
+}
+
+void Campaign::add_error(const std::string& error) {
+  if (std::ranges::count(errors_, error) == 0) errors_.push_back(error);
+}
+
+void Campaign::settle(Which which) {
+  std::vector<std::pair<Finding*, const Tally*>> waiting;
+  for (Tally& tally : tallies_) {
+    for (Finding& finding : tally.findings) {
+      if (finding.settled || (finding.known && which == Which::unknown)) continue;
+      if (options_.no_shrink) {
+        settle(finding, tally, {});
+      } else {
+        waiting.emplace_back(&finding, &tally);
+      }
+    }
+  }
+  const auto shrink_one = [&](std::size_t i, report::WorkCounter& /*work*/) {
+    // Most need far less than an even share of the time, so each may take up to three.
+    const double share = 3.0 * options_.jobs / static_cast<double>(waiting.size() - i);
+    const auto left = budget_.seconds_left();
+    const report::Budget slice(left ? std::optional(*left * std::min(share, 1.0)) : std::nullopt);
+    const Witness small = shrink(waiting[i].first->witness, waiting[i].second->variant, slice);
+    return report::to_json(
+        report::Report{.results = {{.complete = !slice.spent(), .traces = {packed(small)}}}});
+  };
+  const auto on_end = [&](std::size_t i, const report::JobEnd& end) {
+    settle(*waiting[i].first, *waiting[i].second, end);
+  };
+  const auto show = [&](std::size_t ended, std::uint64_t /*work*/) {
+    show_progress(fmt::format("shrunk {} of {}", ended, waiting.size()), 0);
+  };
+  report::run_jobs({waiting.size(), options_.jobs, shrink_one, on_end, show, patience_seconds},
+                   budget_);
+}
+
+void Campaign::settle(Finding& finding, const Tally& tally, const report::JobEnd& end) {
+  finding.settled = true;
+  if (end.output) {
+    const report::Result answer = report::parse_report(*end.output).results.at(0);
+    finding.witness = unpacked(answer.traces.at(0));
+    finding.shrunk = answer.complete;
+  }
+  try {
+    save(finding, tally, options_.folder);
+  } catch (const scenario::BadInput& error) {
+    return add_error(fmt::format("{}; choose another folder with --out", error.what()));
+  }
+  if (finding.known) return;
+  progress_.clear();
+  std::cerr << fmt::format(
+      "{} violates {}: {}\n", report::variant_label(tally.variant.name, tally.without),
+      finding.witness.trace.property, scenario::printable(finding.scenario_path));
+}
+
+bool Campaign::has_enough() const {
+  const auto has_any = [](const Tally& tally) { return !tally.findings.empty(); };
+  const auto has_all = [&](const Tally& tally) {
+    return std::ranges::all_of(options_.until, std::bind_front(&Tally::has_found, &tally));
+  };
+  return (options_.stop_at_first && std::ranges::any_of(tallies_, has_any)) ||
+         (!options_.until.empty() && std::ranges::all_of(tallies_, has_all));
+}
+
+void Campaign::show_progress(std::string_view doing, std::uint64_t more_executions) {
+  std::uint64_t executions = more_executions;
+  std::size_t findings = 0;
+  for (const Tally& tally : tallies_) {
+    executions += tally.executions;
+    findings += tally.findings.size();
+  }
+  progress_.show(fmt::format("{}, {}, {}", doing, report::counted(executions, "execution"),
+                             report::counted(findings, "finding")));
+}
+
+}  // namespace poolproof::fuzz

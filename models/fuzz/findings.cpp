@@ -1,0 +1,122 @@
+#include "fuzz/findings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "report/output.hpp"
+#include "report/table.hpp"
+#include "report/trace_file.hpp"
+#include "scenario/files.hpp"
+#include "scenario/format.hpp"
+#include "scenario/property.hpp"
+#include "scenario/validate.hpp"
+
+namespace poolproof::fuzz {
+namespace {
+
+report::TraceFile trace_file_of(const Finding& finding, const Tally& tally) {
+  return {std::filesystem::path(finding.scenario_path).stem().string(),
+          scenario::to_toml(finding.witness.scenario), std::string(tally.variant.name),
+          tally.without, finding.witness.trace};
+}
+
+report::Result result_of(const Finding& finding, const Tally& tally, report::Result result) {
+  const auto& [scenario, trace] = finding.witness;
+  const std::vector<const scenario::Step*> steps = scenario::steps_of(scenario);
+  const auto tasks = std::ranges::count_if(steps, scenario::gives_task, &scenario::Step::verb);
+  const report::TraceFile file = trace_file_of(finding, tally);
+  result.verdict = report::Verdict::violated;
+  result.status = finding.known ? report::Status::expected : report::Status::unexpected;
+  result.violated = {trace.property};
+  result.traces = {finding.trace_path};
+  result.note = fmt::format("{}{}: {}", report::counted(steps.size(), "step"),
+                            finding.shrunk ? "" : ", not fully shrunk",
+                            scenario::printable(finding.scenario_path));
+  result.details = fmt::format(
+      "{}\n{}  Scenario: {}\n  Trace: {}\n\n", file.scenario,
+      report::counterexample(file, report::Steps::eventful, report::terminal_width()),
+      scenario::printable(finding.scenario_path), scenario::printable(finding.trace_path));
+  result.extra.insert({{"known", finding.known},
+                       {"saved", finding.scenario_path},
+                       {"shrunk", finding.shrunk},
+                       {"tasks", std::int64_t{tasks}},
+                       {"preemptions", std::int64_t{trace.preemptions}},
+                       {"found_in_trial", finding.trial},
+                       {"found_after_cpu_seconds", finding.cpu_seconds}});
+  return result;
+}
+
+}  // namespace
+
+KnownFindings::KnownFindings() {
+  if (!std::filesystem::is_directory(scenario::catalog_folder())) return;
+  for (const scenario::ScenarioFile& file : scenario::load_all({}).files) {
+    for (const auto& [variant, properties] : file.scenario.expect) {
+      for (const std::string& property : properties) {
+        // One file's false `assert` says nothing of another's.
+        if (property != scenario::property::assertion) catalogue_.emplace(variant, property);
+      }
+    }
+  }
+}
+
+bool KnownFindings::includes(const Witness& witness, const NamedVariant& variant) const {
+  const std::string name(variant.name);
+  const std::string& property = witness.trace.property;
+  const auto own = witness.scenario.expect.find(name);
+  if (own != witness.scenario.expect.end() && own->second.contains(property)) return true;
+  return !variant.hardened && catalogue_.contains({name, property});
+}
+
+bool Tally::has_found(std::string_view property) const {
+  return std::ranges::any_of(
+      findings, [&](const Finding& finding) { return finding.witness.trace.property == property; });
+}
+
+std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
+                                    std::string_view label, const std::filesystem::path& folder) {
+  std::string stem = fmt::format("{}-{}", tally.subject, tally.variant.name);
+  for (const std::string& repair : tally.without) stem += "-without-" + repair;
+  std::ranges::replace(stem, '/', '_');  // Files that share a stem are named by their paths.
+  std::filesystem::path path = folder / fmt::format("{}-{}.toml", stem, label);
+  report::write_file(path, scenario::to_toml(scenario));
+  return path;
+}
+
+void save(Finding& finding, const Tally& tally, const std::filesystem::path& folder) {
+  const Witness& witness = finding.witness;
+  finding.scenario_path = save_scenario(witness.scenario, tally, witness.trace.property, folder);
+  finding.trace_path = report::save_trace(trace_file_of(finding, tally), folder);
+}
+
+void add_results(const Tally& tally, report::Result clean, report::Report& report) {
+  clean.subject = tally.subject;
+  clean.variant = tally.variant.name;
+  clean.without = tally.without;
+  clean.executions = tally.executions;
+  clean.seconds = tally.seconds;
+  if (!tally.trouble.empty()) {
+    clean.verdict = report::Verdict::inconclusive;
+    clean.note = tally.trouble;
+  }
+  for (const Finding& finding : tally.findings) {
+    report.results.push_back(result_of(finding, tally, clean));
+    clean.executions = 0;  // So that the results add up to the whole run.
+    clean.seconds = 0;
+  }
+  const bool undecided = clean.verdict == report::Verdict::inconclusive;
+  clean.status = undecided ? report::Status::undecided : report::Status::expected;
+  if (undecided || tally.findings.empty()) report.results.push_back(std::move(clean));
+}
+
+std::string surprises(const report::Report& report) {
+  int left = 3;
+  std::string text;
+  for (const report::Result& result : report.results) {
+    if (result.status == report::Status::unexpected && left-- > 0) text += result.details;
+  }
+  return text;
+}
+
+}  // namespace poolproof::fuzz

@@ -1,0 +1,70 @@
+// What a run of many scenarios has found, and how that is judged, saved and reported.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "fuzz/shrink.hpp"
+#include "report/result.hpp"
+
+namespace poolproof::fuzz {
+
+/// Which violations are no news.
+class KnownFindings {
+ public:
+  /// From the catalogue. Where there is none, nothing is known.
+  KnownFindings();
+
+  /// Whether the scenario itself expects it or, of a faithful variant, the catalogue does.
+  [[nodiscard]] bool includes(const Witness& witness, const NamedVariant& variant) const;
+
+ private:
+  std::set<std::pair<std::string, std::string>> catalogue_;  ///< Variant and property.
+};
+
+/// The first violation of one property.
+struct Finding {
+  Witness witness;
+  bool known = false;
+  std::uint64_t trial = 0;  ///< Which one found it, from 1.
+  double cpu_seconds = 0;   ///< Spent on all trials up to that one.
+  bool shrunk = false;      ///< To the end, and not only until the time ran out.
+  bool settled = false;     ///< Saved, and not to be shrunk again.
+  std::string scenario_path;
+  std::string trace_path;
+};
+
+/// All the trials of one subject on one variant.
+struct Tally {
+  std::string subject;
+  NamedVariant variant;
+  std::vector<std::string> without;
+  std::uint64_t trials = 0;
+  std::uint64_t covered = 0;  ///< Trials whose search was complete.
+  std::uint64_t executions = 0;
+  double seconds = 0;
+  std::vector<Finding> findings;
+  std::string trouble;  ///< The first crash or unforeseen limit, and where its scenario is saved.
+
+  [[nodiscard]] bool has_found(std::string_view property) const;
+};
+
+/// Writes FOLDER/SUBJECT-VARIANT-LABEL.toml. Throws scenario::BadInput, as does the next.
+std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
+                                    std::string_view label, const std::filesystem::path& folder);
+
+/// Writes the finding's scenario and its trace.
+void save(Finding& finding, const Tally& tally, const std::filesystem::path& folder);
+
+/// Adds one result for each finding. `clean` is what the tally would give with no finding and no
+/// trouble; it is added too if there is no finding, or if it is inconclusive.
+void add_results(const Tally& tally, report::Result clean, report::Report& report);
+
+/// The scenarios and counterexamples of the first few results that were not expected.
+std::string surprises(const report::Report& report);
+
+}  // namespace poolproof::fuzz

@@ -1,0 +1,25 @@
+// Cutting a finding down: in threads, steps and sizes, and then in preemptions.
+#pragma once
+
+#include <poolproof/checker/trace.hpp>
+#include <poolproof/variant.hpp>
+
+#include "report/budget.hpp"
+#include "scenario/scenario.hpp"
+
+namespace poolproof::fuzz {
+
+/// A scenario, and an execution of it that breaks a property.
+struct Witness {
+  scenario::Scenario scenario;
+  checker::Trace trace;
+};
+
+/// The same scenario for this variant alone, at the trace's bound, and expecting its property.
+Witness as_found(Witness witness, const NamedVariant& variant);
+
+/// Like as_found(), but as small as it can be made before the budget is spent, and expecting all
+/// that is violated at its bound. Runs in this process. Given time, it repeats exactly.
+Witness shrink(Witness witness, const NamedVariant& variant, const report::Budget& budget);
+
+}  // namespace poolproof::fuzz
