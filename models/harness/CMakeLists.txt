@@ -7,3 +7,8 @@ poolproof_settings(poolproof_harness UNITY FAST)
 add_library(poolproof_narrator OBJECT narrator.cpp wording.cpp)
 target_link_libraries(poolproof_narrator PUBLIC poolproof_checker poolproof_player)
 poolproof_settings(poolproof_narrator UNITY)
+
+if(POOLPROOF_TESTS)
+  poolproof_test(harness_test SOURCES tests/monitor_test.cpp tests/repairs_test.cpp
+    LIBRARIES poolproof_harness)
+endif()
