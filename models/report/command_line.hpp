@@ -56,7 +56,8 @@ inline void add_seed_option(CLI::App& command, std::uint64_t& seed) {
       throw CLI::ValidationError("--seed", "must be a whole number from 0 to 2^64 - 1");
     }
   };
-  command.add_option_function<std::string>("--seed", set_seed, "Default: a new one, always printed")
+  command
+      .add_option_function<std::string>("--seed", set_seed, "Default: a new one, always printed")
       ->type_name("N");
 }
 

@@ -28,12 +28,21 @@ std::string cell_text(std::string_view text) {
   return std::string(scenario::clip(printable(text), widest_text));
 }
 
-std::string state_text(const checker::Facts& facts) {
-  std::vector<std::string> parts;
+/// "  LABEL: queue = late | count = 1", broken between the facts.
+std::string state_lines(std::string_view label, const checker::Facts& facts, std::size_t width) {
+  std::string out;
+  std::string line = fmt::format("  {}: ", label);
+  const std::size_t indent = line.size();
   for (const auto& [name, value] : facts) {
-    parts.push_back(fmt::format("{} = {}", name, value.empty() ? "none" : value));
+    const std::string fact = printable(name + " = " + (value.empty() ? "none" : value));
+    if (line.size() > indent) {
+      const bool fits = display_width(line + " | " + fact) <= width;
+      if (fits) line += " | ";
+      if (!fits) out += std::exchange(line, std::string(indent, ' ')) + '\n';
+    }
+    line += fact;
   }
-  return fmt::format("{}", fmt::join(parts, " | "));
+  return facts.empty() ? "" : out + line + '\n';
 }
 
 /// The columns. A line holds one event, so where the columns are too wide to stand side by side
@@ -154,13 +163,12 @@ std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t
 
   std::string out;
   if (const std::size_t setup = setup_length(events); setup > 0 && shown.front() >= setup) {
-    const std::string state = state_text(events[setup - 1].state);
-    if (!state.empty()) out += wrapped("After setup: " + state, width, "  ") + '\n';
+    out += state_lines("After setup", events[setup - 1].state, width);
+    if (!out.empty()) out += '\n';
   }
   if (!events.empty()) {
     out += rows_of(events, shown, width) + '\n';
-    const std::string state = state_text(events.back().state);
-    if (!state.empty()) out += wrapped("At the end: " + state, width, "  ");
+    out += state_lines("At the end", events.back().state, width);
   }
   return out +
          wrapped(fmt::format("{} is violated: {}", trace.property, trace.message), width, "  ");

@@ -57,14 +57,14 @@ TraceFile to_trace_file(const json::Input& root) {
   return file;
 }
 
-/// The event's line of code without its indentation, or nothing where the code is not at hand.
-std::string source_line(const checker::Event& event) {
+/// Adds the event's line of code and its neighbours, if the code is at hand.
+void add_source(const checker::Event& event, std::map<std::string, std::string>& sources) {
+  constexpr int neighbours = 2;
   std::ifstream in(event.file);
-  std::string line;
-  for (int number = 1; std::getline(in, line); ++number) {
-    if (number == event.line) return line.erase(0, line.find_first_not_of(' '));
+  checker::Event at{.file = event.file, .line = 1};
+  for (std::string text; at.line <= event.line + neighbours && std::getline(in, text); ++at.line) {
+    if (at.line >= event.line - neighbours) sources.emplace(place_of(at), text);
   }
-  return "";
 }
 
 /// Two scenarios of one stem are named by their paths, which must stay apart in one folder.
@@ -110,10 +110,7 @@ std::string to_json(const TraceFile& file) {
 TraceFile parse_trace(std::string_view text) { return json::parse(text, "trace", to_trace_file); }
 
 std::filesystem::path save_trace(TraceFile file, const std::filesystem::path& folder) {
-  for (const checker::Event& event : file.trace.events) {
-    const std::string place = place_of(event);
-    if (!place.empty() && !file.sources.contains(place)) file.sources[place] = source_line(event);
-  }
+  for (const checker::Event& event : file.trace.events) add_source(event, file.sources);
   std::string variant = file.variant;
   for (const std::string& repair : file.without) variant += "-without-" + repair;
   std::filesystem::path path = folder / fmt::format("{}.{}.{}.trace.json", file_stem(file.name),

@@ -22,7 +22,7 @@ struct TraceFile {
   std::string variant;
   std::vector<std::string> without;  ///< Repairs switched off.
   checker::Trace trace;
-  std::map<std::string, std::string> sources;  ///< The text of each place_of() an event.
+  std::map<std::string, std::string> sources;  ///< Lines of code, by place_of().
   Build build = this_build();
 
   bool operator==(const TraceFile&) const = default;

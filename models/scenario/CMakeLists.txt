@@ -6,9 +6,7 @@ add_library(poolproof_scenario STATIC
 target_include_directories(poolproof_scenario PUBLIC ${PROJECT_SOURCE_DIR}/models)
 target_link_libraries(poolproof_scenario PUBLIC poolproof::pool fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
-# toml++ is used as headers, because its prebuilt library takes bare keys in ASCII only.
 target_include_directories(poolproof_scenario SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
-target_compile_definitions(poolproof_scenario PRIVATE TOML_ENABLE_UNRELEASED_FEATURES=1)
 poolproof_settings(poolproof_scenario UNITY)
 
 # A program finds the catalogue here, as it does under an installed prefix.

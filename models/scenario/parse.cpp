@@ -1,6 +1,5 @@
 // From a file's TOML to a valid Scenario.
 #include <fmt/core.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <limits>
@@ -8,6 +7,7 @@
 
 #include "scenario/format.hpp"
 #include "scenario/property.hpp"
+#include "scenario/toml.hpp"
 #include "scenario/validate.hpp"
 
 namespace poolproof::scenario {
@@ -36,6 +36,9 @@ class Reader {
     if (text.size() > limit::file_bytes) {
       throw BadInput(
           fmt::format("the file is larger than the limit of {} KiB", limit::file_bytes / 1024));
+    }
+    if (std::ranges::count(text, '.') > limit::dots) {
+      throw BadInput(fmt::format("the file has more than the limit of {} dots", limit::dots));
     }
     const toml::table root = parse_toml(text);
     if (root.empty()) throw BadInput("the file is empty; a scenario needs `[pool]` and a step");

@@ -1,12 +1,12 @@
 // From a Scenario to TOML and to JSON.
 #include <fmt/format.h>
-#include <toml++/toml.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "scenario/format.hpp"
+#include "scenario/toml.hpp"
 #include "scenario/validate.hpp"
 
 namespace poolproof::scenario {

@@ -15,6 +15,8 @@ namespace poolproof::scenario {
 
 namespace limit {
 inline constexpr std::size_t file_bytes = std::size_t{64} * 1024;
+inline constexpr std::ptrdiff_t dots =
+    2000;  ///< Each can nest a table, and toml++ recurses on those.
 inline constexpr std::size_t threads = 16;
 inline constexpr std::size_t tasks = 64;
 inline constexpr std::size_t gates = 64;

@@ -145,6 +145,8 @@ TEST(ScenarioFormat, RefusesMalformedFiles) {
   expect_refusal("", 1, "empty");
   expect_refusal("# only a comment\n", 1, "empty");
   expect_refusal(pool_and("queue = "), 4, "not TOML");
+  expect_refusal(pool_and("[="), 4, "not TOML");
+  expect_refusal(pool_and("queue = «1»"), 4, "not TOML");
   expect_refusal(std::string("\xFF\xFE[\0p\0", 6), 1, "UTF-8");
   expect_refusal("setup = ['shutdown']", 1, "`[pool]` is missing");
   expect_refusal("\n[pool]\ncore = 1", 2, "needs `max`");
@@ -207,7 +209,8 @@ TEST(ScenarioFormat, TakesInputUpToEachLimitAndNoFurther) {
 }
 
 TEST(ScenarioFormat, SurvivesTheDeepestNestingThatFitsInAFile) {
-  expect_refusal(numbered("a.", limit::file_bytes / 2 - 4) + "a = 1", 1, "");
+  expect_refusal(numbered("a.", limit::dots) + "a = 1", 1, "unknown key");
+  expect_refusal(numbered("a.", limit::file_bytes / 2 - 4) + "a = 1", 1, "limit");
   expect_refusal("a = " + std::string(limit::file_bytes - 4, '['), 1, "nested");
 }
 

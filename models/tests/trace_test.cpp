@@ -63,7 +63,8 @@ TEST(TraceFile, StandsAloneWithItsSourceLinesAndRepairs) {
   EXPECT_EQ(save_trace(file, scratch.path("out")), scratch.path(name));
 
   const TraceFile read = parse_trace(scratch.read(name));
-  EXPECT_EQ(read.sources.at("code.hpp:2"), "second();");
+  EXPECT_EQ(read.sources.at("code.hpp:2"), "    second();");
+  EXPECT_EQ(read.sources.at("code.hpp:1"), "first");
   file.sources = read.sources;
   EXPECT_EQ(read, file);
 }
@@ -115,7 +116,7 @@ TEST_F(Page, StepsWithTheKeysAndTheSlider) {
     document.getElementById("all").click(); press("ArrowLeft"); press("ArrowLeft"); say("step");
     slider.value = 0; slider.dispatchEvent(new Event("input")); say("step"))"),
       HasSubstr(">step客户worker 1source|step 2 of 5|worker 1 times out|step 5 of 5|queuelate|"
-                "if (size &lt; capacity) push(task);|\u2715 no-stranding|worker 1 locks|"
+                "7  if (size &lt; capacity) push(task);|\u2715 no-stranding|worker 1 locks|"
                 "main makes the pool<"));
 }
 

@@ -94,6 +94,16 @@ function showState(event, previous) {
   );
 }
 
+function showSource(event) {
+  byId("place").textContent = placeOf(event) || "This step has no line in the pool's source.";
+  byId("source").replaceChildren();
+  for (let line = event.line - 2; line <= event.line + 2; line++) {
+    const text = trace.sources[placeOf({ file: event.file, line })];
+    if (text === undefined) continue;
+    byId("source").append(element(line === event.line ? "mark" : "div", "", `${line}  ${text}`));
+  }
+}
+
 function go(at) {
   if (shown.length === 0) return;
   rows[position]?.removeAttribute("aria-current");
@@ -108,8 +118,7 @@ function go(at) {
   byId("back").disabled = position === 0;
   byId("forward").disabled = position === shown.length - 1;
   byId("step").replaceChildren(element("b", "", event.thread), " ", ...prose(event.text));
-  byId("place").textContent = placeOf(event);
-  byId("source").textContent = trace.sources[placeOf(event)] ?? "";
+  showSource(event);
   showState(event, events[position > 0 ? shown[position - 1] : index - 1]);
 }
 
