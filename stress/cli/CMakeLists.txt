@@ -1,5 +1,6 @@
 add_executable(pool-stress
   bench.cpp
+  jvm.cpp
   main.cpp
 )
 target_include_directories(pool-stress BEFORE PRIVATE ..)

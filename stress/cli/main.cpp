@@ -14,6 +14,7 @@ struct Subcommand {
 
 constexpr auto subcommands = std::to_array<Subcommand>({
     {"bench", "Time the pool beside the JDK's, Boost.Asio's and oneTBB", define_bench},
+    {"jvm", "Compare the jdk and tomcat variants with the real pools", define_jvm},
 });
 
 int run(std::vector<std::string> arguments) {

@@ -1,0 +1,21 @@
+# Nothing here needs Java to build.
+add_library(poolproof_child STATIC child.cpp)
+target_include_directories(poolproof_child PUBLIC ..)
+target_link_libraries(poolproof_child PRIVATE poolproof_scenario)
+poolproof_settings(poolproof_child)
+
+add_library(poolproof_jvm STATIC
+  compare.cpp races.cpp scripts.cpp snapshot.cpp stepwise.cpp upstream.cpp)
+target_link_libraries(poolproof_jvm PUBLIC poolproof_child poolproof_harness poolproof_report
+  PRIVATE poolproof_invent nlohmann_json::nlohmann_json)
+poolproof_settings(poolproof_jvm UNITY)
+# The pool on the checker's runtime shares a unit with nothing else.
+set_source_files_properties(stepwise.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(pool-stress-jvm main.cpp)
+target_link_libraries(pool-stress-jvm PRIVATE poolproof_jvm)
+poolproof_settings(pool-stress-jvm)
+
+# The program finds the driver's sources beside the catalogue.
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/driver ${PROJECT_BINARY_DIR}/share/poolproof/jvm
+  SYMBOLIC)

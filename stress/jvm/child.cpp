@@ -1,0 +1,80 @@
+#include "jvm/child.hpp"
+
+#include <spawn.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <system_error>
+
+#include "scenario/text.hpp"
+
+namespace poolproof::jvm {
+namespace {
+
+/// Returns 0 if it cannot.
+pid_t spawn(std::vector<std::string>& command, int channel) {
+  std::vector<char*> argv(command.size() + 1);
+  for (std::size_t word = 0; word < command.size(); ++word) argv[word] = command[word].data();
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, channel, STDIN_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, channel, STDOUT_FILENO);
+  posix_spawnattr_t attributes;
+  posix_spawnattr_init(&attributes);
+  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+  pid_t process = 0;
+  const int error = posix_spawnp(&process, argv[0], &actions, &attributes, argv.data(), environ);
+  posix_spawnattr_destroy(&attributes);
+  posix_spawn_file_actions_destroy(&actions);
+  return error == 0 ? process : 0;
+}
+
+}  // namespace
+
+Child::Child(std::vector<std::string> command, const std::string& if_missing) {
+  std::array<int, 2> ends{};
+  if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
+    throw std::system_error(errno, std::generic_category(), "socketpair");
+  }
+  socket_ = ends[0];
+  process_ = spawn(command, ends[1]);
+  close(ends[1]);
+  if (process_ == 0) {
+    close(socket_);
+    throw scenario::BadInput(if_missing);
+  }
+}
+
+void Child::write_line(std::string_view line) const {
+  const std::string whole = std::string(line) + '\n';
+  for (std::string_view left = whole; !left.empty();) {
+    const ssize_t sent = TEMP_FAILURE_RETRY(send(socket_, left.data(), left.size(), MSG_NOSIGNAL));
+    if (sent < 0) return;
+    left.remove_prefix(static_cast<std::size_t>(sent));
+  }
+}
+
+std::optional<std::string> Child::read_line() {
+  for (std::array<char, 4096> buffer{}; unread_.find('\n') == std::string::npos;) {
+    const ssize_t size = TEMP_FAILURE_RETRY(read(socket_, buffer.data(), buffer.size()));
+    if (size <= 0) return std::nullopt;
+    unread_.append(buffer.data(), static_cast<std::size_t>(size));
+  }
+  std::string line = unread_.substr(0, unread_.find('\n'));
+  unread_.erase(0, line.size() + 1);
+  return line;
+}
+
+bool Child::finish() {
+  if (process_ == 0) return false;
+  close(socket_);
+  int status = -1;
+  TEMP_FAILURE_RETRY(waitpid(process_, &status, 0));
+  process_ = 0;
+  return status == 0;
+}
+
+}  // namespace poolproof::jvm

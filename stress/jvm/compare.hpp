@@ -1,0 +1,34 @@
+// The whole comparison of the faithful variants with the real pools. docs/fidelity.md explains it.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "jvm/upstream.hpp"
+#include "report/budget.hpp"
+#include "report/result.hpp"
+#include "scenario/files.hpp"
+
+namespace poolproof::jvm {
+
+struct Settings {
+  std::vector<std::string> variants{"jdk", "tomcat"};
+  std::uint32_t scripts = 1000;  ///< To generate for each variant.
+  std::uint32_t seed = 0;
+  int races = 200;  ///< For each scenario with threads, and each variant.
+  std::string tomcat_classpath = debian_tomcat;
+  std::filesystem::path out;  ///< Where a script that differs is saved, if anywhere.
+};
+
+struct Findings {
+  report::Report report;
+  std::string text;  ///< Each difference, and the departures that were met.
+};
+
+/// A scenario with threads is raced, and one with none is compared step by step.
+Findings compare(const Settings& settings, const std::vector<scenario::ScenarioFile>& files,
+                 const report::Budget& budget);
+
+}  // namespace poolproof::jvm

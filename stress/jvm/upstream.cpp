@@ -1,0 +1,118 @@
+#include "jvm/upstream.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <sstream>
+#include <system_error>
+
+#include "jvm/snapshot.hpp"
+#include "scenario/format.hpp"
+#include "scenario/validate.hpp"
+
+namespace poolproof::jvm {
+namespace {
+
+constexpr const char* no_jdk =
+    "this needs a JDK's java and javac on the PATH; install the Debian package "
+    "openjdk-17-jdk-headless";
+
+void require_tomcat(const std::string& classpath) {
+  std::istringstream entries(classpath);
+  for (std::string entry; std::getline(entries, entry, ':');) {
+    if (std::filesystem::exists(entry)) continue;
+    throw scenario::BadInput(entry + " is missing; install the Debian package libtomcat10-java");
+  }
+}
+
+/// The driver is compiled against the very classes that it will run, so the build needs no Java.
+Child start_driver(const std::string& tomcat, const std::string& classes) {
+  require_tomcat(tomcat);
+  const auto prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
+  const std::filesystem::path sources = prefix / "share/poolproof/jvm";
+  Child compiler({"javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-cp",
+                  tomcat, "-sourcepath", sources, "-d", classes, sources / "Driver.java"},
+                 no_jdk);
+  if (!compiler.finish()) {
+    throw scenario::BadInput(
+        "the driver does not compile; it needs JDK 17 and Tomcat 10.1, as in the Debian packages "
+        "openjdk-17-jdk-headless and libtomcat10-java");
+  }
+  return {{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xlog:disable",
+           "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED", "-cp", classes + ':' + tomcat,
+           "Driver"},
+          no_jdk};
+}
+
+}  // namespace
+
+std::optional<std::string_view> upstream_lacks(Variant variant,
+                                               const scenario::Scenario& scenario) {
+  using scenario::Verb;
+  const auto steps = scenario::steps_of(scenario);
+  const auto uses = [&](Verb verb) {
+    return std::ranges::count(steps, verb, &scenario::Step::verb) > 0;
+  };
+  if (uses(Verb::destroy)) return "destructor";
+  if (uses(Verb::await_idle)) return "await-idle";
+  if (uses(Verb::execute_timed)) return "timed-submission";
+  if (scenario.pool.order == QueueOrder::priority &&
+      (variant.threads_first() || scenario.pool.queue)) {
+    return "priority-queue";
+  }
+  if (!uses(Verb::renew_threads)) return std::nullopt;
+  if (uses(Verb::throw_after)) return "renewal-and-after-hook";
+  const auto ends_keep_alive = [](const scenario::Step* step) {
+    return step->verb == Verb::set_keep_alive && step->number == 0;
+  };
+  // Both pools then spin, so neither comes to rest.
+  if (std::ranges::any_of(steps, ends_keep_alive)) return "renewal-spin";
+  return std::nullopt;
+}
+
+Upstream::ScratchFolder::ScratchFolder()
+    : path(std::filesystem::temp_directory_path() / "pool-stress-XXXXXX") {
+  if (mkdtemp(path.data()) == nullptr) {
+    throw std::system_error(errno, std::generic_category(), path);
+  }
+}
+
+Upstream::ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  std::filesystem::remove_all(path, ignored);
+}
+
+Upstream::Upstream(const std::string& tomcat_classpath)
+    : driver_(start_driver(tomcat_classpath, classes_.path)) {
+  nlohmann::json::parse(next_answer()).get_to(versions_);
+}
+
+std::vector<std::string> Upstream::outcomes(const scenario::Scenario& scenario, Variant variant,
+                                            int races) {
+  const scenario::Plan plan(scenario);
+  std::vector<std::string> outcomes = ask(scenario, variant, races);
+  for (std::string& outcome : outcomes) outcome = with_task_names(plan, outcome);
+  return outcomes;
+}
+
+std::vector<std::string> Upstream::ask(const scenario::Scenario& scenario, Variant variant,
+                                       int races) {
+  driver_.write_line(fmt::format(R"({{"pool": "{}", "races": {}, "scenario": {}}})",
+                                 variant.threads_first() ? "tomcat" : "jdk", races,
+                                 scenario::to_json(scenario)));
+  const auto answer = nlohmann::json::parse(next_answer());
+  for (const auto& name : answer.at("departures")) ++departures_[name.get<std::string>()];
+  return answer.at("seen").get<std::vector<std::string>>();
+}
+
+std::string Upstream::next_answer() {
+  std::optional<std::string> line = driver_.read_line();
+  if (!line) throw std::runtime_error("the JVM has ended without an answer");
+  return *line;
+}
+
+}  // namespace poolproof::jvm

@@ -1,0 +1,61 @@
+// The real pools, in one long-lived JVM. driver/Driver.java is the other end.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <poolproof/variant.hpp>
+
+#include "jvm/child.hpp"
+#include "scenario/scenario.hpp"
+
+namespace poolproof::jvm {
+
+inline constexpr const char* debian_tomcat =
+    "/usr/share/java/tomcat10-util.jar:/usr/share/java/tomcat10-juli.jar";
+
+/// Why upstream's counterpart of the variant cannot play the scenario. Nothing if it can.
+std::optional<std::string_view> upstream_lacks(Variant variant, const scenario::Scenario& scenario);
+
+class Upstream {
+ public:
+  /// Compiles and starts the driver. Throws scenario::BadInput, naming the package that is missing.
+  explicit Upstream(const std::string& tomcat_classpath);
+
+  /// Plays the setup, and returns a snapshot of each rest. See snapshot.hpp.
+  std::vector<std::string> snapshots(const scenario::Scenario& script, Variant variant) {
+    return ask(script, variant, 0);
+  }
+
+  /// Plays the whole scenario so many times, and returns each outcome as describe_outcome() would.
+  std::vector<std::string> outcomes(const scenario::Scenario& scenario, Variant variant, int races);
+
+  /// Of "jdk" and "tomcat".
+  [[nodiscard]] const std::map<std::string, std::string>& versions() const { return versions_; }
+
+  /// For each departure that the driver has had to bridge, the number of requests in which it did.
+  [[nodiscard]] const std::map<std::string, int>& departures() const { return departures_; }
+
+ private:
+  struct ScratchFolder {
+    ScratchFolder();
+    ScratchFolder(const ScratchFolder&) = delete;
+    ScratchFolder& operator=(const ScratchFolder&) = delete;
+    ~ScratchFolder();
+
+    std::string path;
+  };
+
+  std::vector<std::string> ask(const scenario::Scenario& scenario, Variant variant, int races);
+  std::string next_answer();
+
+  ScratchFolder classes_;
+  Child driver_;
+  std::map<std::string, std::string> versions_;
+  std::map<std::string, int> departures_;
+};
+
+}  // namespace poolproof::jvm
