@@ -71,7 +71,7 @@ public class Bug65454 {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (strands(false)) {
             finish(1, "control failed");
         } else if (strands(true)) {

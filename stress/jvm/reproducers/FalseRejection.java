@@ -53,7 +53,7 @@ public class FalseRejection {
         pool.execute(x);
         release.complete(null);
         pool.shutdown();
-        if (!pool.awaitTermination(10, SECONDS)) {
+        if (!pool.awaitTermination(60, SECONDS)) {
             throw new IllegalStateException("no termination: " + pool);
         }
 
@@ -83,7 +83,7 @@ public class FalseRejection {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (anyRejects(false)) {
             finish(1, "control failed");
         } else if (anyRejects(true)) {

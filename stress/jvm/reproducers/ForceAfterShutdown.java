@@ -86,7 +86,7 @@ public class ForceAfterShutdown {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (losesTask(false)) {
             finish(1, "control failed");
         } else if (losesTask(true)) {

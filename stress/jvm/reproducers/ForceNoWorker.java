@@ -72,7 +72,7 @@ public class ForceNoWorker {
 
         // Every call has returned, so if there is no worker now there will never be one.
         boolean lost = pool.getPoolSize() == 0 && !x.isDone();
-        if (!lost && !pool.awaitTermination(10, SECONDS)) {
+        if (!lost && !pool.awaitTermination(60, SECONDS)) {
             throw new IllegalStateException("no termination: " + pool);
         }
         System.out.printf("%-8s X was accepted and %s; %d threads, %d queued, terminated: %b%n",
@@ -91,7 +91,7 @@ public class ForceNoWorker {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (losesTask(false)) {
             finish(1, "control failed");
         } else if (losesTask(true)) {

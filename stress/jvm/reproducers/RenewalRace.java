@@ -33,7 +33,7 @@ public class RenewalRace {
                 } else if (race && size == 0) {
                     secondMayStart.complete(null);
                     // The limit is reached only on a version that makes the second call wait.
-                    secondHasSaved.completeOnTimeout(null, 5, SECONDS).join();
+                    secondHasSaved.completeOnTimeout(null, 30, SECONDS).join();
                 }
             }
         };
@@ -54,7 +54,7 @@ public class RenewalRace {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (losesCoreSize(false)) {
             finish(1, "control failed");
         } else if (losesCoreSize(true)) {

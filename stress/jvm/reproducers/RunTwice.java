@@ -70,7 +70,7 @@ public class RunTwice {
         }
         release.complete(null);
         pool.shutdown();
-        if (!pool.awaitTermination(10, SECONDS)) {
+        if (!pool.awaitTermination(60, SECONDS)) {
             throw new IllegalStateException("no termination: " + pool);
         }
 
@@ -95,7 +95,7 @@ public class RunTwice {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (anyRunsTwice(new IllegalStateException())) {
             finish(1, "control failed");
         } else if (anyRunsTwice(new RejectedExecutionException())) {

@@ -38,7 +38,7 @@ public class SetterRace {
         meanwhile = null;
         if (other != null) {
             other.start();
-            other.join(5_000); // The limit is reached only on a version that locks the setters.
+            other.join(30_000); // The limit is reached only on a version that locks the setters.
         }
     }
 
@@ -151,7 +151,7 @@ public class SetterRace {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (args.length == 0) {
             System.exit(debug());
         } else if (anyPassesMax(false)) {

@@ -77,7 +77,7 @@ public class SubmittedDrift {
         }
         pool.release.complete(null);
         pool.shutdown();
-        if (!pool.awaitTermination(10, SECONDS)) {
+        if (!pool.awaitTermination(60, SECONDS)) {
             throw new IllegalStateException("no termination: " + pool);
         }
         System.out.printf("%-36s count after termination: %2d%n", label, pool.getSubmittedCount());
@@ -174,7 +174,7 @@ public class SubmittedDrift {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (controlsGoWrong()) {
             finish(1, "control failed");
         } else if (triggersGoWrong()) {

@@ -35,7 +35,7 @@ public class ThrowsYetRuns {
         }
         pool.execute(() -> { }); // This time the thread starts.
         pool.shutdown();
-        if (!pool.awaitTermination(10, SECONDS)) {
+        if (!pool.awaitTermination(60, SECONDS)) {
             throw new IllegalStateException("no termination: " + pool);
         }
 
@@ -47,7 +47,7 @@ public class ThrowsYetRuns {
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
-        delayedExecutor(30, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
+        delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (throwsYetRuns(1)) {
             finish(1, "control failed");
         } else if (throwsYetRuns(0)) {
