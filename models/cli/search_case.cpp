@@ -36,17 +36,22 @@ void add_traces(const Case& item, const std::vector<checker::Trace>& violations,
     return report::is_surprise(trace, expectation_of(item));
   };
   const bool any_surprise = std::ranges::any_of(violations, is_surprise);
+  const checker::Trace* shown = nullptr;
   for (const checker::Trace& trace : violations) {
     const report::TraceFile file{item.file.name, item.file.text, item.variant.name,
                                  item.variant.without, trace};
-    std::string text = report::counterexample(file, output.steps, output.width);
+    std::string text = shown != nullptr && shown->events == trace.events
+                           ? "  After the same steps:\n" + report::conclusion(trace, output.width)
+                           : report::counterexample(file, output.steps, output.width);
     try {
       result.traces.push_back(report::save_trace(file, output.folder).string());
       text += fmt::format("  Trace: {}\n", scenario::printable(result.traces.back()));
     } catch (const scenario::BadInput& error) {
       report.errors.push_back(fmt::format("{}; choose another folder with --out", error.what()));
     }
-    if (is_surprise(trace) || !any_surprise) result.details += text + '\n';
+    if (any_surprise && !is_surprise(trace)) continue;
+    result.details += text + '\n';
+    shown = &trace;
   }
 }
 

@@ -170,8 +170,11 @@ std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t
     out += rows_of(events, shown, width) + '\n';
     out += state_lines("At the end", events.back().state, width);
   }
-  return out +
-         wrapped(fmt::format("{} is violated: {}", trace.property, trace.message), width, "  ");
+  return out + conclusion(trace, width);
+}
+
+std::string conclusion(const checker::Trace& trace, std::size_t width) {
+  return wrapped(fmt::format("{} is violated: {}", trace.property, trace.message), width, "  ");
 }
 
 std::string counterexample(const TraceFile& file, Steps steps, std::size_t width) {

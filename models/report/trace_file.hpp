@@ -48,6 +48,9 @@ std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t
 /// The same under a heading that names the scenario and the variant.
 std::string counterexample(const TraceFile& file, Steps steps, std::size_t width);
 
+/// A counterexample's last lines: the property and its sentence.
+std::string conclusion(const checker::Trace& trace, std::size_t width);
+
 /// The indices of the events that Steps::eventful shows.
 std::vector<std::size_t> eventful_steps(const checker::Trace& trace);
 

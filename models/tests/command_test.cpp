@@ -67,6 +67,12 @@ TEST_F(Command, AnExpectedViolationIsAFindingWhoseCounterexampleFitsAScreen) {
   EXPECT_THAT(result.traces, ElementsAre("t/bug-65454.tomcat.no-stranding.trace.json"));
 }
 
+TEST_F(Command, StepsThatBreakTwoPropertiesAreShownOnce) {
+  const std::string out = check(0, "shutdown-backout --variant jdk --bound 2 --json r.json");
+  EXPECT_THAT(out, HasSubstr("After the same steps:\n  termination is violated"));
+  EXPECT_EQ(json().results.at(0).traces.size(), 2U);
+}
+
 TEST_F(Command, ARepairSwitchedOffFailsWithATraceThatReplays) {
   check(1,
         "bug-65454 --variant tomcat-hardened --without recheck --stop-at-first --json r.json "

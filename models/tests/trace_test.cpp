@@ -115,9 +115,9 @@ TEST_F(Page, StepsWithTheKeysAndTheSlider) {
     said.push(document.querySelector(".violation[aria-current] b").textContent);
     document.getElementById("all").click(); press("ArrowLeft"); press("ArrowLeft"); say("step");
     slider.value = 0; slider.dispatchEvent(new Event("input")); say("step"))"),
-      HasSubstr(">step客户worker 1source|step 2 of 5|worker 1 times out|step 5 of 5|queuelate|"
-                "7  if (size &lt; capacity) push(task);|\u2715 no-stranding|worker 1 locks|"
-                "main makes the pool<"));
+      HasSubstr(">step客户worker 1source|step 2 of 5|worker 1: times out|step 5 of 5|queuelate|"
+                "7  if (size &lt; capacity) push(task);|\u2715 no-stranding|worker 1: locks|"
+                "main: makes the pool<"));
 }
 
 TEST_F(Page, KeepsUsersNamesAsText) {
@@ -127,7 +127,7 @@ TEST_F(Page, KeepsUsersNamesAsText) {
   file.trace.events[1] = {.thread = name, .text = '`' + name + '`', .state = {{name, name}}};
   const std::string text = "&lt;/script&gt;&lt;!--&lt;img src=x&gt;&lt;script&gt;";
   EXPECT_THAT(in_browser(file, R"(said.push(document.images.length); say("title"); say("step"))"),
-              HasSubstr(">0|" + text + " on tomcat|" + text + ' ' + text + '<'));
+              HasSubstr(">0|" + text + " on tomcat|" + text + ": " + text + '<'));
 }
 
 }  // namespace

@@ -117,7 +117,7 @@ function go(at) {
   byId("position").textContent = `step ${index + 1} of ${events.length}`;
   byId("back").disabled = position === 0;
   byId("forward").disabled = position === shown.length - 1;
-  byId("step").replaceChildren(element("b", "", event.thread), " ", ...prose(event.text));
+  byId("step").replaceChildren(element("b", "", event.thread), ": ", ...prose(event.text));
   showSource(event);
   showState(event, events[position > 0 ? shown[position - 1] : index - 1]);
 }
