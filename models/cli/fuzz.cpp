@@ -28,9 +28,16 @@ of a faithful variant is known, and leaves the exit status 0.)";
 constexpr double usual_fuzz_seconds = 30;
 constexpr std::uint64_t usual_schedules_per_file = 10'000;
 constexpr std::uint64_t schedules_per_trial = 2'000;
-constexpr std::uint64_t schedules_per_invention = 200;
-constexpr std::uint64_t executions_per_invention = 3'000;
 constexpr std::uint64_t most_runs = std::uint64_t{1} << 40U;
+
+/// Most defects show early in the right scenario, so most scenarios get a glance. Every 4th gets
+/// three times as long, every 16th nine times, and so on up to the 1,024th.
+std::uint64_t executions_for(std::uint64_t run) {
+  std::uint64_t executions = 300;
+  for (std::uint64_t every = 4; every <= 1024 && (run + 1) % every == 0; every *= 4)
+    executions *= 3;
+  return executions;
+}
 
 struct FuzzOptions : CampaignFlags {
   std::uint64_t seed = std::random_device()();
@@ -83,8 +90,8 @@ class FuzzRun {
     const std::vector<NamedVariant> variants = variants_asked(options_);
     for (const NamedVariant& variant : variants) campaign_.tally_of(subject, variant);
     campaign_.run(options_.runs.value_or(most_runs), [&](std::uint64_t run) {
-      fuzz::Effort effort = sampling(schedules_per_invention, run);
-      effort.search = fuzz::short_search(2, executions_per_invention);
+      fuzz::Effort effort = sampling(executions_for(run) / 8, run);
+      effort.search = fuzz::short_search(3, executions_for(run));
       return fuzz::Trial{subject, fuzz::invent(options_.seed, run), variants, effort};
     });
   }

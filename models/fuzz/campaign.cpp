@@ -53,9 +53,9 @@ void Campaign::run(std::uint64_t count, const Source& source) {
       });
     }
     run_round(trials);
-    // News is shrunk at once. What is known waits for the second half of the time.
+    // News is shrunk at once. What is known waits for the last third of the time.
     const auto left = budget_.seconds_left();
-    settle(left && *left < budget_.seconds_used() ? Which::all : Which::unknown);
+    settle(left && 2 * *left < budget_.seconds_used() ? Which::all : Which::unknown);
   }
   settle(Which::all);
   progress_.clear();
@@ -90,8 +90,8 @@ std::string Campaign::run_trial(const Trial& trial, report::WorkCounter& executi
               .note = search.limit};
       executions += search.executions;
       for (const checker::Trace& trace : search.violations) {
-        if (tally_of(trial.subject, variant).has_found(trace.property)) continue;
-        part.traces.push_back(packed({trial.scenario, trace}));
+        const Witness witness{trial.scenario, trace};
+        if (tally_of(trial.subject, variant).wants(witness)) part.traces.push_back(packed(witness));
       }
     } catch (const checker::BadProgram& error) {
       answer.errors.push_back(fmt::format("{}:{}", trial.file, error.what()));
@@ -128,10 +128,14 @@ void Campaign::record(const Trial& trial, const NamedVariant& variant, const rep
   if (!part.note.empty()) record_trouble(trial, variant, "a trial was stopped by " + part.note);
   for (const std::string& text : part.traces) {
     Witness witness = unpacked(text);
-    if (tally.has_found(witness.trace.property)) continue;
-    const bool known = known_.includes(witness, variant);
-    tally.findings.push_back(
-        {as_found(std::move(witness), variant), known, trials_run_, cpu_seconds_});
+    if (!tally.wants(witness)) continue;
+    auto finding = std::ranges::find(tally.findings, witness.trace.property, &Finding::property);
+    if (finding == tally.findings.end()) {
+      finding = tally.findings.insert(finding, {.known = known_.includes(witness, variant),
+                                                .trial = trials_run_,
+                                                .cpu_seconds = cpu_seconds_});
+    }
+    finding->witness = as_found(std::move(witness), variant);
   }
 }
 
@@ -165,8 +169,10 @@ void Campaign::settle(Which which) {
       }
     }
   }
+  std::ranges::stable_sort(waiting, {},
+                           [](const auto& job) { return weight_of(job.first->witness); });
   const auto shrink_one = [&](std::size_t i, report::WorkCounter& /*work*/) {
-    // Most need far less than an even share of the time, so each may take up to three.
+    // The quickest come first, and each may take up to three even shares of the time left.
     const double share = 3.0 * options_.jobs / static_cast<double>(waiting.size() - i);
     const auto left = budget_.seconds_left();
     const report::Budget slice(left ? std::optional(*left * std::min(share, 1.0)) : std::nullopt);

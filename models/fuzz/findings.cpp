@@ -70,8 +70,14 @@ bool KnownFindings::includes(const Witness& witness, const NamedVariant& variant
 }
 
 bool Tally::has_found(std::string_view property) const {
-  return std::ranges::any_of(
-      findings, [&](const Finding& finding) { return finding.witness.trace.property == property; });
+  return std::ranges::count(findings, property, &Finding::property) > 0;
+}
+
+bool Tally::wants(const Witness& witness) const {
+  return std::ranges::all_of(findings, [&](const Finding& finding) {
+    return finding.property() != witness.trace.property ||
+           (finding.known && !finding.settled && weight_of(witness) < weight_of(finding.witness));
+  });
 }
 
 std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,

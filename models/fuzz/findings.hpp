@@ -26,16 +26,18 @@ class KnownFindings {
   std::set<std::pair<std::string, std::string>> catalogue_;  ///< Variant and property.
 };
 
-/// The first violation of one property.
+/// A violation of one property.
 struct Finding {
   Witness witness;
   bool known = false;
-  std::uint64_t trial = 0;  ///< Which one found it, from 1.
+  std::uint64_t trial = 0;  ///< Which one first found it, from 1.
   double cpu_seconds = 0;   ///< Spent on all trials up to that one.
   bool shrunk = false;      ///< To the end, and not only until the time ran out.
   bool settled = false;     ///< Saved, and not to be shrunk again.
   std::string scenario_path;
   std::string trace_path;
+
+  [[nodiscard]] const std::string& property() const { return witness.trace.property; }
 };
 
 /// All the trials of one subject on one variant.
@@ -51,6 +53,9 @@ struct Tally {
   std::string trouble;  ///< The first crash or unforeseen limit, and where its scenario is saved.
 
   [[nodiscard]] bool has_found(std::string_view property) const;
+
+  /// Whether it is the first of its property, or a simpler start for shrinking a known finding.
+  [[nodiscard]] bool wants(const Witness& witness) const;
 };
 
 /// Writes FOLDER/SUBJECT-VARIANT-LABEL.toml. Throws scenario::BadInput, as does the next.

@@ -58,7 +58,7 @@ constexpr auto habits = std::to_array<Habit>({
 scenario::PoolShape invent_pool(Scale scale) {
   scenario::PoolShape pool;
   pool.max = scale == Scale::tiny ? between(1, 2) : one_of<int>({1, 1, 1, 2, 2, 2, 2, 3});
-  pool.core = between(0, std::min(pool.max, 2));
+  pool.core = std::min(pool.max, one_of<int>({0, 0, 1, 1, 1, 2}));
   if (chance(45)) pool.queue = one_of<int>({0, 1, 1, 1, 2});
   if (pool.queue != 0 && chance(8)) pool.order = QueueOrder::priority;
   pool.core_timeout = chance(20);
@@ -81,7 +81,7 @@ class Inventor {
     constexpr std::array names{"first", "second", "third"};
     for (int i = 0; i < threads; ++i) draft_.threads.push_back({names.at(i), {}});
 
-    for (int left = tiny_ ? between(0, 2) : one_of<int>({0, 0, 0, 1, 1, 2, 2, 3}); left > 0;
+    for (int left = tiny_ ? between(0, 2) : one_of<int>({0, 0, 0, 0, 0, 1, 1, 2, 2, 3}); left > 0;
          --left) {
       grow(&Habit::in_setup, [](Scenario& draft) -> auto& { return draft.setup; });
     }
@@ -105,9 +105,11 @@ class Inventor {
 
  private:
   void choose_palette() {
+    constexpr int common = 40;
+    const bool plain = chance(30);
     for (const Habit& habit : habits) {
       if (habit.verb == Verb::priority && draft_.pool.order != QueueOrder::priority) continue;
-      if (chance(habit.percent)) palette_.push_back(habit);
+      if (plain ? habit.percent >= common : chance(habit.percent)) palette_.push_back(habit);
     }
     const auto needs = [&](Verb user, Verb used) {
       if (std::ranges::count(palette_, user, &Habit::verb) == 0) return;

@@ -16,9 +16,9 @@ namespace {
 
 using scenario::Scenario;
 
-constexpr std::uint64_t executions_per_cut = 20'000;
-constexpr std::uint64_t samples_per_cut = 1'000;
-constexpr std::uint64_t executions_to_settle = 500'000;
+constexpr std::uint64_t executions_per_cut = 5'000;
+constexpr std::uint64_t samples_per_cut = 300;
+constexpr std::uint64_t executions_to_settle = 200'000;
 
 class Shrinker {
  public:
@@ -55,13 +55,11 @@ class Shrinker {
     return false;
   }
 
-  /// A smaller scenario may need one more preemption. What only sampling reached is sampled for.
+  /// What needs more preemptions than a short search reaches is sampled for.
   [[nodiscard]] Effort effort() const {
-    constexpr int deepest_search = 3;
     const int preemptions = best_.trace.preemptions;
     const std::uint64_t samples = preemptions > 1 ? samples_per_cut : 0;
-    const int bound = std::min(preemptions + (preemptions < 2 ? 1 : 0), deepest_search);
-    return {short_search(bound, executions_per_cut), samples, samples};
+    return {short_search(std::max(preemptions, 1), executions_per_cut), samples, samples};
   }
 
   [[nodiscard]] checker::SearchResult look(const Scenario& scenario, const Effort& effort) const {
@@ -85,6 +83,10 @@ class Shrinker {
 };
 
 }  // namespace
+
+std::pair<int, std::size_t> weight_of(const Witness& witness) {
+  return {witness.trace.preemptions, scenario::steps_of(witness.scenario).size()};
+}
 
 Witness as_found(Witness witness, const NamedVariant& variant) {
   Scenario& scenario = witness.scenario;

@@ -1,6 +1,9 @@
 // Cutting a finding down: in threads, steps and sizes, and then in preemptions.
 #pragma once
 
+#include <cstddef>
+#include <utility>
+
 #include <poolproof/checker/trace.hpp>
 #include <poolproof/variant.hpp>
 
@@ -14,6 +17,9 @@ struct Witness {
   scenario::Scenario scenario;
   checker::Trace trace;
 };
+
+/// Preemptions, then steps. The less it is, the quicker the witness is to shrink.
+std::pair<int, std::size_t> weight_of(const Witness& witness);
 
 /// The same scenario for this variant alone, at the trace's bound, and expecting its property.
 Witness as_found(Witness witness, const NamedVariant& variant);

@@ -72,9 +72,11 @@ void Sweep::add_races(Race& race, int steps_left) {
 Scenario Sweep::at(std::uint64_t index) const {
   constexpr std::array<const char*, most_steps> names{"first",  "second", "third",
                                                       "fourth", "fifth",  "sixth"};
-  Scenario scenario = starts_.at(index % starts_.size());
+  const std::uint64_t race = index / starts_.size();
+  // The starts rotate, so that every shard meets all of them.
+  Scenario scenario = starts_.at((index + race) % starts_.size());
   int number = 0;
-  for (const Thread& thread : races_.at(index / starts_.size())) {
+  for (const Thread& thread : races_.at(race)) {
     scenario::Script script{names.at(scenario.threads.size()), {}};
     for (const std::uint8_t move : thread) {
       script.steps.push_back(step_for(moves.at(move), number++, scenario));
