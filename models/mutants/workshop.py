@@ -1,0 +1,104 @@
+"""Builds this project's programs around a changed copy of the pool, as cheaply as it can.
+
+Only the harness includes the pool, so only that is compiled again, without optimisation and on a
+precompiled header. Its objects go ahead of the built libraries on the program's own link line.
+"""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from mutant import HEADERS, INCLUDE, ROOT, give_up
+
+BUILD = Path(os.environ.get("POOLPROOF_BUILD", ROOT / "build")).resolve()
+
+# Unoptimised, each of the executor's functions is a weak symbol that is never inlined. So a fault
+# in one of them needs only that function compiled, and linked ahead of the sound harness.
+ONE_FUNCTION = """#include "harness/pool_runtime.hpp"
+namespace poolproof::detail {{
+using R = harness::PoolRuntime;
+extern template class Executor<R>;
+template {signature};
+}}
+"""
+
+
+def call(command, folder=BUILD):
+    done = subprocess.run(command, cwd=folder, text=True, capture_output=True)
+    if done.returncode != 0:
+        give_up(f"this failed: {shlex.join(map(str, command))}\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+def digest(*texts):
+    return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
+
+
+def last_command(target):
+    """The words of the command with which Ninja makes the target."""
+    line = call(["ninja", "-t", "commands", "-s", target])
+    return [word for word in shlex.split(line) if word not in (":", "&&")]
+
+
+class Workshop:
+    def __init__(self, name, targets, flags=()):
+        if not (BUILD / "build.ninja").exists():
+            give_up(f"{BUILD} is not a Ninja build folder: run ci/build, or set POOLPROOF_BUILD")
+        call(["ninja", *targets])
+        archived = last_command("poolproof_harness")
+        harness = next(word for word in archived if re.search(r"poolproof_harness\.dir/", word))
+        words = last_command(harness)
+        self.unit = words[-1]
+        self.flags = list(flags)
+        compiler = last_command("bin/pool-check")[0]
+        self.compiler = [compiler, "-w", *filter(re.compile(r"-(D|I|std=)").match, words), *flags]
+
+        # What was built is kept for as long as no source of the harness changes.
+        sources = call([*self.compiler, "-MM", "-MT", "", self.unit])
+        paths = [Path(word) for word in shlex.split(sources) if word.startswith("/")]
+        self.folder = BUILD / name / digest(*self.compiler, *map(Path.read_text, paths))
+        if not self.folder.exists():
+            shutil.rmtree(self.folder.parent, ignore_errors=True)
+            self.folder.mkdir(parents=True)
+        self.header = self.folder / "standard.hpp"
+        self.precompile()
+        self.sound = self.compile(self.unit, INCLUDE, self.folder / "sound.o")
+
+    def precompile(self):
+        """Everything that the pool includes from the standard library, and the checker's face."""
+        names = set(re.findall(r"#include <(\w+)>", "".join(HEADERS.values())))
+        names |= {"fmt/core.h", "poolproof/checker/runtime.hpp", "poolproof/checker/model.hpp"}
+        compiled = self.header.with_suffix(".hpp.gch")
+        if compiled.exists():
+            return
+        self.header.write_text("".join(f"#include <{name}>\n" for name in sorted(names)))
+        call([*self.compiler, "-x", "c++-header", self.header, "-o", compiled])
+
+    def compile(self, source, include, output):
+        if not output.exists():
+            compiler, *flags = self.compiler
+            call([compiler, f"-I{include}", *flags, "-include", self.header, "-c", source, "-o", output])
+        return output
+
+    def objects_with(self, mutant):
+        """A harness with this mutant's fault, as objects in the order in which to link them."""
+        folder = self.folder / f"{mutant.name}-{digest(mutant.old, mutant.new)}"
+        mutant.plant(folder)
+        signature = mutant.locate().signature
+        if signature is None:
+            return [self.compile(self.unit, folder, folder / "harness.o")]
+        source = folder / "function.cpp"
+        source.write_text(ONE_FUNCTION.format(signature=signature))
+        return [self.compile(source, folder, folder / "function.o"), self.sound]
+
+    def link(self, target, objects):
+        """The program that is built as `target`, but on these objects. It lies beside the first."""
+        compiler, *words = last_command(target)
+        program = objects[0].with_name(Path(target).name)
+        words[words.index("-o") + 1] = program
+        call([compiler, *self.flags, *objects, *words])
+        return program
