@@ -8,4 +8,5 @@ target_link_libraries(pool-stress PRIVATE
   poolproof_bench
   poolproof_report
 )
+add_dependencies(pool-stress pool-stress-jvm)
 poolproof_settings(pool-stress UNITY)
