@@ -8,6 +8,7 @@ add_library(poolproof_checker STATIC
   src/explore.cpp
   src/fair_schedule.cpp
   src/fibers.cpp
+  src/findings.cpp
   src/heap.cpp
   src/livelock.cpp
   src/machine.cpp
@@ -21,7 +22,8 @@ add_library(poolproof_checker STATIC
   src/sample.cpp
   src/services.cpp
   src/shorten.cpp
-  src/state_graph.cpp)
+  src/state_graph.cpp
+  src/team.cpp)
 add_library(poolproof::checker ALIAS poolproof_checker)
 poolproof_settings(poolproof_checker FAST UNITY)
 target_include_directories(poolproof_checker

@@ -26,7 +26,7 @@ Conflicts::Conflicts() : index_(256) { add_site({.thread = max_threads}); }
 void Conflicts::begin_pass(Merging merging) {
   merging_ = merging;
   stale_ = everything_.relied_on = false;
-  for (Site& each : sites_) each.own.relied_on = each.origin->relied_on = false;
+  for (auto& [place, traits] : places_) traits.relied_on = false;
 }
 
 Conflicts::Site*& Conflicts::slot_for(const SiteKey& key) {
@@ -50,7 +50,7 @@ Conflicts::Site& Conflicts::add_site(const SiteKey& key) {
     index_.assign(2 * index_.size(), nullptr);
     for (Site& each : sites_) slot_for(each.key) = &each;
   }
-  sites_.push_back({.key = key, .origin = &origins_[{key.where, key.depth, key.action}]});
+  sites_.push_back({.key = key, .traits = &places_[{key.where, key.depth, key.action}]});
   return *(slot_for(key) = &sites_.back());
 }
 
@@ -61,21 +61,21 @@ void Conflicts::raise(Traits& traits, bool Traits::* trait) {
 }
 
 void Conflicts::record(Site& site, Offset object, Use use) {
-  if (std::ranges::find(site.uses, std::pair(object, use)) == site.uses.end()) {
+  if (std::ranges::find(site.accesses, Access{object, use}) == site.accesses.end()) {
     record_new(site, object, use);
   }
 }
 
 void Conflicts::record_new(Site& site, Offset object, Use use) {
-  site.uses.emplace_back(object, use);
+  site.accesses.push_back({object, use});
   std::vector<User>& users = users_[object];
   for (const User& other : users) {
     if (other.site->key.thread == site.key.thread) continue;
     if (use == Use::read && other.use == Use::read) continue;
     if (share_a_lock(site.key.held, other.site->key.held)) continue;
     const bool both_hold = use == Use::hold && other.use == Use::hold;
-    raise(site.own, both_hold ? &Traits::contends : &Traits::races);
-    raise(other.site->own, both_hold ? &Traits::contends : &Traits::races);
+    raise(*site.traits, both_hold ? &Traits::contends : &Traits::races);
+    raise(*other.site->traits, both_hold ? &Traits::contends : &Traits::races);
   }
   users.push_back({&site, use});
 }
@@ -85,7 +85,7 @@ void Conflicts::use(Offset object, Use use) {
 }
 
 void Conflicts::observe() {
-  if (current_ != nullptr) raise(*current_->origin, &Traits::races);
+  if (current_ != nullptr) raise(*current_->traits, &Traits::races);
 }
 
 void Conflicts::depend_on_everything() {
@@ -102,28 +102,60 @@ void Conflicts::begin(Site& site) {
 // thread's step. A second lock ends the run, or the states in which it blocks would be lost.
 bool Conflicts::fits_transaction(const Site& next) {
   const Action last = current_->key.action;
-  if (races(*current_) || last == Action::spawn) {
+  if (current_->traits->races || last == Action::spawn) {
     stage_ = Stage::committed;
-  } else if (current_->own.contends && last != Action::join) {
+  } else if (current_->traits->contends && last != Action::join) {
     stage_ = may_block(last) ? Stage::locked : Stage::committed;
   }
-  if (may_block(next.key.action) && next.own.contends) return stage_ == Stage::fresh;
-  return !races(next) || stage_ != Stage::committed;
+  if (may_block(next.key.action) && next.traits->contends) return stage_ == Stage::fresh;
+  return !next.traits->races || stage_ != Stage::committed;
 }
 
 bool Conflicts::extend(Site& next) {
   if (current_ == nullptr || everything_.races || length_ == longest_run) return false;
   if (merging_ == Merging::transactions) {
     if (!fits_transaction(next)) return false;
-    rely_on(*current_);
-  } else if (races(next) || (next.own.contends && next.key.action != Action::join)) {
+    current_->traits->relied_on = true;
+  } else if (next.traits->races || (next.traits->contends && next.key.action != Action::join)) {
     return false;
   }
-  rely_on(next);
-  everything_.relied_on = true;
+  next.traits->relied_on = everything_.relied_on = true;
   current_ = &next;
   ++length_;
   return true;
+}
+
+void Conflicts::save(ByteWriter& out) const {
+  out.put(everything_);
+  out.put(sites_.size());
+  for (const Site& each : sites_) {
+    out.put(each.key);
+    out.put(*each.traits);
+    out.put_all(each.accesses);
+  }
+  out.put(stale_);
+}
+
+// Two processes may each have seen one side of a conflict, or one may have relied on what the other
+// knew to be false.
+void Conflicts::absorb(ByteReader& in) {
+  absorb(everything_, in.get<Traits>());
+  for (auto left = in.get<std::size_t>(); left > 0; --left) {
+    Site& own = site(in.get<SiteKey>());
+    absorb(*own.traits, in.get<Traits>());
+    for (const Access& access : in.get_all<std::vector<Access>>()) {
+      record(own, access.object, access.use);
+    }
+  }
+  stale_ = in.get<bool>() || stale_;
+}
+
+void Conflicts::absorb(Traits& traits, Traits learned) {
+  if (learned.contends) raise(traits, &Traits::contends);
+  if (learned.races) raise(traits, &Traits::races);
+  if (!learned.relied_on) return;
+  traits.relied_on = true;
+  stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races;
 }
 
 }  // namespace poolproof::checker::detail

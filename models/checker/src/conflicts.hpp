@@ -14,6 +14,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "bytes.hpp"
 #include "world.hpp"
 
 namespace poolproof::checker::detail {
@@ -54,11 +55,18 @@ class Conflicts {
     bool relied_on = false;
   };
 
+  struct Access {
+    Offset object;
+    Use use;
+
+    bool operator==(const Access&) const = default;
+  };
+
   struct Site {
     SiteKey key;
-    Traits own;
-    Traits* origin;  ///< Shared by all sites at this place in the code.
-    std::vector<std::pair<Offset, Use>> uses;
+    Traits*
+        traits;  ///< Shared by all sites at one place in the code, so that a lesson carries over.
+    std::vector<Access> accesses;
   };
 
   Conflicts();
@@ -66,7 +74,7 @@ class Conflicts {
   void begin_pass(Merging merging);
   bool stale() const { return stale_; }
 
-  /// A site that was not known before has no uses yet.
+  /// A site that was not known before has no accesses yet.
   Site& site(const SiteKey& key);
   void record(Site& site, Offset object, Use use);
 
@@ -88,8 +96,8 @@ class Conflicts {
   void depend_on_everything();
 
   /// What a forked process has learned, and taking it in.
-  std::vector<std::byte> save() const;
-  void absorb(std::span<const std::byte> saved);
+  void save(ByteWriter& out) const;
+  void absorb(ByteReader& in);
 
  private:
   /// How far a transaction has come: it may still lock, may still race, or may only unlock.
@@ -100,9 +108,8 @@ class Conflicts {
     Use use;
   };
 
-  static bool races(const Site& site) { return site.own.races || site.origin->races; }
-  static void rely_on(Site& site) { site.own.relied_on = site.origin->relied_on = true; }
   void raise(Traits& traits, bool Traits::* trait);
+  void absorb(Traits& traits, Traits learned);
   void record_new(Site& site, Offset object, Use use);
   Site& add_site(const SiteKey& key);
   Site*& slot_for(const SiteKey& key);
@@ -110,7 +117,7 @@ class Conflicts {
 
   std::deque<Site> sites_;
   std::vector<Site*> index_;
-  std::map<std::tuple<std::uint64_t, std::uint16_t, Action>, Traits> origins_;
+  std::map<std::tuple<std::uint64_t, std::uint16_t, Action>, Traits> places_;
   std::unordered_map<Offset, std::vector<User>> users_;
   Traits everything_;
   bool stale_ = false;

@@ -54,8 +54,7 @@ class Explorer {
   /// Returns how much was covered. An execution that was cut short leaves a hole in any pass.
   PassEnd cover(std::optional<int> bound, Merging merging) {
     const PassEnd end = run_until_fresh({bound, merging, [this] { return satisfied(); }});
-    const bool whole = search_.findings.limit.empty() && !search_.conflicts.stale();
-    return whole ? end : PassEnd::stopped;
+    return search_.findings.limit.empty() ? end : PassEnd::stopped;
   }
 
   void raise_bound(int last) {

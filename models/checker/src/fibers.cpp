@@ -14,10 +14,6 @@ constexpr std::size_t switch_bytes = 96;
 
 Fibers* starting_fibers = nullptr;
 
-Exceptions& current_exceptions() {
-  return *static_cast<Exceptions*>(static_cast<void*>(abi::__cxa_get_globals()));
-}
-
 }  // namespace
 
 [[gnu::noinline]] const void* below_caller() {
@@ -52,12 +48,13 @@ void Fibers::prepare(int thread) {
     guest_ = std::exchange(host_, outer);
     scrub_below(memory_.stack_top(thread), 32);
   }
+  prepared_ |= only(thread);
   memory_.world().threads[thread].registers = beginnings_[thread];
 }
 
 void Fibers::run(int thread) {
   ThreadRecord& record = memory_.world().threads[thread];
-  Exceptions& exceptions = current_exceptions();
+  Exceptions& exceptions = *exceptions_;
   const Exceptions own = std::exchange(exceptions, record.exceptions);
   const int self = guest_;
   if (on_fiber()) note_depth(below_caller());
@@ -98,9 +95,10 @@ void Fibers::retire(int thread) {
   record = {.heap_granules = record.heap_granules};
 }
 
-void Fibers::wipe() {
-  for (int thread = 0; thread < max_threads && memory_.stack_top(thread) != nullptr; ++thread) {
-    scrub_below(memory_.stack_top(thread), 128);
+void Fibers::reset() {
+  exceptions_ = static_cast<Exceptions*>(static_cast<void*>(abi::__cxa_get_globals()));
+  for (; prepared_ != 0; prepared_ &= prepared_ - 1) {
+    scrub_below(memory_.stack_top(first_of(prepared_)), 64);
   }
 }
 

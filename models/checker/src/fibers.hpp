@@ -54,8 +54,8 @@ class Fibers {
   /// Zeroes the stack and registers of a thread that has finished.
   void retire(int thread);
 
-  /// Zeroes what any earlier program left on the stacks.
-  void wipe();
+  /// Readies the fibers for a new program on the calling operating-system thread.
+  void reset();
 
   bool on_fiber() const { return guest_ != relacy::controller; }
 
@@ -68,6 +68,8 @@ class Fibers {
   void (*thread_main_)();
   int guest_ = relacy::controller;
   int host_ = relacy::controller;
+  Exceptions* exceptions_ = nullptr;
+  ThreadSet prepared_ = 0;
   ThreadSet abandoned_ = 0;
   bool faulted_ = false;
   std::array<relacy::Registers, max_threads> beginnings_{};

@@ -13,8 +13,6 @@
 namespace poolproof::checker::detail {
 namespace {
 
-constexpr std::uint64_t max_fixed_steps = 200'000;
-
 Arena& arena() {
   static Arena& instance = *new Arena;  // Never destroyed: operator delete may ask at any time.
   return instance;
@@ -35,18 +33,6 @@ Move move_of(std::int32_t choice) {
   return {std::uint8_t(choice % 32), MoveKind(choice / 32 % 4), std::uint8_t(choice / 128 % 64)};
 }
 
-void Findings::add(std::string_view property, std::string_view message, const Choices& choices,
-                   int preemptions) {
-  const auto known = violations.find(property);
-  if (known != violations.end() &&
-      std::pair(known->second.preemptions, known->second.choices.size()) <=
-          std::pair(preemptions, choices.size())) {
-    return;
-  }
-  violations[std::string(property)] = {std::string(property), std::string(message), preemptions,
-                                       choices};
-}
-
 Arena::Arena() : fibers(memory, Machine::thread_main) { program_memory = &memory; }
 
 std::atomic<const Memory*> Arena::program_memory = nullptr;
@@ -56,7 +42,7 @@ Machine* Machine::active_ = nullptr;
 Machine::Session::Session(Machine& machine) {
   if (active_ != nullptr) throw std::logic_error("the checker runs one program at a time");
   arena().memory.clear();
-  arena().fibers.wipe();
+  arena().fibers.reset();
   active_ = &machine;
 
   static std::array<std::byte, 128 << 10U> signal_stack;
@@ -229,14 +215,14 @@ void Machine::run_fixed_phase() {
   for (std::uint64_t steps = 0; !ended_ && world_.phase != Phase::explored; ++steps) {
     update_ready();
     if (ready_ == 0) return report_deadlock();
-    if (steps == max_fixed_steps) {
-      if (findings_.limit.empty()) findings_.limit = "the limit on steps";
+    if (steps == max_steps) {
+      findings_.note_limit("the limit on steps");
       ended_ = true;
     } else if (fuel_ > 0) {
       const ThreadSet first = favoured();
       run({std::uint8_t(first_of(first != 0 ? first : ready_))});
       if (fuel_ == 0) schedule = {};
-    } else if (schedule.repeats(memory_.commit().key)) {
+    } else if (schedule.repeats(key())) {
       report_livelock(choices_.size(), schedule.spinning());
     } else {
       run({std::uint8_t(schedule.next(ready_))});
@@ -245,9 +231,12 @@ void Machine::run_fixed_phase() {
 }
 
 void Machine::report_deadlock() {
-  ended_ = true;
+  // No program may count on a spurious wake-up, but one may still come, and lead on to more.
+  ended_ = world_.phase != Phase::explored || !options_.spurious_wakeups || sleepers() == 0 ||
+           options_.halt_on == "deadlock";
   if (world_.unfinished == 0) return;
-  const std::string message = narrating() ? options_.narrator->tell_deadlock(world_) : "";
+  const bool told = narrating() && ended_;
+  const std::string message = told ? options_.narrator->tell_deadlock(world_) : "";
   findings_.add("deadlock", message, choices_, preemptions_);
 }
 
@@ -262,7 +251,7 @@ void Machine::report_livelock(std::size_t cycle_start, ThreadSet spinning) {
 }
 
 Machine::Snapshot Machine::save() {
-  return {memory_.commit(), races_->mark(), choices_.size(), running_, preemptions_};
+  return {memory_.commit(), races_->mark(), choices_.size(), running_, preemptions_, ready_};
 }
 
 void Machine::restore(const Snapshot& snapshot) {
@@ -273,7 +262,7 @@ void Machine::restore(const Snapshot& snapshot) {
   running_ = snapshot.running;
   preemptions_ = snapshot.preemptions;
   ended_ = launching_ = in_step_ = false;
-  update_ready();
+  ready_ = snapshot.ready;
 }
 
 void Machine::finish() {
@@ -294,7 +283,7 @@ void Machine::refuse(std::string_view message) {
 }
 
 void Machine::hit_limit(std::string_view limit) {
-  if (findings_.limit.empty()) findings_.limit = limit;
+  findings_.note_limit(limit);
   finish();
 }
 
@@ -302,8 +291,8 @@ void Machine::fault(const void* address) {
   side = Side::checker;
   if (!memory_.is_guard(address)) {
     findings_.add("crash", "A thread follows a null or wild pointer.", choices_, preemptions_);
-  } else if (findings_.limit.empty()) {
-    findings_.limit = "the limit on a thread's stack";
+  } else {
+    findings_.note_limit("the limit on a thread's stack");
   }
   observe();
   ended_ = true;

@@ -8,10 +8,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <exception>
-#include <map>
 #include <memory>
-#include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,6 +19,7 @@
 #include "allocator.hpp"
 #include "conflicts.hpp"
 #include "fibers.hpp"
+#include "findings.hpp"
 #include "heap.hpp"
 #include "memory.hpp"
 #include "narrator.hpp"
@@ -47,18 +45,6 @@ Move move_of(std::int32_t choice);
 
 /// Among the choices of a livelock, this stands before those that repeat for ever.
 inline constexpr std::int32_t cycle_mark = -1;
-
-/// What the executions so far have shown.
-struct Findings {
-  std::map<std::string, Trace, std::less<>> violations;  ///< With no events yet.
-  std::set<std::string, std::less<>> outcomes;
-  std::string limit;  ///< The first limit that cut an execution short.
-  bool weaker_orders = false;
-
-  /// Keeps the simpler of this trace and the one that the property has.
-  void add(std::string_view property, std::string_view message, const Choices& choices,
-           int preemptions);
-};
 
 struct MachineOptions {
   enum class Races : std::uint8_t { in_the_key, by_vector_clocks };
@@ -90,6 +76,7 @@ class Machine {
     std::size_t choices = 0;
     int running = 0;
     int preemptions = 0;
+    ThreadSet ready = 0;
   };
 
   /// Runs the program up to its first choice.
@@ -103,6 +90,9 @@ class Machine {
   /// The thread that can go on without a preemption, or none.
   ThreadSet favoured() const;
 
+  /// Whether exactly one move costs nothing: the next step of the thread that is running.
+  bool must_go_on() const { return !ended_ && favoured() != 0 && picks(running_) == 1; }
+
   /// Appends the possible moves: steps, the favoured thread's first; time-outs; spurious wake-ups.
   void list_moves(std::vector<Move>& moves) const;
   int cost(Move move) const;
@@ -112,6 +102,7 @@ class Machine {
   /// Observer did.
   void take(Move move);
 
+  Key key() { return memory_.key(); }
   Snapshot save();
   void restore(const Snapshot& snapshot);
 
@@ -272,6 +263,9 @@ inline bool can_lock(const Cell& mutex, int thread) {
   return mutex.owner == 0 ||
          (mutex.owner == thread + 1 && static_cast<Reentry>(mutex.kind) == Reentry::allowed);
 }
+
+/// In one execution.
+inline constexpr std::size_t max_steps = 250'000;
 
 /// A fixed phase lets one thread run on for this many steps after each rest.
 inline constexpr int fixed_phase_fuel = 2000;

@@ -4,6 +4,10 @@
 #include <cstring>
 #include <utility>
 
+#ifdef __x86_64__
+#include <immintrin.h>
+#endif
+
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
@@ -19,12 +23,49 @@ static_assert(sizeof(World) <= facts_offset);
 // Slots are a power of two apart, so without this their busy parts would share cache sets.
 std::size_t stagger(int thread) { return static_cast<std::size_t>(thread) * 13 % 64 * 64; }
 
+using Ranges = std::span<const std::span<Line>>;
+
+#ifdef __x86_64__
+// NOLINTBEGIN(portability-simd-intrinsics)
+[[gnu::target("avx2")]] Line** find_changes_with_avx2(Ranges ranges, std::size_t distance,
+                                                      Line** found) {
+  for (const std::span<Line> range : ranges) {
+    for (Line& line : range) {
+      const auto* one = pointer_of<const __m256i>(word_of(&line));
+      const auto* other = pointer_of<const __m256i>(word_of(&line + distance));
+      const __m256i difference = (one[0] ^ other[0]) | (one[1] ^ other[1]);
+      *found = &line;
+      found += 1 - _mm256_testz_si256(difference, difference);
+    }
+  }
+  return found;
+}
+// NOLINTEND(portability-simd-intrinsics)
+#endif
+
+// Lists the lines that differ from those `distance` lines on, and returns the end of the list. A
+// search spends more time here than anywhere else.
+Line** find_changes(Ranges ranges, std::size_t distance, Line** found) {
+#ifdef __x86_64__
+  if (__builtin_cpu_supports("avx2")) return find_changes_with_avx2(ranges, distance, found);
+#endif
+  for (const std::span<Line> range : ranges) {
+    for (Line& line : range) {
+      if (line.words != (&line)[distance].words) *found++ = &line;
+    }
+  }
+  return found;
+}
+
 }  // namespace
 
 Memory::Memory()
     : pages_(base_alignment + to_shadow + span, Sharing::copied),
+      hashes_(span / line_bytes, Sharing::copied),
       base_(pages_.data() + (0 - word_of(pages_.data())) % base_alignment),
-      world_(pointer_of<World>(word_of(base_))) {
+      world_(pointer_of<World>(word_of(base_))),
+      changed_(span / line_bytes, Sharing::copied),
+      new_hashes_(span / line_bytes, Sharing::copied) {
   for (int thread = 0; thread < max_threads; ++thread) {
     if (mprotect(slot(thread), guard_bytes, PROT_NONE) != 0) throw std::bad_alloc();
   }
@@ -49,107 +90,98 @@ bool Memory::is_guard(const void* address) const {
          offset_of(address) % slot_bytes < guard_bytes;
 }
 
-#ifdef __x86_64__
-[[gnu::target_clones("avx2", "default")]]
-#endif
-static std::size_t equal_lines(const std::byte* first, std::size_t distance, std::size_t lines) {
-  using Half = std::uint64_t __attribute__((vector_size(32), may_alias));
-  const auto* one = pointer_of<const Half>(word_of(first));
-  const auto* other = pointer_of<const Half>(word_of(first) + distance);
-  std::size_t line = 0;
-  for (; line + 4 <= lines; line += 4) {
-    const std::size_t i = 2 * line;
-    const Half d = (one[i] ^ other[i]) | (one[i + 1] ^ other[i + 1]) | (one[i + 2] ^ other[i + 2]) |
-                   (one[i + 3] ^ other[i + 3]) | (one[i + 4] ^ other[i + 4]) |
-                   (one[i + 5] ^ other[i + 5]) | (one[i + 6] ^ other[i + 6]) |
-                   (one[i + 7] ^ other[i + 7]);
-    if ((d[0] | d[1] | d[2] | d[3]) != 0) break;
-  }
-  for (; line < lines; ++line) {
-    const Half d = (one[2 * line] ^ other[2 * line]) | (one[2 * line + 1] ^ other[2 * line + 1]);
-    if ((d[0] | d[1] | d[2] | d[3]) != 0) break;
-  }
-  return line;
-}
-
-Memory::Line* Memory::next_changed(Line* line, const Line* end) {
-  return line + equal_lines(pointer_of<std::byte>(word_of(line)), to_shadow, end - line);
-}
-
 // A line of zeros counts for nothing, so the key does not depend on how far a range extends.
-Key Memory::hash(const Line& content, const Line* place) const {
-  std::uint64_t any = 0;
-  for (const std::uint64_t word : content.words) any |= word;
-  if (any == 0) return {};
-  const XXH128_hash_t sum = XXH3_128bits_withSeed(&content, sizeof content, offset_of(place));
+Key Memory::hash(const Line& line) const {
+  const auto& [a, b, c, d, e, f, g, h] = line.words;
+  if ((a | b | c | d | e | f | g | h) == 0) return {};
+  const XXH128_hash_t sum = XXH3_128bits_withSeed(&line, sizeof line, offset_of(&line));
   return {sum.low64, sum.high64};
 }
 
-// Visits whatever is in use now, or was at the last commit. The world says which that is, so it
-// comes last.
-template <class Visit>
-void Memory::for_each_range(Visit visit) {
+// Whatever is in use now, or was at the last commit.
+void Memory::list_ranges() {
   const World& now = *world_;
   const World& then = *pointer_of<World>(word_of(world_) + to_shadow);
-  const auto range = [&](const void* start, std::size_t bytes) {
-    Line* const first = pointer_of<Line>(word_of(start));
-    if (bytes != 0) visit(first, first + (bytes + line_bytes - 1) / line_bytes);
-  };
   const int threads = static_cast<int>(std::max(now.thread_count, then.thread_count));
+  ranges_.resize(3 * threads + 2);
+  auto next = ranges_.begin();
+  const auto add = [&](const void* start, std::size_t bytes) {
+    *next++ = {pointer_of<Line>(word_of(start)), (bytes + line_bytes - 1) / line_bytes};
+  };
   for (int thread = 0; thread < threads; ++thread) {
     const ThreadRecord& one = now.threads[thread];
     const ThreadRecord& other = then.threads[thread];
     const std::size_t depth = std::max(one.stack_bytes, other.stack_bytes);
     const std::size_t granules = std::max(one.heap_granules, other.heap_granules);
     if (depth > one.stack_bytes) std::memset(stack_top(thread) - depth, 0, depth - one.stack_bytes);
-    range(stack_top(thread) - depth, depth);
-    range(heap(thread), granules * granule_bytes);
-    range(heap_map(thread), granules);
+    add(stack_top(thread) - depth, depth);
+    add(heap(thread), granules * granule_bytes);
+    add(heap_map(thread), granules);
   }
-  range(facts(), std::max(now.fact_count, then.fact_count) * sizeof(std::uint64_t));
-  range(world_, offsetof(World, threads) + threads * sizeof(ThreadRecord));
+  add(facts(), std::max(now.fact_count, then.fact_count) * sizeof(std::uint64_t));
+  add(world_, offsetof(World, threads) + threads * sizeof(ThreadRecord));
 }
 
-template <class Visit>
-void Memory::for_each_change(Visit visit) {
-  if (!std::exchange(touched_, false)) return;
-  for_each_range([&](Line* first, const Line* end) {
-    for (Line* line = next_changed(first, end); line != end; line = next_changed(line + 1, end)) {
-      visit(*line, shadow_of(*line));
-    }
-  });
+void Memory::list_changes() {
+  if (progress_ != Progress::touched) return;
+  list_ranges();
+  changes_ = find_changes(ranges_, to_shadow / line_bytes, changed_.data()) - changed_.data();
+  progress_ = Progress::listed;
+}
+
+Key Memory::key() {
+  if (progress_ == Progress::none) return key_;
+  if (progress_ == Progress::hashed) return new_key_;
+  list_changes();
+  Key sum = key_;
+  for (std::size_t change = 0; change < changes_; ++change) {
+    const Key removed = hash_of(*changed_[change]);
+    const Key added = new_hashes_[change] = hash(*changed_[change]);
+    sum.low += added.low - removed.low;
+    sum.high += added.high - removed.high;
+  }
+  progress_ = Progress::hashed;
+  return new_key_ = sum;
 }
 
 Memory::Mark Memory::commit() {
-  for_each_change([&](Line& line, Line& shadow) {
-    const Key removed = hash(shadow, &line);
-    const Key added = hash(line, &line);
-    key_.low += added.low - removed.low;
-    key_.high += added.high - removed.high;
-    undo_.push_back({&line, shadow});
-    shadow = line;
-  });
+  key_ = key();
+  for (std::size_t change = 0; change < changes_; ++change) {
+    Line& line = *changed_[change];
+    undo_.emplace_back(&line, hash_of(line), shadow_of(line));
+    hash_of(line) = new_hashes_[change];
+    shadow_of(line) = line;
+  }
+  changes_ = 0;
+  progress_ = Progress::none;
   return {undo_.size(), key_};
 }
 
 void Memory::restore(const Mark& mark) {
-  for_each_change([](Line& line, const Line& shadow) { line = shadow; });
+  list_changes();
+  for (Line* line : std::span(changed_.data(), std::exchange(changes_, 0)))
+    *line = shadow_of(*line);
   for (; undo_.size() > mark.undo_size; undo_.pop_back()) {
     const Undo& undo = undo_.back();
-    *undo.line = shadow_of(*undo.line) = undo.before;
+    *undo.line = shadow_of(*undo.line) = undo.content;
+    hash_of(*undo.line) = undo.hash;
   }
   key_ = mark.key;
+  progress_ = Progress::none;
 }
 
 void Memory::clear() {
-  for_each_range([](Line* first, Line* end) {
-    std::fill(first, end, Line{});
-    std::fill(&shadow_of(*first), &shadow_of(*first) + (end - first), Line{});
-  });
-  undo_ = {};
-  undo_.shrink_to_fit();
+  list_ranges();
+  for (const std::span<Line> range : ranges_) {
+    for (Line& line : range) {
+      line = shadow_of(line) = {};
+      hash_of(line) = {};
+    }
+  }
+  undo_ = std::vector<Undo>();
   key_ = {};
-  touched_ = false;
+  changes_ = 0;
+  progress_ = Progress::none;
 }
 
 }  // namespace poolproof::checker::detail

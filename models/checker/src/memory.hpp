@@ -21,9 +21,13 @@ struct Key {
   bool operator==(const Key&) const = default;
 };
 
+struct Line {
+  std::array<std::uint64_t, 8> words;
+};
+
 class Memory {
  public:
-  static constexpr std::size_t line_bytes = 64;
+  static constexpr std::size_t line_bytes = sizeof(Line);
   static constexpr std::size_t granule_bytes = 16;
 
   // The world comes first, then one slot for each thread: guard, stack, heap map, heap.
@@ -56,13 +60,16 @@ class Memory {
   int owner_of(const void* address) const { return int(offset_of(address) / slot_bytes) - 1; }
   bool is_guard(const void* address) const;
 
+  /// The key of the state as it is now.
+  Key key();
+
   Mark commit();
 
   /// Drops what is not committed, and then every commit after `mark`.
   void restore(const Mark& mark);
 
   /// Says that the program has run since the last commit or restore.
-  void touch() { touched_ = true; }
+  void touch() { progress_ = Progress::touched; }
 
   /// Back to all zeros.
   void clear();
@@ -73,31 +80,39 @@ class Memory {
   static constexpr std::size_t span = (max_threads + 1) * slot_bytes;
   static constexpr std::size_t to_shadow = span + 2048;
 
-  struct Line {
-    std::array<std::uint64_t, line_bytes / sizeof(std::uint64_t)> words;
-  };
+  /// How much is known of the changes since the last commit.
+  enum class Progress : std::uint8_t { none, touched, listed, hashed };
+
   struct Undo {
     Line* line;
-    Line before;
+    Key hash;
+    Line content;
+
+    Undo(Line* place, Key old_hash, const Line& old_content)
+        : line(place), hash(old_hash), content(old_content) {}
   };
 
   std::byte* slot(int thread) const { return base_ + (thread + 1) * slot_bytes; }
   static Line& shadow_of(Line& line) { return (&line)[to_shadow / line_bytes]; }
-  static Line* next_changed(Line* line, const Line* end);
-  Key hash(const Line& content, const Line* place) const;
-
-  template <class Visit>
-  void for_each_range(Visit visit);
-  template <class Visit>
-  void for_each_change(Visit visit);
+  Key& hash_of(const Line& line) const { return hashes_[offset_of(&line) / line_bytes]; }
+  Key hash(const Line& line) const;
+  void list_ranges();
+  void list_changes();
 
   Pages<std::byte> pages_;
+  Pages<Key> hashes_;  ///< Of the shadow's lines.
   std::byte* base_;
   World* world_;
   std::array<std::byte*, max_threads> stack_tops_{};
   std::vector<Undo> undo_;
   Key key_;
-  bool touched_ = false;
+
+  Progress progress_ = Progress::none;
+  std::vector<std::span<Line>> ranges_;
+  Pages<Line*> changed_;
+  Pages<Key> new_hashes_;
+  std::size_t changes_ = 0;
+  Key new_key_;
 };
 
 }  // namespace poolproof::checker::detail

@@ -105,7 +105,7 @@ Conflicts::Site& Machine::site_of(int thread) {
   }
   Conflicts::Site& site = options_.conflicts->site(key);
   // A wait has more operands than the key holds.
-  if (site.uses.empty() || request.action == Action::wait || request.action == Action::wake) {
+  if (site.accesses.empty() || request.action == Action::wait || request.action == Action::wake) {
     record_uses(site, request);
   }
   return site;
@@ -144,7 +144,7 @@ void Machine::record_uses(Conflicts::Site& site, const Request& request) {
       return conflicts.record(site, pseudo::end_of(site.key.thread), Use::hold);
     case Action::pause:
     case Action::rest:
-      site.own.races = site.own.contends = true;
+      site.traits->races = site.traits->contends = true;
       return;
     default:
       return conflicts.record(site, object, Use::write);

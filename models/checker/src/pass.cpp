@@ -3,17 +3,26 @@
 #include <algorithm>
 #include <limits>
 #include <span>
+#include <string>
+#include <utility>
 
 #include "livelock.hpp"
+#include "team.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
 
-constexpr std::size_t max_depth = 200'000;
 constexpr std::uint64_t moves_between_checks = 256;
 
 // Once one execution has been cut short the pass cannot succeed, but it may still find violations.
 constexpr std::uint64_t moves_after_limit = 100'000;
+
+// A fork costs about as much as a few hundred moves, and sharing the graph ten thousand.
+constexpr std::uint64_t moves_before_sharing = 20'000;
+constexpr std::uint64_t moves_between_forks = 2000;
+
+// A stride's length must fit a byte, with one more move to come.
+constexpr std::size_t longest_forced_run = 128;
 
 class Pass {
  public:
@@ -21,18 +30,25 @@ class Pass {
       : search_(search),
         plan_(plan),
         budget_(search.budget),
-        machine_(search.program, search.findings, machine_options(search)),
-        first_move_(budget_.moves) {
-    if (search.uses("cache")) graph_.emplace(budget_.limits().memory_bytes, Sharing::copied);
+        machine_(search.program, search.findings, machine_options(search)) {
+    if (search.uses("cache")) graph_.emplace(budget_.limits().memory_bytes);
   }
 
   PassEnd run() {
-    arrive({}, plan_.bound.value_or(0));
-    while (!frames_.empty() && may_go_on()) advance();
-    if (search_.conflicts.stale() && budget_.exhausted.empty() && !plan_.satisfied()) {
-      return PassEnd::stale;
+    arrive({}, 0, plan_.bound.value_or(0));
+    try {
+      while (!frames_.empty() && may_go_on()) advance();
+    } catch (const std::exception& error) {
+      if (!team_ || !team_->is_helper()) throw;
+      const bool refused = dynamic_cast<const BadProgram*>(&error) != nullptr;
+      refused ? void(refusal_ = error.what()) : budget_.stop("the memory limit");
     }
-    if (!frames_.empty()) return PassEnd::stopped;
+    unfinished_ = !frames_.empty() || !budget_.exhausted.empty();
+    if (team_) rejoin();
+    if (search_.conflicts.stale()) {
+      return budget_.exhausted.empty() && !plan_.satisfied() ? PassEnd::stale : PassEnd::stopped;
+    }
+    if (unfinished_) return PassEnd::stopped;
     return bound_mattered_ ? PassEnd::covered : PassEnd::covered_all;
   }
 
@@ -42,10 +58,8 @@ class Pass {
   /// A state on the current path. Its moves are moves_[next, end), and lie above its parent's.
   struct Frame {
     Machine::Snapshot snapshot;
-    StateId id;
-    ThreadSet ready;
-    Stride stride;  ///< From its parent.
-    int left;       ///< Preemptions.
+    Edge way_in;  ///< It ends at this state.
+    int left;     ///< Preemptions.
     std::uint32_t next;
     std::uint32_t end;
     bool acyclic;  ///< No step tried so far may lead to a cycle.
@@ -63,40 +77,48 @@ class Pass {
     // With no bound, every step of a state is tried at its first visit, and before its other moves.
     const bool steps_done = frame.next == frame.end || moves_[frame.next].kind != MoveKind::step;
     if (steps_done && frame.acyclic) {
-      (*graph_)[frame.id].acyclic.store(true, std::memory_order_relaxed);
+      (*graph_)[frame.way_in.to].acyclic.store(true, std::memory_order_relaxed);
     }
     if (frame.next == frame.end) return leave();
 
     const Move move = moves_[frame.next++];
     machine_.restore(frame.snapshot);
     const int left = plan_.bound ? frame.left - machine_.cost(move) : 0;
+    ThreadSet ready = machine_.ready();
     machine_.take(move);
+    const auto steps = [&] { return machine_.choices().size() - frame.snapshot.choices; };
+    // With no preemption left there is nothing to choose, or to save, until this thread blocks.
+    while (plan_.bound && left == 0 && move.kind == MoveKind::step && machine_.must_go_on() &&
+           steps() < longest_forced_run) {
+      bound_mattered_ = true;
+      ready |= machine_.ready();
+      machine_.take({move.thread});
+    }
     ++budget_.moves;
-    const std::size_t steps = machine_.choices().size() - frame.snapshot.choices;
-    arrive({move, static_cast<std::uint8_t>(steps)}, left);
+    ++own_moves_;
+    arrive({move, static_cast<std::uint8_t>(steps())}, ready, left);
   }
 
-  void arrive(Stride stride, int left) {
+  void arrive(Stride stride, ThreadSet ready_on_the_way, int left) {
     if (machine_.ended()) return end_execution();
-    const Machine::Snapshot snapshot = machine_.save();
-    StateId id = 0;
+    Edge way_in{frames_.empty() ? 0 : frames_.back().way_in.to, 0, ready_on_the_way, stride};
     auto duty = StateGraph::Duty::all;
     if (graph_) {
-      const std::size_t known = graph_->size();
-      id = graph_->find(snapshot.memory.key, frames_.empty() ? 0 : frames_.back().id, stride);
-      budget_.used.states += graph_->size() - known;
+      const auto [id, is_new] = graph_->find(machine_.key(), way_in.from, stride);
+      way_in.to = id;
+      budget_.used.states += is_new ? 1 : 0;
       const ThreadSet favoured = plan_.bound ? machine_.favoured() : 0;
       duty = graph_->arrive(id, left, favoured != 0 ? favoured : ~ThreadSet{0});
     }
     if (duty == StateGraph::Duty::none) {
       end_execution();
-      return note_edge(id, stride);
+      return note_edge(way_in);
     }
     const auto first = static_cast<std::uint32_t>(moves_.size());
     list_moves(left, duty);
-    frames_.push_back({snapshot, id, machine_.ready(), stride, left, first,
+    frames_.push_back({machine_.save(), way_in, left, first,
                        static_cast<std::uint32_t>(moves_.size()), graph_ && !plan_.bound});
-    if (frames_.size() > max_depth) budget_.stop("the limit on steps");
+    if (machine_.choices().size() > max_steps) budget_.stop("the limit on steps");
   }
 
   void end_execution() {
@@ -115,38 +137,82 @@ class Pass {
   }
 
   void leave() {
-    const StateId id = frames_.back().id;
-    const Stride stride = frames_.back().stride;
+    const Edge way_in = frames_.back().way_in;
     frames_.pop_back();
     moves_.resize(frames_.empty() ? 0 : frames_.back().end);
-    if (graph_ && !frames_.empty()) note_edge(id, stride);
+    if (graph_ && !frames_.empty()) note_edge(way_in);
   }
 
-  void note_edge(StateId to, Stride stride) {
-    if (stride.move.kind != MoveKind::step || (*graph_)[to].acyclic) return;
-    Frame& from = frames_.back();
-    from.acyclic = false;
-    graph_->add_edge({from.id, to, from.ready, stride});
+  void note_edge(const Edge& edge) {
+    if (edge.stride.move.kind != MoveKind::step || (*graph_)[edge.to].acyclic) return;
+    frames_.back().acyclic = false;
+    graph_->add_edge(edge);
   }
 
   bool may_go_on() {
     if (frames_.back().next == frames_.back().end) return true;  // Leaving costs nothing.
     if (!budget_.has_executions() || plan_.satisfied()) return false;
-    const std::uint64_t done = budget_.moves - first_move_;
-    if (done < next_check_) return true;
-    next_check_ = done + moves_between_checks;
+    if (own_moves_ < next_check_) return true;
+    next_check_ = own_moves_ + moves_between_checks;
 
     // A stale pass goes on for a little, so that one repeat serves for many lessons.
-    if (search_.conflicts.stale()) give_up_at_ = std::min(give_up_at_, done + done / 8 + 1000);
-    if (!search_.findings.limit.empty()) {
-      give_up_at_ = std::min(give_up_at_, done + moves_after_limit);
-    }
+    if (search_.conflicts.stale()) give_up_within(own_moves_ / 16 + 500);
+    if (!search_.findings.limit.empty()) give_up_within(moves_after_limit);
     const std::size_t bytes = machine_.bytes_used() + frames_.capacity() * sizeof(Frame) +
                               (graph_ ? graph_->bytes_used() : 0);
     if (bytes > budget_.limits().memory_bytes || (graph_ && graph_->full())) {
       budget_.stop("the memory limit");
     }
-    return budget_.has_time() && done < give_up_at_;
+    if (own_moves_ >= next_fork_ && search_.jobs() > 1) share_work();
+    return budget_.has_time() && own_moves_ < give_up_at_ && !(team_ && team_->stopped());
+  }
+
+  void give_up_within(std::uint64_t moves) {
+    give_up_at_ = std::min(give_up_at_, own_moves_ + moves);
+  }
+
+  // After a fork, the two processes take the waiting moves alternately.
+  void share_work() {
+    if (!team_) {
+      if (graph_) graph_ = graph_->shared_copy(budget_.limits().memory_bytes);
+      team_.emplace(search_.jobs(), budget_);
+    }
+    team_->settle_accounts();
+    const Team::Fork fork = team_->try_fork();
+    if (fork == Team::Fork::none) return;
+    next_fork_ = own_moves_ + moves_between_forks;
+    bool keeps = fork == Team::Fork::child;
+    if (keeps && graph_) graph_->drop_batches();
+    for (Frame& frame : frames_) {
+      const std::uint32_t end = std::exchange(frame.end, frame.next);
+      for (std::uint32_t index = frame.next; index < end; ++index, keeps = !keeps) {
+        if (keeps) moves_[frame.end++] = moves_[index];
+      }
+      frame.acyclic = frame.acyclic && frame.end == end;
+    }
+    moves_.resize(frames_.back().end);
+  }
+
+  void rejoin() {
+    if (unfinished_ || !refusal_.empty()) team_->stop();
+    if (team_->is_helper()) {
+      ByteWriter out;
+      search_.findings.save(out);
+      search_.conflicts.save(out);
+      out.put_all(budget_.exhausted);
+      out.put_all(refusal_);
+      out.put(bound_mattered_);
+      team_->resign(out);
+    }
+    for (ByteReader in = team_->gather(); !in.empty();) {
+      search_.findings.absorb(in);
+      search_.conflicts.absorb(in);
+      budget_.stop(in.get_all<std::string>());
+      if (const auto refusal = in.get_all<std::string>(); !refusal.empty())
+        throw BadProgram(refusal);
+      bound_mattered_ = in.get<bool>() || bound_mattered_;
+    }
+    unfinished_ = team_->stopped() || !budget_.exhausted.empty();
   }
 
   Search& search_;
@@ -154,12 +220,16 @@ class Pass {
   Budget& budget_;
   Machine machine_;
   std::optional<StateGraph> graph_;
+  std::optional<Team> team_;
   std::vector<Frame> frames_;
   std::vector<Move> moves_;
   bool bound_mattered_ = false;
+  bool unfinished_ = false;
+  std::string refusal_;
 
-  std::uint64_t first_move_;
+  std::uint64_t own_moves_ = 0;
   std::uint64_t next_check_ = 0;
+  std::uint64_t next_fork_ = moves_before_sharing;
   std::uint64_t give_up_at_ = std::numeric_limits<std::uint64_t>::max();
 };
 

@@ -23,6 +23,9 @@ struct Search {
   Conflicts conflicts;
 
   bool uses(const char* reduction) const { return !options.disabled.contains(reduction); }
+
+  /// Counting or showing each execution needs them all in one process.
+  int jobs() const { return options.limits.executions || options.on_execution ? 1 : options.jobs; }
 };
 
 struct PassPlan {

@@ -71,7 +71,7 @@ class Replayer {
     for (int turn = 0; turn < max_turns; ++turn) {
       follow(cycle);
       if (machine_.ended()) return;
-      seen.push_back(machine_.save().memory.key);
+      seen.push_back(machine_.key());
       if (std::ranges::count(seen, seen.back()) == 1) continue;
       machine_.restore(shown);
       if (only_steps_ && (ready_ & ~stepped_) == 0) machine_.report_livelock(cycle_start, stepped_);

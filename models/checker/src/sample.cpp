@@ -15,7 +15,6 @@ namespace poolproof::checker {
 namespace detail {
 namespace {
 
-constexpr std::size_t max_sampled_steps = 200'000;
 constexpr std::size_t steps_before_fairness = 1000;
 constexpr std::uint64_t max_change_points = 5;
 
@@ -93,8 +92,8 @@ class Sampler {
     chooser.begin(length);
     for (std::size_t patience = steps_before_fairness; !machine_.ended();) {
       const std::size_t step = machine_.choices().size();
-      if (step >= max_sampled_steps) {
-        if (findings_.limit.empty()) findings_.limit = "the limit on steps";
+      if (step >= max_steps) {
+        findings_.note_limit("the limit on steps");
         break;
       }
       if (step >= patience) {
@@ -104,6 +103,7 @@ class Sampler {
       }
       moves_.clear();
       machine_.list_moves(moves_);
+      if (moves_.front().kind == MoveKind::spurious_wakeup) break;  // A deadlock.
       machine_.take(chooser.choose(moves_, step));
     }
     return machine_.choices();
@@ -113,7 +113,7 @@ class Sampler {
   // A long execution may be one thread spinning while it starves another, or a livelock.
   void take_turns(std::size_t steps) {
     for (FairSchedule schedule; steps > 0 && !machine_.ended() && machine_.ready() != 0; --steps) {
-      if (schedule.repeats(machine_.save().memory.key)) {
+      if (schedule.repeats(machine_.key())) {
         return machine_.report_livelock(machine_.choices().size() - schedule.period(), 0);
       }
       machine_.take({static_cast<std::uint8_t>(schedule.next(machine_.ready()))});

@@ -30,6 +30,7 @@ Cell& Machine::checked(const void* object) {
   }
   Cell* const cell = pointer_of<Cell>(word_of(object));
   if (!memory_.contains(object) || cell->tag != Cell::alive) {
+    use(object, Use::write);  // So that the other order is tried too.
     fail("data-race", "A thread uses an object that has been destroyed.");
   }
   return *cell;
@@ -56,7 +57,7 @@ void Machine::create_plain(const Cell& cell, Where /*where*/) {
 }
 
 void Machine::access_plain(const Cell& cell, Action action, Where where) {
-  use(&checked(&cell), Use::read);  // Only its destruction is a conflict; the rest is a race.
+  use(&checked(&cell), action == Action::read ? Use::read : Use::write);
   announce_done({.action = action, .thread = current_, .object = &cell, .where = where}, &cell);
   if (races_->access(current_, memory_.offset_of(&cell), action)) return;
   fail("data-race", action == Action::read
@@ -97,6 +98,7 @@ void Machine::peek(const Cell& cell, Side caller) {
 
 void Machine::destroy(Cell& cell, Lifetime lifetime) {
   if (!memory_.contains(&cell)) return;
+  if (lifetime == Lifetime::unprotected) use(&cell, Use::write);
   if (checked(&cell).owner != 0) fail("data-race", "A mutex is destroyed while it is held.");
   const ThreadSet users = threads_where([&](int thread) {
     const Request& request = request_of(thread);
@@ -106,9 +108,7 @@ void Machine::destroy(Cell& cell, Lifetime lifetime) {
   if (narrating()) options_.narrator->forget(&cell);
   races_->forget_object(memory_.offset_of(&cell));
   cell = {.tag = 0};
-  if (lifetime == Lifetime::counted) return;
-  use(&cell, Use::write);
-  heaps_.pin(&cell);
+  if (lifetime == Lifetime::unprotected) heaps_.pin(&cell);
 }
 
 void Machine::watch(const void* object, World::Watcher watcher) {

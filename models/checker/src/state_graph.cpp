@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cstring>
 
 namespace poolproof::checker::detail {
 namespace {
@@ -38,12 +39,15 @@ std::uint32_t StateGraph::peek_number(Batch& batch, std::atomic<std::uint32_t>& 
   return batch.next;
 }
 
-StateId StateGraph::find(const Key& key, StateId parent, Stride stride) {
-  if (sharing_ == Sharing::copied && 2 * size() > buckets_.size()) grow();
+std::pair<StateId, bool> StateGraph::find(const Key& key, StateId parent, Stride stride) {
+  if (sharing_ == Sharing::copied && 2 * size() > buckets_.size()) {
+    buckets_ = Pages<std::atomic<StateId>>(4 * buckets_.size(), sharing_);
+    fill_buckets();
+  }
   std::atomic<StateId>& bucket = buckets_[key.low & (buckets_.size() - 1)];
   for (StateId head = bucket;;) {
     for (StateId id = head; id != 0; id = states_[id].next) {
-      if (states_[id].key == key) return id;
+      if (states_[id].key == key) return {id, false};
     }
     const StateId id = peek_number(states_batch_, counts_->states) + 1;
     State& state = states_[id];
@@ -53,12 +57,22 @@ StateId StateGraph::find(const Key& key, StateId parent, Stride stride) {
     state.stride = stride;
     if (!bucket.compare_exchange_strong(head, id)) continue;
     ++states_batch_.next;
-    return id;
+    return {id, true};
   }
 }
 
-void StateGraph::grow() {
-  buckets_ = Pages<std::atomic<StateId>>(4 * buckets_.size(), sharing_);
+StateGraph StateGraph::shared_copy(std::size_t memory_bytes) const {
+  StateGraph copy(memory_bytes, Sharing::shared);
+  std::memcpy(static_cast<void*>(copy.states_.data()), states_.data(),
+              (size() + 1) * sizeof(State));
+  std::ranges::copy(edges(), copy.edges_.data());
+  copy.counts_->states = counts_->states.load();
+  copy.counts_->edges = counts_->edges.load();
+  copy.fill_buckets();
+  return copy;
+}
+
+void StateGraph::fill_buckets() {
   for (StateId id = 1; id <= size(); ++id) {
     std::atomic<StateId>& bucket = buckets_[states_[id].key.low & (buckets_.size() - 1)];
     states_[id].next = bucket.load(std::memory_order_relaxed);

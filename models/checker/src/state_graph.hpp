@@ -6,6 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 
 #include "machine.hpp"
 #include "pages.hpp"
@@ -24,7 +25,7 @@ struct Stride {
 struct Edge {
   StateId from;
   StateId to;
-  ThreadSet ready;  ///< In `from`.
+  ThreadSet ready;  ///< Anywhere on the way.
   Stride stride;
 };
 
@@ -44,10 +45,13 @@ class StateGraph {
     std::atomic<std::uint64_t> coverage;
   };
 
-  StateGraph(std::size_t memory_bytes, Sharing sharing);
+  explicit StateGraph(std::size_t memory_bytes) : StateGraph(memory_bytes, Sharing::copied) {}
 
-  /// Returns the state with this key, which is added if it is new.
-  StateId find(const Key& key, StateId parent, Stride stride);
+  /// A copy that processes forked from now on will share.
+  StateGraph shared_copy(std::size_t memory_bytes) const;
+
+  /// Returns the state with this key, and whether it had to be added.
+  std::pair<StateId, bool> find(const Key& key, StateId parent, Stride stride);
 
   /// Records an arrival with `left` preemptions to spend, to which `free` threads' steps are free.
   Duty arrive(StateId id, int left, ThreadSet free);
@@ -75,8 +79,9 @@ class StateGraph {
     std::uint32_t end = 0;
   };
 
+  StateGraph(std::size_t memory_bytes, Sharing sharing);
   std::uint32_t peek_number(Batch& batch, std::atomic<std::uint32_t>& count) const;
-  void grow();
+  void fill_buckets();
 
   Sharing sharing_;
   Pages<Counts> counts_;

@@ -1,3 +1,17 @@
+# This program has its own copy of the Relacy unit, with Relacy's internal assertions switched on.
 poolproof_test(checker_tests
-  SOURCES litmus_test.cpp
+  SOURCES
+    ../src/relacy.cpp
+    generated.cpp
+    jobs_test.cpp
+    limits_test.cpp
+    litmus_test.cpp
+    model_test.cpp
+    reductions_test.cpp
+    replay_test.cpp
   LIBRARIES poolproof::checker)
+set_source_files_properties(../src/relacy.cpp PROPERTIES
+  SKIP_UNITY_BUILD_INCLUSION ON
+  COMPILE_DEFINITIONS RL_DO_ASSERT=1
+  COMPILE_OPTIONS "-O2;-U_FORTIFY_SOURCE")
+target_include_directories(checker_tests SYSTEM PRIVATE ${POOLPROOF_RELACY_INCLUDE_DIR})

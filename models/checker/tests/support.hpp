@@ -9,6 +9,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <utility>
 
 #include <poolproof/checker/runtime.hpp>
 #include <poolproof/checker/search.hpp>
@@ -44,6 +45,27 @@ inline void race(const Body& first, const Body& second) {
   Thread other(second);
   one.join();
   other.join();
+}
+
+/// Three threads take `rounds` tickets each. The outcome is who got the last one. In a short game,
+/// the assertion fails if they took turns from first to last.
+inline void tickets(int rounds) {
+  Atomic<int> next;
+  int last = 0;
+  int turns = 0;
+  const auto take = [&] {
+    for (int round = 0; round < rounds; ++round) {
+      next.fetch_add(1);
+      model::observe();
+      const int self = model::current_thread();
+      turns += std::exchange(last, self) != self ? 1 : 0;
+    }
+  };
+  Thread third(take);
+  race(take, take);
+  third.join();
+  model::record_outcome(std::to_string(last) + " after " + std::to_string(turns));
+  require(turns < 3 * rounds || rounds > 3);
 }
 
 }  // namespace poolproof::checker::test

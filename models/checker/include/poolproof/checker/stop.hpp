@@ -157,5 +157,7 @@ class StopCallback : detail::StopState::Callback {
 
 template <class Function>
 StopCallback(StopToken, Function) -> StopCallback<Function>;
+template <class Function>
+StopCallback(StopToken, Function, detail::Where) -> StopCallback<Function>;
 
 }  // namespace poolproof::checker

@@ -40,13 +40,14 @@ class Lock {
   using Where = detail::Where;
 
  public:
-  explicit Lock(M& mutex, Where where = Where::current()) : mutex_(&mutex), where_(where) {
+  [[gnu::always_inline]] explicit Lock(M& mutex, Where where = Where::current())
+      : mutex_(&mutex), where_(where) {
     lock(where);
   }
   Lock(Lock&& other) noexcept
       : mutex_(other.mutex_), where_(other.where_), owns_(std::exchange(other.owns_, 0)) {}
   Lock& operator=(Lock&&) = delete;
-  ~Lock() {
+  [[gnu::always_inline]] ~Lock() {
     if (owns_lock()) unlock(where_);
   }
 

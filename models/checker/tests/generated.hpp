@@ -1,0 +1,57 @@
+// Small random programs over every primitive. Their outcome is all that their threads saw.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace poolproof::checker::test {
+
+enum class Op : std::uint8_t {
+  load,
+  store,
+  add,
+  compare,
+  peek,
+  locked,      ///< Runs the next instructions under a mutex.
+  try_locked,  ///< The same, if it is free.
+  if_set,      ///< Runs them if an atomic is not 0.
+  spawn,       ///< Runs them on a thread that is joined at the end.
+  guarded,
+  wait,
+  timed_wait,
+  notify_one,
+  notify_all,
+  read_plain,
+  write_plain,
+  use_object,
+  free_object,
+  observe,
+  open_gate,
+  await_gate,
+  request_stop,
+  stop_callback,
+  read_clock,
+  check,
+  finish,
+  spin,
+};
+
+struct Instruction {
+  Op op = Op::load;
+  int object = 0;  ///< Which of two.
+  int place = 0;   ///< Each has its own source location, so the checker learns of each by itself.
+  std::vector<Instruction> body;
+};
+
+struct Generated {
+  explicit Generated(std::uint32_t seed);
+
+  void run() const;
+  std::string describe() const;
+
+  std::vector<std::vector<Instruction>> threads;  ///< The first runs on thread 0.
+  bool spins = false;
+};
+
+}  // namespace poolproof::checker::test

@@ -1,0 +1,104 @@
+// The reductions must lose nothing. Pass --gtest_random_seed=N for other programs.
+#include <map>
+#include <tuple>
+
+#include "generated.hpp"
+#include "support.hpp"
+
+namespace poolproof::checker::test {
+namespace {
+
+constexpr std::uint32_t programs = 2000;
+constexpr std::uint32_t batches = 4;
+
+/// The outcomes, and each violated property with the fewest preemptions that show it.
+using Answer = std::pair<std::set<std::string>, std::map<std::string, int>>;
+
+Answer answer_of(const SearchResult& result, const Generated& program, std::optional<int> bound) {
+  Answer answer{result.outcomes, {}};
+  for (const Trace& trace : result.violations) {
+    answer.second[trace.property] = bound ? trace.preemptions : 0;
+  }
+  // A bounded search may or may not close a cycle that takes preemptions to go round.
+  if (program.spins && bound) answer.second.erase("deadlock");
+  return answer;
+}
+
+Generated generate(std::uint32_t index) {
+  return Generated(programs * GTEST_FLAG_GET(random_seed) + index);
+}
+
+class GeneratedPrograms : public testing::TestWithParam<std::uint32_t> {};
+
+TEST_P(GeneratedPrograms, GiveTheSameAnswersWithAndWithoutReductions) {
+  const Names everything(reduction_names().begin(), reduction_names().end());
+  std::uint32_t searched_in_full = 0;
+  for (std::uint32_t index = GetParam(); index < programs; index += batches) {
+    const Generated generated = generate(index);
+    const Program program{[&] { generated.run(); }};
+    for (const std::optional<int> bound :
+         {std::optional<int>(index % 3), std::optional(3), no_bound}) {
+      SCOPED_TRACE(generated.describe() + "bound " + testing::PrintToString(bound));
+      const auto answer = [&](const Names& disabled, std::optional<std::uint64_t> executions) {
+        const SearchResult result = explore(program, {.bound = bound,
+                                                      .spurious_wakeups = index % 2 == 0,
+                                                      .disabled = disabled,
+                                                      .limits = {.executions = executions}});
+        return result.complete ? std::optional(answer_of(result, generated, bound)) : std::nullopt;
+      };
+      const std::optional<Answer> reduced = answer({}, std::nullopt);
+      ASSERT_TRUE(reduced);
+      // A search with no cache never ends on a spin, and is slow on much else.
+      const std::optional<Answer> full = generated.spins ? std::nullopt : answer(everything, 400);
+      searched_in_full += full ? 1 : 0;
+      ASSERT_EQ(reduced, full ? full : answer({"local-steps"}, std::nullopt));
+    }
+  }
+  EXPECT_GE(searched_in_full, programs / batches);
+}
+
+INSTANTIATE_TEST_SUITE_P(, GeneratedPrograms, testing::Range(0U, batches));
+
+TEST(GeneratedSamples, SeeNothingThatTheSearchMisses) {
+  Names seen;
+  for (std::uint32_t index = 0; index < 300; ++index) {
+    const Generated generated = generate(index);
+    const Program program{[&] { generated.run(); }};
+    SCOPED_TRACE(generated.describe());
+    const SearchResult all = explore(program, {.bound = no_bound});
+    const Scheduler scheduler = index % 2 == 0 ? Scheduler::pct : Scheduler::random;
+    const SearchResult some = sample(program, {.scheduler = scheduler, .seed = index, .runs = 20});
+    seen.merge(violated(some));
+    EXPECT_THAT(some.outcomes, testing::IsSubsetOf(all.outcomes));
+    EXPECT_THAT(violated(some), testing::IsSubsetOf(violated(all)));
+  }
+  EXPECT_EQ(seen, (Names{"assertion", "data-race", "deadlock"}));
+}
+
+void counters() {
+  Mutex mutex;
+  Guarded<int> guarded(mutex);
+  Atomic<int> shared;
+  const auto work = [&] {
+    for (int round = 0; round < 2; ++round) {
+      Atomic<int>().store(1);
+      const Lock lock(mutex);
+      *guarded += shared.fetch_add(1);
+    }
+    shared.load();
+  };
+  race(work, work);
+}
+
+TEST(Reductions, EachSavesWorkAndCanBeSwitchedOff) {
+  const auto executions = [](const Names& disabled) {
+    return explore({counters}, {.bound = no_bound, .disabled = disabled}).executions;
+  };
+  for (const std::string& name : reduction_names()) {
+    EXPECT_LT(executions({}), executions({name})) << name;
+  }
+  EXPECT_THROW(executions({"cash"}), std::invalid_argument);
+}
+
+}  // namespace
+}  // namespace poolproof::checker::test
