@@ -32,7 +32,8 @@ Standing standing_of(const Result& result) {
 std::string cell_of(const Result& result) {
   switch (standing_of(result)) {
     case Standing::confirmed:
-      return "finding";
+      // A row that is itself the property needs no other word.
+      return result.violated == std::vector{result.subject} ? "violated" : "finding";
     case Standing::undecided:
       return result.verdict == Verdict::violated ? "unfinished" : "inconclusive";
     case Standing::missing:
@@ -108,6 +109,7 @@ std::vector<Section> sections_of(const Report& report) {
     const Standing standing = std::min(standing_of(result), Standing::missing);
     if (standing == Standing::clean) continue;
     std::string what = fmt::format("{}", fmt::join(result.violated, ", "));
+    if (what == result.subject && !result.note.empty()) what.clear();
     if (!result.note.empty()) what += what.empty() ? result.note : " (" + result.note + ')';
     sections[static_cast<std::size_t>(standing) - 1].rows.push_back(
         {result.subject, variant_label(result.variant, result.without), what});

@@ -1,0 +1,125 @@
+// pool-prove conform: does the code follow the table?
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include <poolproof/checker/search.hpp>
+
+#include "cli/commands.hpp"
+#include "report/table.hpp"
+#include "scenario/files.hpp"
+#include "scenario/validate.hpp"
+
+namespace poolproof::proofs {
+namespace {
+
+constexpr const char* conformance_name = "conformance";
+
+/// The catalogue, and the busier scenarios beside it, which reach the table's rarer steps.
+std::vector<std::string> default_scenarios() {
+  const std::filesystem::path catalog = scenario::catalog_folder();
+  return {catalog.string(), (catalog.parent_path() / conformance_name).string()};
+}
+
+double percent(std::size_t part, std::size_t whole) {
+  return 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+/// Follows every scenario that the variant can play, up to the first mismatch.
+report::Result follow_all(const Subject& subject, const scenario::Selection& selection,
+                          const Effort& effort, const report::Budget& budget,
+                          Conformance& conformance) {
+  report::Result result{.subject = conformance_name,
+                        .variant = std::string(subject.base.name),
+                        .without = subject.without};
+  report::ProgressLine progress;
+  for (const scenario::ScenarioFile& file : selection.files) {
+    if (budget.spent()) break;
+    const std::vector<NamedVariant> meant = scenario::variants_of(file.scenario);
+    if (std::ranges::count(meant, subject.base.name, &NamedVariant::name) == 0) continue;
+    progress.show(file.name + " on " + subject.label());
+    std::optional<std::string> mismatch;
+    try {
+      mismatch = conformance.check(file.scenario, effort, budget);
+    } catch (const checker::BadProgram& error) {
+      throw scenario::BadInput(file.path.string() + ':' + error.what());
+    }
+    if (!mismatch) continue;
+    result.verdict = report::Verdict::violated;
+    result.status = report::Status::unexpected;
+    result.violated = {conformance_name};
+    result.note = "an execution of " + file.name + " is no path of the table";
+    result.details = *mismatch;
+    return result;
+  }
+  if (budget.spent()) {
+    result.note = fmt::format("stopped by {}", report::Budget::cause());
+  } else {
+    result.verdict = report::Verdict::sampled;
+    result.status = report::Status::expected;
+  }
+  return result;
+}
+
+std::string unexercised_steps(const Subject& subject, const Table& table, const StepSet& taken) {
+  std::string text;
+  for (std::size_t index = 0; index < table.steps.size(); ++index) {
+    if (!taken[index]) text += "  " + table.describe(table.steps[index]) + '\n';
+  }
+  return text.empty() ? text : fmt::format("Not exercised in {}:\n{}\n", subject.label(), text);
+}
+
+}  // namespace
+
+report::Status run_conform(const Request& request, const ConformOptions& options) {
+  const std::vector<Subject> subjects = subjects_of(request);
+  const scenario::Selection selection =
+      scenario::load_all(options.scenarios.empty() ? default_scenarios() : options.scenarios);
+  const report::Budget budget(request.time_limit);
+  report::prepare(request.outputs);
+
+  report::Report report{.program = "pool-prove", .subject = "property", .errors = selection.errors};
+  std::vector<report::Row> rows{
+      {"variant", "executions", "distinct", "steps", "exercised", "for certain"}};
+  std::string preface;
+  for (const Subject& subject : subjects) {
+    const double began = budget.seconds_used();
+    const Table table(subject.variant);
+    Conformance conformance(table, subject.variant);
+    report::Result result = follow_all(subject, selection, options.effort, budget, conformance);
+    if (conformance.executions() == 0 && result.verdict == report::Verdict::sampled) continue;
+
+    const std::size_t steps = table.steps.size();
+    const std::size_t exercised = conformance.coverage().possible.count();
+    const std::size_t certain = conformance.coverage().certain.count();
+    result.executions = conformance.executions();
+    result.seconds = budget.seconds_used() - began;
+    result.extra = {{"distinct", conformance.distinct_executions()},
+                    {"steps", std::uint64_t{steps}},
+                    {"exercised", std::uint64_t{exercised}},
+                    {"certain", std::uint64_t{certain}}};
+    const bool falls_short = result.verdict == report::Verdict::sampled &&
+                             percent(exercised, steps) < options.least_share;
+    if (falls_short) {
+      result.status = report::Status::unexpected;
+      result.note = fmt::format("fewer than {}% of the steps were exercised", options.least_share);
+    }
+    if (falls_short || options.unexercised) {
+      preface += unexercised_steps(subject, table, conformance.coverage().possible);
+    }
+    if (!result.details.empty()) {
+      preface += fmt::format("{}: {}.\n{}\n", subject.label(), result.note, result.details);
+    }
+    rows.push_back({subject.label(), std::to_string(result.executions),
+                    std::to_string(conformance.distinct_executions()), std::to_string(steps),
+                    fmt::format("{} ({:.1f}%)", exercised, percent(exercised, steps)),
+                    fmt::format("{} ({:.1f}%)", certain, percent(certain, steps))});
+    report.results.push_back(std::move(result));
+  }
+  if (report.results.empty() && report.errors.empty()) {
+    throw scenario::BadInput("there is no execution to follow on the chosen variants");
+  }
+  return report::publish(report, request.outputs, preface + report::text_table(rows) + '\n');
+}
+
+}  // namespace poolproof::proofs

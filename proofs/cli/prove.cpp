@@ -1,0 +1,138 @@
+// pool-prove prove: the table of theorems.
+#include "prover/prove.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "cli/commands.hpp"
+#include "prover/expected.hpp"
+#include "report/table.hpp"
+#include "scenario/text.hpp"
+
+namespace poolproof::proofs {
+namespace {
+
+const KnownViolation* known_violation(const Subject& subject, std::string_view property) {
+  const auto* const found = std::ranges::find_if(known_violations, [&](const auto& known) {
+    return known.variant == subject.base.name && known.property == property;
+  });
+  return found == known_violations.end() ? nullptr : found;
+}
+
+/// An assumption that all variants share goes beside the theorem, and any other in a note.
+void state_assumptions(const Theorem& theorem, report::Result& result) {
+  std::vector<std::string> all;
+  std::vector<std::string> own;
+  for (const Assumption& assumption : theorem.assumptions) {
+    all.push_back(assumption.meaning);
+    if (assumption.scenario.empty()) {
+      result.coverage += ", " + assumption.meaning;
+    } else {
+      own.push_back(fmt::format("{} (see {})", assumption.meaning, assumption.scenario));
+    }
+  }
+  result.extra["assumptions"] = all;
+  if (!own.empty()) result.note = fmt::format("if {}", fmt::join(own, " and "));
+}
+
+report::Result result_of(const Subject& subject, const Table& table, const Judgement& judgement) {
+  using report::Status;
+  const KnownViolation* const known = known_violation(subject, judgement.theorem.property);
+  report::Result result{.subject = std::string(judgement.theorem.property),
+                        .variant = std::string(subject.base.name),
+                        .without = subject.without,
+                        .verdict = judgement.verdict,
+                        .complete = judgement.verdict != report::Verdict::inconclusive,
+                        .coverage = "any size"};
+  state_assumptions(judgement.theorem, result);
+  if (judgement.counterexample) {
+    result.status = known != nullptr ? Status::expected : Status::unexpected;
+    result.violated = {result.subject};
+    result.details = to_text(table, *judgement.counterexample);
+    result.note = "a path of " + report::counted(judgement.counterexample->moves.size(), "step");
+    if (known != nullptr) result.note += fmt::format("; in the code, see {}", known->scenario);
+  } else if (judgement.verdict == report::Verdict::proved) {
+    result.status = known == nullptr ? Status::expected : Status::unexpected;
+    if (known != nullptr) result.note = fmt::format("proved, yet {} breaks it", known->scenario);
+  } else {
+    result.note = judgement.doubt;
+  }
+  return result;
+}
+
+void emit(const std::filesystem::path& folder, const Subject& subject, const Table& table,
+          const Proof& proof) {
+  std::string stem(subject.base.name);
+  for (const std::string& repair : subject.without) stem += "-without-" + repair;
+  const std::vector<Theorem> proved = proof.proved();
+  if (!proved.empty()) {
+    const std::string title = "; poolproof, " + subject.label();
+    report::write_file(folder / (stem + ".smt2"),
+                       title + ": the theorems that are proved.\n" +
+                           proof_script(table, proof.lemmas, proved).text);
+    report::write_file(folder / (stem + ".vacuity.smt2"),
+                       title + ": no step and no theorem is empty.\n" +
+                           vacuity_script(table, proof.lemmas, proved).text);
+  }
+  for (const Judgement& judgement : proof.judgements) {
+    if (!judgement.counterexample) continue;
+    report::write_file(folder / fmt::format("{}.{}.txt", stem, judgement.theorem.property),
+                       to_text(table, *judgement.counterexample));
+  }
+}
+
+std::string summary_of(const Subject& subject, const Table& table, const Proof& proof) {
+  std::string text =
+      fmt::format("{}: {} locations, {} steps, {} lemmas\n", subject.label(),
+                  table.slot_count() - var::all.size(), table.steps.size(), proof.lemmas.size());
+  if (!proof.dropped_lemmas.empty()) {
+    text += fmt::format("  not inductive: {}\n", fmt::join(proof.dropped_lemmas, ", "));
+  }
+  for (const Step* step : proof.dead_steps)
+    text += "  never fires: " + table.describe(*step) + '\n';
+  return text;
+}
+
+}  // namespace
+
+report::Status run_prove(const Request& request, const ProveOptions& options) {
+  const std::vector<Subject> subjects = subjects_of(request);
+  const report::Budget budget(request.time_limit);
+  const std::string name(solver_names.at(scenario::pick("solver", options.solver, solver_names)));
+  const Solver solver(name, budget);
+  report::prepare(request.outputs);
+
+  report::Report report{.program = "pool-prove", .subject = "property"};
+  try {
+    report.build.tools[name] = solver.version();
+  } catch (const NoAnswer&) {
+    report.build.tools[name] = "unknown";  // The proofs will say what is wrong with it.
+  }
+  std::string paths;
+  std::string summaries;
+  report::ProgressLine progress;
+  for (const Subject& subject : subjects) {
+    progress.show(subject.label());
+    const double began = budget.seconds_used();
+    const Table table(subject.variant);
+    const Proof proof = prove(table, theorems_of(table, subject.base.variant), solver, budget);
+    if (!options.emit.empty()) emit(options.emit, subject, table, proof);
+    summaries += summary_of(subject, table, proof);
+    for (const Judgement& judgement : proof.judgements) {
+      report::Result& result = report.results.emplace_back(result_of(subject, table, judgement));
+      result.seconds =
+          (budget.seconds_used() - began) / static_cast<double>(proof.judgements.size());
+      if (judgement.counterexample &&
+          (options.paths || result.status != report::Status::expected)) {
+        paths +=
+            fmt::format("{} violates {}: {}\n", subject.label(), result.subject, result.details);
+      }
+    }
+  }
+  progress.clear();
+  return report::publish(report, request.outputs, paths + summaries + '\n');
+}
+
+}  // namespace poolproof::proofs

@@ -1,0 +1,41 @@
+// pool-prove show: the model, for a reader.
+#include <fmt/format.h>
+
+#include "cli/commands.hpp"
+#include "model/claims.hpp"
+
+namespace poolproof::proofs {
+namespace {
+
+void show_steps(const Table& table) {
+  for (const Step& step : table.steps) {
+    fmt::print("  {}{}\n", table.describe(step), step.urge == Urge::forced ? "" : " (optional)");
+    for (const auto& [variable, value] : step.effects) {
+      fmt::print("      {} = {}\n", variable.name, to_string(value));
+    }
+    if (step.starts) fmt::print("      a thread begins at {}\n", table.name_of(*step.starts));
+  }
+}
+
+}  // namespace
+
+report::Status run_show(const Request& request) {
+  for (const Subject& subject : subjects_of(request)) {
+    const Table table(subject.variant);
+    fmt::print("The steps of {}:\n", subject.label());
+    show_steps(table);
+    fmt::print("\nIts lemmas:\n");
+    for (const Lemma& lemma : lemmas_of(table)) {
+      fmt::print("  {}: {}\n      {}\n", lemma.name, lemma.meaning, to_string(lemma.formula));
+    }
+    fmt::print("\nIts theorems:\n");
+    for (const Theorem& theorem : theorems_of(table, subject.base.variant)) {
+      fmt::print("  {}: {}\n      if {}\n      then {}\n", theorem.property, theorem.meaning,
+                 to_string(theorem.hypothesis()), to_string(theorem.conclusion));
+    }
+    fmt::print("\n");
+  }
+  return report::Status::expected;
+}
+
+}  // namespace poolproof::proofs

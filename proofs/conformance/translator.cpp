@@ -1,0 +1,148 @@
+#include "conformance/translator.hpp"
+
+#include "scenario/validate.hpp"
+
+namespace poolproof::proofs {
+namespace {
+
+using checker::Action;
+using checker::Operation;
+using scenario::Verb;
+
+/// Thread 0 makes the pool, reads its stats and closes it, outside any of the scenario's steps.
+constexpr int director = 0;
+
+Access call_for(Verb verb) {
+  if (scenario::gives_task(verb)) return Access::calls_submit;
+  if (verb == Verb::shutdown) return Access::calls_shutdown;
+  if (verb == Verb::shutdown_now) return Access::calls_shutdown_now;
+  if (verb == Verb::remove) return Access::calls_remove;
+  return verb == Verb::purge ? Access::calls_purge : Access::calls_other;
+}
+
+}  // namespace
+
+Translator::Translator(const scenario::Plan& plan) : call_of_step_(plan.step_count) {
+  const auto add = [this](const scenario::Routine& routine) {
+    for (const auto& step : routine.steps) call_of_step_[step.index] = call_for(step.verb);
+  };
+  add(plan.setup);
+  for (const scenario::Routine& routine : plan.threads) add(routine);
+  for (const scenario::Routine& routine : plan.tasks) add(routine);
+}
+
+void Translator::hear(const Operation& operation) {
+  if (pool_is_made_) return translate(operation);
+  early_.push_back(operation);
+  pool_is_made_ = harness::view_pool().has_value();
+  if (!pool_is_made_) return;
+  for (const Operation& early : early_) translate(early);
+}
+
+void Translator::translate(const Operation& operation) {
+  ThreadView& thread = threads_[operation.thread];
+  if (operation.action == Action::remark) {
+    if (const auto cue = harness::cue_in(operation)) on_cue(operation, *cue);
+    if (const auto note = harness::note_in(operation)) on_note(operation, *note);
+  } else if (operation.action == Action::rest) {
+    end_call(director, Access::returns);
+    sightings_.emplace_back();
+  } else if (operation.action == Action::spawn) {
+    if (!std::exchange(thread.holds_new_count, false)) return;
+    const auto child = static_cast<int>(operation.after);
+    see(operation, Access::starts_thread).child = child;
+    threads_[child].is_worker = true;
+  } else if (operation.action == Action::exit) {
+    if (thread.is_worker) see(operation, Access::ends_thread);
+  } else if (const auto field = harness::field_of(operation.object); field == harness::Field::ctl) {
+    on_ctl(operation);
+  } else if (field == harness::Field::submitted) {
+    on_submitted(operation);
+  } else if (field == harness::Field::main_lock && operation.succeeded) {
+    see(operation, operation.action == Action::unlock ? Access::unlocks : Access::locks);
+  }
+}
+
+void Translator::on_cue(const Operation& operation, const harness::Cue& cue) {
+  using Kind = harness::Cue::Kind;
+  std::vector<Call>& calls = threads_[operation.thread].calls;
+  if (cue.kind == Kind::step_begin) {
+    calls.push_back({call_of_step_.at(cue.subject)});
+  } else if (cue.kind == Kind::step_end) {
+    const bool threw = calls.back().access == Access::calls_submit &&
+                       static_cast<scenario::StepResult>(cue.detail) != scenario::StepResult::done;
+    end_call(operation.thread, threw ? Access::throws : Access::returns);
+  } else if (cue.kind == Kind::closing_shutdown) {
+    end_call(director, Access::returns);
+    calls.push_back({Access::calls_shutdown});
+  } else if (cue.kind == Kind::task_begin) {
+    see(operation, Access::starts_task);
+  } else if (cue.kind == Kind::task_end) {
+    see(operation, Access::ends_task);
+  } else if (cue.kind == Kind::terminated) {
+    see(operation, Access::runs_hook);
+  }
+}
+
+void Translator::on_note(const Operation& operation, const detail::Note& note) {
+  using detail::Did;
+  static const std::map<Did, Access> accesses{
+      {Did::fail_thread, Access::gets_no_thread}, {Did::decline, Access::declines},
+      {Did::enqueue, Access::enqueues},           {Did::find_full, Access::finds_full},
+      {Did::dequeue, Access::dequeues},           {Did::extract, Access::extracts}};
+  if (note.what == Did::reserve || note.what == Did::release) {
+    threads_[operation.thread].holds_new_count = note.what == Did::reserve;
+  } else if (note.what == Did::find_size) {
+    see(operation, Access::reads_queue_size).readings = {
+        Reading{var::queued.slot, static_cast<int>(note.value)}};
+  } else if (accesses.contains(note.what)) {
+    see(operation, accesses.at(note.what));
+  }
+}
+
+void Translator::on_ctl(const Operation& operation) {
+  Access access = Access::loads_ctl;
+  if (operation.action == Action::store) access = Access::stores_ctl;
+  if (operation.action == Action::modify) access = Access::decrements_ctl;
+  if (operation.action == Action::compare) {
+    access = operation.succeeded ? Access::swaps_ctl : Access::fails_to_swap_ctl;
+  }
+  const auto ctl = static_cast<detail::Ctl>(operation.after);
+  see(operation, access).readings = {
+      Reading{var::state.slot, static_cast<int>(detail::state_of(ctl))},
+      Reading{var::count.slot, detail::count_of(ctl)}};
+}
+
+/// The table counts tasks out one at a time, so a subtraction of several is several steps.
+void Translator::on_submitted(const Operation& operation) {
+  const auto after = static_cast<int>(operation.after);
+  auto value = static_cast<int>(operation.before);
+  const auto see_value = [&](Access access) {
+    see(operation, access).readings = {Reading{var::submitted.slot, value}};
+  };
+  if (value == after) see_value(Access::loads_submitted);
+  while (value != after) {
+    const bool rises = value < after;
+    value += rises ? 1 : -1;
+    see_value(rises ? Access::increments_submitted : Access::decrements_submitted);
+  }
+}
+
+void Translator::end_call(int thread, Access how) {
+  std::vector<Call>& calls = threads_[thread].calls;
+  if (calls.empty()) return;
+  if (calls.back().entered) sightings_.push_back({how, thread});
+  calls.pop_back();
+}
+
+Sighting& Translator::see(const Operation& operation, Access access) {
+  std::vector<Call>& calls = threads_[operation.thread].calls;
+  if (calls.empty() && operation.thread == director) calls.push_back({Access::calls_other});
+  if (!calls.empty() && !std::exchange(calls.back().entered, true)) {
+    sightings_.push_back({calls.back().access, operation.thread});
+  }
+  return sightings_.emplace_back(
+      Sighting{.access = access, .thread = operation.thread, .where = operation.where});
+}
+
+}  // namespace poolproof::proofs

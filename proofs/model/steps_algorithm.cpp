@@ -1,0 +1,254 @@
+// The steps of detail/algorithm.hpp, apart from add_worker.
+#include "model/steps.hpp"
+
+namespace poolproof::proofs {
+
+using namespace var;  // NOLINT(*-using-namespace): the steps read as formulas.
+using enum Access;
+
+void Steps::execute() {
+  const Next beyond_core = call_add_worker("execute(max)", First::task, Limit::max);
+  const Row load = at("execute.load", loads_ctl);
+  load.when(seen(count < core)).go(call_add_worker("execute(core)", First::task, Limit::core));
+  load.when(seen(count >= core) && running_).go("offer.push");
+  load.when(seen(count >= core) && !running_).go(beyond_core);
+  at("execute.reload", loads_ctl).when(running_).go("offer.push");
+  at("execute.reload", loads_ctl).when(!running_).go(beyond_core);
+
+  for (const std::string caller : {"execute(core)", "execute(max)"}) {
+    resume(caller, "add_worker(task)", "accepted").go("submit.return");
+    give_up_task(resume(caller, "add_worker(task)", "threw"));
+  }
+  for (const std::string answer : {"refused", "no_thread"}) {
+    resume("execute(core)", "add_worker(task)", answer).go("execute.reload");
+    resume("execute(max)", "add_worker(task)", answer).go(after_refusal(answer));
+  }
+  resume("execute", "recheck_queued", "accepted").go("submit.return");
+  resume("execute", "recheck_queued", "refused").go(after_refusal("refused"));
+  give_up_task(resume("execute", "recheck_queued", "threw"));
+}
+
+/// It ends at accepted, refused or threw.
+void Steps::recheck_queued() {
+  const Expr own_task_gone =
+      threads_at("recheck_queued.load") + threads_at("recheck_queued.take_back") > unchecked;
+  const Row load = at("recheck_queued.load", loads_ctl);
+  recheck_width(load.when(running_ && unchecked > 0).add(unchecked, -1));
+  recheck_width(load.when(running_ && own_task_gone));
+
+  load.when(!running_).go("recheck_queued.take_back");
+  leaves_queue(at("recheck_queued.take_back", extracts).when(unchecked > 0).add(unchecked, -1))
+      .go(call_try_terminate("recheck_queued(taken back)"));
+  resume("recheck_queued(taken back)", "try_terminate").go("recheck_queued.refused");
+  at("recheck_queued.take_back", none)
+      .when(own_task_gone)
+      .go(call_try_terminate("recheck_queued(gone)"));
+
+  // The count that it read is forgotten by now. No proof needs it in a pool that is shut down.
+  const Row gone = resume("recheck_queued(gone)", "try_terminate");
+  gone.realistic_if(count == 0).go(call_add_worker("recheck_queued", First::null, Limit::max));
+  if (has(Repair::recheck) && threads_first()) {
+    gone.go("recheck_queued.submitted");
+    const Row compare = at("recheck_queued.submitted", loads_submitted);
+    const Row relied_on = compare.when(fresh > 0).add(fresh, -1);
+    const Row stale = compare.when(threads_at("recheck_queued.submitted") > fresh);
+    const Next grow = call_add_worker("recheck_queued", First::null, Limit::max);
+    relied_on.when(submitted <= fresh_count).go("recheck_queued.accepted");
+    relied_on.realistic_if(submitted > fresh_count).go(grow);
+    stale.realistic_if(submitted <= 1).go("recheck_queued.accepted");
+    stale.realistic_if(submitted > 1).go(grow);
+  } else {
+    gone.go("recheck_queued.accepted");
+    if (has(Repair::recheck)) gone.go(call_add_worker("recheck_queued", First::null, Limit::core));
+  }
+
+  resume("recheck_queued", "add_worker(null)").go("recheck_queued.accepted");
+  const Row threw = resume("recheck_queued", "add_worker(null)", "threw");
+  if (!has(Repair::withdraw)) return threw.go("recheck_queued.threw");
+  threw.go("recheck_queued.withdraw");
+  leaves_queue(at("recheck_queued.withdraw", extracts).when(queued > unchecked))
+      .go(call_try_terminate("recheck_queued(withdrawn)"));
+  resume("recheck_queued(withdrawn)", "try_terminate").go("recheck_queued.threw");
+  at("recheck_queued.withdraw", none)
+      .realistic_if(queued == 0)
+      .go(call_try_terminate("recheck_queued(too late)"));
+  resume("recheck_queued(too late)", "try_terminate").go("recheck_queued.accepted");
+}
+
+/// The rest of recheck_queued's load, in a running pool.
+void Steps::recheck_width(const Row& load) {
+  load.when(count == 0).go(call_add_worker("recheck_queued", First::null, Limit::max));
+  const Row some = load.when(count > 0);
+  if (!has(Repair::recheck)) {
+    some.go("recheck_queued.accepted");
+  } else if (threads_first()) {
+    some.add(fresh, 1)
+        .set(fresh_count, choose(count > fresh_count, count, fresh_count))
+        .go("recheck_queued.submitted");
+  } else {
+    some.when(seen(count < core)).go(call_add_worker("recheck_queued", First::null, Limit::core));
+    some.when(seen(count >= core)).go("recheck_queued.accepted");
+  }
+}
+
+void Steps::run_task() {
+  lock("run_task.load").optional().realistic_if(never()).go("run_task.unlock");
+  unlock("run_task.unlock").go("run_task.load");
+  at("run_task.load", loads_ctl).go("run_task.start");
+  at("run_task.start", loads_ctl).optional().stay();  // It found itself interrupted.
+
+  const Next leave = "process_worker_exit.release";
+  const Next finish = threads_first() ? "run_task.count_out" : "get_task.load";
+  const Next finish_abruptly = threads_first() ? "run_task.count_out(abrupt)" : leave;
+  at("run_task.start", starts_task).add(started, 1).go("run_task.task");
+  at("run_task.task", ends_task).optional().go(finish);
+  at("run_task.task", ends_task).mishap().go(finish_abruptly);  // Or the thread is renewed.
+
+  // The task's future was cancelled, or the before-hook throws.
+  const Row skip = at("run_task.start", none).add(dropped, 1).mishap();
+  skip.go(finish);
+  skip.go(finish_abruptly);
+  if (!threads_first()) return;
+
+  at("run_task.count_out", decrements_submitted).add(submitted, -1).go("get_task.load");
+  const Row count_out = at("run_task.count_out(abrupt)", decrements_submitted).add(submitted, -1);
+  count_out.go(leave);
+  if (has(Repair::exact_count)) return;
+
+  // Tomcat counts in after_task. A throwing before-hook skips that; a throwing after-hook repeats
+  // it.
+  skip.go(leave);
+  count_out.mishap().go("run_task.count_out(again)");
+  at("run_task.count_out(again)", decrements_submitted).add(submitted, -1).go(leave);
+}
+
+void Steps::get_task() {
+  const Expr timed = seen(core_timeout == 1 || count > core);
+  for (const std::string from : {"get_task.load", "get_task.load(timed out)"}) {
+    const Row load = at(from, loads_ctl);
+    load.when(stopped_).go("get_task.release");
+    load.when(draining_).go("get_task.empty(draining)");
+    // Without a time-out, only a count above max makes a worker retire.
+    const Expr may_retire = from == "get_task.load" ? resizable == 1 : timed;
+    load.when(running_).realistic_if(!may_retire).go("get_task.take");
+    load.when(running_ && may_retire && count > 1).go("get_task.swap");
+    load.when(running_ && may_retire && count == 1).go("get_task.empty(last)");
+  }
+  const Row draining = at("get_task.empty(draining)", reads_queue_size);
+  draining.when(queued == 0).go("get_task.release");
+  draining.when(queued > 0).go("get_task.take");
+  draining.when(queued > 0).realistic_if(never()).go("get_task.swap");
+  draining.when(queued > 0).realistic_if(never()).go("get_task.empty(last)");
+  at("get_task.release", decrements_ctl).add(count, -1).go("process_worker_exit.lock");
+
+  at("get_task.empty(last)", reads_queue_size).when(queued > 0).go("get_task.take");
+  at("get_task.empty(last)", reads_queue_size).when(queued == 0).go("get_task.swap(last)");
+  const auto retire = [&](const char* from, const Expr& tests) {
+    swap_ctl(from, !stopped_ && timed && tests, "get_task.load(timed out)")
+        .add(count, -1)
+        .set(owed, choose(queued > 0, count, 0))
+        .go("process_worker_exit.lock");
+  };
+  retire("get_task.swap", count > 1);
+  retire("get_task.swap(last)", count == 1);
+  take();
+}
+
+/// Queue::take. A worker is counted here from the access that decides it on the call.
+void Steps::take() {
+  const Expr waiting = threads_at("get_task.take");
+  const auto interrupted = [](const Row& row) { return row.when(woken > 0).add(woken, -1); };
+  const auto undisturbed = [&](const Row& row) { return row.when(waiting > woken); };
+
+  const Row dequeue = at("get_task.take", dequeues);
+  for (const Row& worker : {interrupted(dequeue), undisturbed(dequeue)}) {
+    for (const Row& row : any_task_leaves(worker)) row.go("run_task.load");
+    if (!threads_first()) worker.when(handed > 0).add(handed, -1).go("run_task.load");
+  }
+
+  // It leaves with no task, unless a hand-off has counted on it.
+  const Row leave = at("get_task.take", none).when(waiting > handed);
+  interrupted(leave).go("get_task.load");
+  for (const Row& worker : {interrupted(leave), undisturbed(leave)}) {
+    const Row time_out = worker.realistic_if(queued == 0);
+    time_out.optional().go("get_task.load(timed out)");
+    if (threads_first()) time_out.mishap().go("process_worker_exit.release");  // It is renewed.
+  }
+}
+
+void Steps::process_worker_exit() {
+  at("process_worker_exit.release", decrements_ctl)
+      .add(count, -1)
+      .go("process_worker_exit(abrupt).lock");
+  for (const std::string name : {"process_worker_exit", "process_worker_exit(abrupt)"}) {
+    lock(name + ".lock").add(roster, -1).go(name + ".unlock");
+    unlock(name + ".unlock").go(call_try_terminate(name));
+    resume(name, "try_terminate").go(name + ".load");
+    at(name + ".load", loads_ctl).when(stopped_).go("run_worker.end");
+  }
+  at("process_worker_exit(abrupt).load", loads_ctl)
+      .when(!stopped_)
+      .go(call_add_worker("run_worker", First::null, Limit::max));
+  needs_replacement(at("process_worker_exit.load", loads_ctl).when(!stopped_));
+
+  resume("run_worker", "add_worker(null)").go("run_worker.end");
+  resume("run_worker", "add_worker(null)", "threw").go("run_worker.end");
+  at("run_worker.end", ends_thread).end();
+}
+
+/// A location that ends in "(needed)" replaces the worker if it finds a task in the queue.
+void Steps::needs_replacement(const Row& load) {
+  const Next replace = call_add_worker("run_worker", First::null, Limit::max);
+  const Expr min = choose(core_timeout == 1, 0, core);
+  const auto replace_unless_empty = [&](const std::string& from, const Next& otherwise) {
+    at(from, reads_queue_size).when(queued > 0).go(replace);
+    width_suffices(at(from, reads_queue_size).when(queued == 0)).go(otherwise);
+  };
+  load.when(seen(count < min)).go(replace);
+
+  const bool owes_core = has(Repair::replacement) && !threads_first();
+  const bool looks_again = has(Repair::replacement) && threads_first();
+  const Next enough = looks_again ? "needs_replacement.empty_again(needed)" : "run_worker.end";
+  if (owes_core) {
+    load.when(seen(count >= min) && (count == 0 || seen(count < core)))
+        .go("needs_replacement.empty(needed)");
+    load.when(count > 0 && seen(count >= core)).go("needs_replacement.empty");
+  } else {
+    load.when(count == 0 && seen(min == 0)).go("needs_replacement.empty(needed)");
+    load.when(count > 0 && seen(min == 0)).go("needs_replacement.empty");
+    load.when(count > 0 && seen(min > 0 && count >= min)).go(enough);
+  }
+  replace_unless_empty("needs_replacement.empty(needed)", enough);
+  at("needs_replacement.empty", reads_queue_size).go(enough);
+  if (looks_again) replace_unless_empty("needs_replacement.empty_again(needed)", "run_worker.end");
+}
+
+void Steps::try_terminate(const std::string& name, Entry entry, const Next& done) {
+  const Expr stopping = state == constant(RunState::stop);
+  const Row load = at(name + ".load", loads_ctl);
+  load.when(running_ || state >= constant(RunState::tidying)).go(done);
+  load.when(draining_ && count > 0).go(name + ".empty(workers left)");
+  load.when(draining_ && count == 0).go(name + ".empty");
+  load.when(stopping && count > 0).go(name + ".interrupt");
+  load.when(stopping && count == 0).go(name + ".lock");
+  at(name + ".empty(workers left)", reads_queue_size).when(queued > 0).go(done);
+  at(name + ".empty(workers left)", reads_queue_size).when(queued == 0).go(name + ".interrupt");
+  at(name + ".empty", reads_queue_size).when(queued > 0).go(done);
+  at(name + ".empty", reads_queue_size).when(queued == 0).go(name + ".lock");
+
+  // interrupt_idle_workers(Wake::one). The set's first worker is asleep, or else it is not.
+  const Expr asleep = threads_at("get_task.take") - woken;
+  lock(name + ".interrupt", entry).when(asleep > 0).add(woken, 1).go(name + ".unlock");
+  lock(name + ".interrupt", entry).when(roster == 0 || roster > asleep).go(name + ".unlock");
+
+  lock(name + ".lock", entry).go(name + ".swap");
+  const Row tidy =
+      swap_ctl(name + ".swap", (draining_ || stopping) && count == 0, name + ".unlock(retry)");
+  enter(tidy, RunState::tidying).go(name + ".hook");
+  unlock(name + ".unlock(retry)", entry).go(name + ".load");
+  at(name + ".hook", runs_hook).add(hooks, 1).go(name + ".store");
+  enter(at(name + ".store", stores_ctl), RunState::terminated).set(count, 0).go(name + ".unlock");
+  unlock(name + ".unlock", entry).go(done);
+}
+
+}  // namespace poolproof::proofs

@@ -1,0 +1,103 @@
+// The steps of detail/lifecycle.hpp, and of every call that the table does not follow in detail.
+#include "model/steps.hpp"
+
+namespace poolproof::proofs {
+
+using namespace var;  // NOLINT(*-using-namespace): the steps read as formulas.
+using enum Access;
+
+/// shutdown and shutdown_now, which end in the same way.
+void Steps::shutdown() {
+  call(calls_shutdown).go(Next("client", "shutdown", ".lock"));
+  advance_run_state("shutdown", RunState::shutdown, "shutdown.interrupt");
+  lock("shutdown.interrupt", Entry::reentrant)
+      .set(woken, threads_at("get_task.take"))
+      .go("shutdown.unlock(inner)");
+  unlock("shutdown.unlock(inner)", Entry::reentrant).go("shutdown.unlock");
+
+  call(calls_shutdown_now).go(Next("client", "shutdown", "/stop.lock"));
+  advance_run_state("shutdown/stop", RunState::stop, "shutdown/stop.extract");
+  extract_many("shutdown/stop", at("shutdown/stop.extract", finds_no_task).when(queued == 0),
+               "shutdown.unlock");
+
+  unlock("shutdown.unlock").go(call_try_terminate("shutdown"));
+  resume("shutdown", "try_terminate").go("shutdown.done");
+  resume("client", "shutdown").go("client.return");
+  at("client.return", returns).end();
+}
+
+void Steps::advance_run_state(const std::string& name, RunState target, const Next& next) {
+  const Expr behind = state < constant(target);
+  lock(name + ".lock").go(name + ".load");
+  at(name + ".load", loads_ctl).when(!behind).go(next);
+  at(name + ".load", loads_ctl).when(behind).go(name + ".swap");
+  enter(swap_ctl(name + ".swap", behind, name + ".load"), target).go(next);
+}
+
+/// One call takes several tasks out of the queue, and one subtraction counts them out. Here each is
+/// a step for each task.
+void Steps::extract_many(const std::string& name, const Row& done, const Next& next) {
+  const Row extract = at(name + ".extract", extracts).add(dropped, 1);
+  if (!has(Repair::exact_count)) {
+    for (const Row& row : any_task_leaves(extract)) row.stay();
+    return done.go(next);
+  }
+  for (const Row& row : any_task_leaves(extract.add(uncounted, 1))) row.stay();
+  done.go(name + ".count_out");
+  at(name + ".count_out", decrements_submitted)
+      .when(uncounted > 0)
+      .add(uncounted, -1)
+      .add(submitted, -1)
+      .stay();
+  const Expr counting = threads_at("shutdown/stop.extract") +
+                        threads_at("shutdown/stop.count_out") + threads_at("purge.extract") +
+                        threads_at("purge.count_out");
+  at(name + ".count_out", none).when(uncounted == 0 || counting > 1).go(next);
+}
+
+/// remove and purge. Either may take any queued task, or none.
+void Steps::remove() {
+  call(calls_remove).go("remove.extract");
+  at("remove.extract", none).go(call_try_terminate("client"));
+  const char* const caller = has(Repair::exact_count) ? "remove" : "client";
+  for (const Row& row : any_task_leaves(at("remove.extract", extracts).add(dropped, 1))) {
+    row.go(call_try_terminate(caller));
+  }
+  if (has(Repair::exact_count)) {
+    resume("remove", "try_terminate").go("remove.count_out");
+    at("remove.count_out", decrements_submitted).add(submitted, -1).go("client.return");
+  }
+
+  call(calls_purge).go("purge.extract");
+  extract_many("purge", at("purge.extract", none), call_try_terminate("client"));
+  resume("client", "try_terminate").go("client.return");
+}
+
+/// The constructor, the destructor, the setters, prestart, renewal, stats and the waits. Each does
+/// some of these things in some order, so the model lets any number of threads do all in any order.
+void Steps::other_calls() {
+  call(calls_other).go("other.any");
+  at("other.any", returns).optional().end();
+  lock("other.any").optional().go("other.unlock");
+  unlock("other.unlock").go("other.any");
+  for (const char* from : {"other.any", "other.unlock"}) {
+    at(from, loads_ctl).optional().stay();
+    at(from, reads_queue_size).optional().stay();
+  }
+  if (threads_first()) at("other.unlock", loads_submitted).optional().stay();
+
+  const Row any = at("other.any", none).optional();
+  any.go(call_add_worker("other", First::null, Limit::core));
+  if (has(Repair::grow_on_raise)) {
+    at("other.any", loads_submitted).optional().stay();
+    any.go(call_add_worker("other", First::null, Limit::max));
+  }
+  resume("other", "add_worker(null)").go("other.any");
+  resume("other", "add_worker(null)", "threw").go("other.any");
+
+  any.go(Next("other", "shutdown", ".lock"));
+  any.go(Next("other", "shutdown", "/stop.lock"));
+  resume("other", "shutdown").go("other.any");
+}
+
+}  // namespace poolproof::proofs

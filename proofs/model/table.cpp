@@ -1,0 +1,119 @@
+#include "model/table.hpp"
+
+#include <fnmatch.h>
+
+#include <algorithm>
+#include <array>
+#include <limits>
+#include <stdexcept>
+#include <utility>
+
+#include "model/steps.hpp"
+
+namespace poolproof::proofs {
+
+std::string_view name_of(Access access) {
+  constexpr std::array<std::string_view, 32> names{"goes on",
+                                                   "finds no task",
+                                                   "calls execute",
+                                                   "calls shutdown",
+                                                   "calls shutdown_now",
+                                                   "calls remove",
+                                                   "calls purge",
+                                                   "makes another call",
+                                                   "returns",
+                                                   "throws",
+                                                   "loads ctl",
+                                                   "swaps ctl",
+                                                   "fails to swap ctl",
+                                                   "decrements ctl",
+                                                   "stores ctl",
+                                                   "loads submitted",
+                                                   "increments submitted",
+                                                   "decrements submitted",
+                                                   "locks",
+                                                   "unlocks",
+                                                   "declines the task",
+                                                   "enqueues",
+                                                   "finds the queue full",
+                                                   "dequeues",
+                                                   "extracts a task",
+                                                   "reads the queue's size",
+                                                   "starts a thread",
+                                                   "gets no thread",
+                                                   "ends",
+                                                   "starts a task",
+                                                   "ends a task",
+                                                   "runs the terminated hook"};
+  static_assert(names.size() == static_cast<std::size_t>(Access::runs_hook) + 1);
+  return names.at(static_cast<std::size_t>(access));
+}
+
+Expr constant(RunState state) {
+  constexpr std::array names{"RUNNING", "SHUTDOWN", "STOP", "TIDYING", "TERMINATED"};
+  return named(names.at(static_cast<std::size_t>(state)), static_cast<int>(state));
+}
+
+int Step::change_at(Slot location) const {
+  const auto is_here = [&](std::optional<Slot> slot) { return slot == location ? 1 : 0; };
+  return static_cast<int>(std::ranges::count(to, location)) + is_here(starts) - is_here(from) -
+         is_here(resumes);
+}
+
+Table::Table(Variant variant) : variant_(variant) {
+  for (const Variable& variable : var::all) names_.emplace_back(variable.name);
+  Steps(*this).write();
+}
+
+Slot Table::location(std::string_view name) {
+  const auto slot = std::ranges::find(names_, name) - names_.begin();
+  if (slot == std::numeric_limits<Slot>::max()) throw std::length_error("too many locations");
+  if (slot == std::ssize(names_)) names_.emplace_back(name);
+  return static_cast<Slot>(slot);
+}
+
+Expr Table::value_of(Slot slot) const { return Variable{slot, names_[slot]}; }
+
+Expr Table::threads(std::string name, const std::vector<std::string>& patterns) const {
+  std::vector<Expr> counters;
+  for (Slot slot = var::all.size(); slot < names_.size(); ++slot) {
+    const auto matches = [&](const std::string& pattern) {
+      return fnmatch(pattern.c_str(), names_[slot].c_str(), 0) == 0;
+    };
+    if (std::ranges::any_of(patterns, matches)) counters.push_back(value_of(slot));
+  }
+  return {Op::group, std::move(counters), std::move(name)};
+}
+
+Expr Table::valid_parameters() const {
+  const auto is_flag = [](const Variable& flag) { return flag >= 0 && flag <= 1; };
+  return var::core >= 0 && var::core <= var::max && var::max >= 1 &&
+         var::capacity >= (variant_.threads_first() ? 1 : 0) && is_flag(var::core_timeout) &&
+         is_flag(var::resizable);
+}
+
+Expr Table::enabled(const Step& step) const {
+  Expr occupied = always();
+  for (const std::optional<Slot>& location : {step.from, step.resumes}) {
+    if (location) occupied = occupied && value_of(*location) > 0;
+  }
+  return occupied && step.guard;
+}
+
+Expr Table::at_rest() const {
+  std::vector<Expr> disabled;
+  for (const Step& step : steps) {
+    if (step.urge == Urge::forced) disabled.push_back(!enabled(step));
+  }
+  return named("at_rest", Expr(Op::all, std::move(disabled)));
+}
+
+std::string Table::describe(const Step& step) const {
+  std::string text = step.from ? names_[*step.from] : "a client";
+  text += ": " + (step.resumes ? "resumes " + names_[*step.resumes]
+                               : std::string(proofs::name_of(step.access)));
+  if (!clauses_of(step.guard).empty()) text += ", if " + to_string(step.guard);
+  return step.to.empty() ? text : text + " -> " + names_[step.to.back()];
+}
+
+}  // namespace poolproof::proofs

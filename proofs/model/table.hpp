@@ -1,0 +1,132 @@
+// A table of guarded steps over a counter abstraction: the state says how many threads stand at
+// each location, and never which.
+//
+// A location is named "function.access", after the shared access that a thread there makes next.
+// A thread inside a function that has several callers is counted twice: where it stands, and at
+// "caller>callee", where it will resume. The model lets any caller of that function resume, which
+// allows more than the code can do, and so is safe.
+#pragma once
+
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include <poolproof/stats.hpp>
+#include <poolproof/variant.hpp>
+
+#include "model/expr.hpp"
+#include "model/variables.hpp"
+
+namespace poolproof::proofs {
+
+/// What an observer of the code sees of a step.
+enum class Access : std::uint8_t {
+  none,           ///< Nothing. The step stays possible until its thread's next access.
+  finds_no_task,  ///< Nothing, but its guard may hold for only a moment.
+  calls_submit,
+  calls_shutdown,
+  calls_shutdown_now,
+  calls_remove,
+  calls_purge,
+  calls_other,
+  returns,
+  throws,
+  loads_ctl,
+  swaps_ctl,
+  fails_to_swap_ctl,
+  decrements_ctl,
+  stores_ctl,
+  loads_submitted,
+  increments_submitted,
+  decrements_submitted,
+  locks,
+  unlocks,
+  declines,
+  enqueues,
+  finds_full,
+  dequeues,
+  extracts,
+  reads_queue_size,
+  starts_thread,
+  gets_no_thread,
+  ends_thread,
+  starts_task,
+  ends_task,
+  runs_hook,
+};
+
+std::string_view name_of(Access access);
+
+enum class Urge : std::uint8_t {
+  forced,    ///< While it is enabled, the pool is not at rest.
+  optional,  ///< It needs a new call, a time-out, a spurious wake-up or the end of a task.
+  mishap,    ///< It needs user code that throws, or a thread that cannot be had.
+};
+
+struct Assignment {
+  Variable variable;
+  Expr value;  ///< Of the state before the step.
+};
+
+struct Step {
+  std::optional<Slot> from;     ///< None for the start of a call.
+  std::optional<Slot> resumes;  ///< For a return: the caller's location, which it also leaves.
+  Access access = Access::none;
+  Expr guard = always();
+  std::vector<Assignment> effects;
+  std::vector<Slot> to;        ///< For a call, the caller's location and then the callee's.
+  std::optional<Slot> starts;  ///< Where a new thread begins.
+  Urge urge = Urge::forced;
+
+  /// Where the table allows more than the code does, this says when the code surely can take the
+  /// step. Only the search for counterexamples reads it.
+  Expr realistic = always();
+
+  /// By how much the step changes a location's counter.
+  [[nodiscard]] int change_at(Slot location) const;
+};
+
+class Table {
+ public:
+  /// The steps of the pool's code, with this variant's switches.
+  explicit Table(Variant variant);
+
+  [[nodiscard]] Variant variant() const { return variant_; }
+  [[nodiscard]] std::size_t slot_count() const { return names_.size(); }
+  [[nodiscard]] const std::string& name_of(Slot slot) const { return names_[slot]; }
+
+  /// Adds the location if it is new.
+  Slot location(std::string_view name);
+
+  /// A variable, or how many threads stand at a location.
+  [[nodiscard]] Expr value_of(Slot slot) const;
+
+  /// How many threads stand at the locations that match any of these shell patterns.
+  [[nodiscard]] Expr threads(std::string name, const std::vector<std::string>& patterns) const;
+
+  /// What is assumed of the parameters.
+  [[nodiscard]] Expr valid_parameters() const;
+
+  /// The step's guard, and that there is a thread to take it.
+  [[nodiscard]] Expr enabled(const Step& step) const;
+
+  /// No forced step is enabled.
+  [[nodiscard]] Expr at_rest() const;
+
+  /// "execute.load: loads ctl, if count < core -> ..."
+  [[nodiscard]] std::string describe(const Step& step) const;
+
+  std::vector<Step> steps;
+
+ private:
+  Variant variant_;
+  std::vector<std::string> names_;
+};
+
+/// A run state, as a named constant.
+Expr constant(RunState state);
+
+}  // namespace poolproof::proofs

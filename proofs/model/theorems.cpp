@@ -1,0 +1,102 @@
+// The theorems. docs/proofs.md compares each with the checker's property of the same name.
+#include "model/claims.hpp"
+#include "model/groups.hpp"
+#include "scenario/property.hpp"
+
+namespace poolproof::proofs {
+
+using namespace var;  // NOLINT(*-using-namespace): the theorems read as formulas.
+
+namespace {
+
+std::vector<Assumption> assumed_for_at_most_once(Variant base) {
+  std::vector<Assumption> assumptions;
+  if (!base.has(Repair::withdraw)) {
+    assumptions.push_back({"no thread creation fails", failed == 0, "throws-yet-runs"});
+  }
+  if (base.threads_first() && !base.has(Repair::queue_before_reject)) {
+    assumptions.push_back(
+        {"no task run by its caller throws RejectedExecution", rethrown == 0, "run-twice"});
+  }
+  return assumptions;
+}
+
+}  // namespace
+
+Expr Theorem::hypothesis() const {
+  Expr all = always();
+  for (const Assumption& assumption : assumptions) all = all && assumption.formula;
+  return all && premise;
+}
+
+std::vector<Theorem> theorems_of(const Table& table, Variant base) {
+  namespace property = scenario::property;
+  const Groups at(table);
+  const Expr at_rest = table.at_rest();
+  const Expr running = state == constant(RunState::running);
+  const Expr terminated = state == constant(RunState::terminated);
+  const Assumption fixed_sizes{"no resizing", resizable == 0};
+
+  std::vector<Theorem> theorems{
+      {property::worker_count,
+       "The count equals the number of threads that hold one, and at rest the number of live "
+       "workers. While the sizes are fixed, it never passes max.",
+       {},
+       always(),
+       count == at.workers + at.starting + at.backing_out &&
+           (!at_rest || count == at.in_task + at.waiting) && (resizable == 1 || count <= max)},
+
+      {property::run_state,
+       "The run state never goes back. The hook runs at most once, has run if the pool is "
+       "TERMINATED, and runs when no worker is left to run a task.",
+       {},
+       always(),
+       state == highest && hooks <= 1 && (!terminated || hooks == 1) &&
+           (hooks == 0 || at.workers + at.starting == 0)},
+
+      {property::at_most_once,
+       "Each task given to the pool is in exactly one place, or has met exactly one fate.",
+       assumed_for_at_most_once(base), always(),
+       offered == at.carrying + queued + handed + at.about_to_run + started + refused + dropped},
+
+      {property::no_lost_task,
+       "At rest, no task is half-way to a worker. A queued task has a worker, unless a thread "
+       "creation has failed, and a terminated pool has no queued task.",
+       {},
+       at_rest,
+       handed + at.about_to_run == 0 && (queued == 0 || count > 0 || failed == 1) &&
+           (queued == 0 || !terminated)},
+
+      {property::no_stranding,
+       "At rest with a task queued, no worker is idle. If the pool is running, and no thread "
+       "creation has failed, the count is at least full width.",
+       {fixed_sizes},
+       at_rest && state < constant(RunState::stop) && queued > 0,
+       at.waiting == 0 && (!running || failed == 1 || count >= at.full_width)},
+
+      {property::replacement_worker,
+       "At rest and running, if the queue has not been empty since the latest retirement, and no "
+       "thread creation has failed, the count is at least full width or what it was before.",
+       {fixed_sizes},
+       at_rest && running && owed > 0,
+       failed == 1 || count >= at.full_width || count >= owed},
+
+      {property::termination,
+       "A shut-down pool at rest with no task running on a worker is TERMINATED, unless a failed "
+       "thread creation has left queued tasks with no worker.",
+       {},
+       at_rest && !running && at.in_task == 0,
+       terminated || (failed == 1 && count == 0 && queued > 0)},
+  };
+  if (base.threads_first()) {
+    theorems.push_back({property::submitted_count,
+                        "At rest with no submission in progress, the submitted count is the number "
+                        "of tasks queued or running.",
+                        {},
+                        at_rest && at.submitting == 0,
+                        submitted == queued + at.in_task});
+  }
+  return theorems;
+}
+
+}  // namespace poolproof::proofs

@@ -1,0 +1,60 @@
+// The model's variables. Beside them it has one counter for each location.
+#pragma once
+
+#include <array>
+
+#include "model/expr.hpp"
+
+namespace poolproof::proofs::var {
+
+// Parameters. They are symbolic, and no step writes them.
+inline constexpr Variable core{0, "core", "The core size."};
+inline constexpr Variable max{1, "max", "The maximum size."};
+inline constexpr Variable capacity{2, "capacity", "The queue's capacity. 0 is a direct hand-off."};
+inline constexpr Variable core_timeout{3, "core_timeout", "1 if core threads may time out."};
+inline constexpr Variable resizable{
+    4, "resizable", "1 if core, max and core_timeout may change. A read then finds any value."};
+
+// The pool's own state. Everything from here on starts at 0.
+inline constexpr Variable state{5, "state", "The run state in ctl."};
+inline constexpr Variable count{6, "count", "The worker count in ctl."};
+inline constexpr Variable roster{7, "roster", "The size of the worker set."};
+inline constexpr Variable queued{8, "queued", "Tasks in the queue."};
+inline constexpr Variable handed{9, "handed", "Tasks in a direct hand-off, not yet picked up."};
+inline constexpr Variable submitted{10, "submitted", "Tomcat's submitted count."};
+inline constexpr Variable locked{11, "locked", "1 while the main lock is held."};
+
+// Summaries of what threads know.
+inline constexpr Variable unchecked{12, "unchecked",
+                                    "Queued tasks whose submitters have yet to recheck the state."};
+inline constexpr Variable woken{13, "woken", "Workers in take() that are sure to be interrupted."};
+inline constexpr Variable uncounted{14, "uncounted",
+                                    "Tasks drained or purged, and still in the submitted count."};
+inline constexpr Variable fresh{
+    15, "fresh", "Rechecks that have read the count since the width was last found sufficient."};
+inline constexpr Variable fresh_count{16, "fresh_count", "The highest count that those have read."};
+
+// History, for the theorems. No guard reads it.
+inline constexpr Variable offered{17, "offered", "Tasks given to the pool."};
+inline constexpr Variable started{18, "started", "Starts of tasks, by workers or by callers."};
+inline constexpr Variable refused{19, "refused",
+                                  "Submissions that threw, other than from the task."};
+inline constexpr Variable dropped{20, "dropped",
+                                  "Tasks discarded, removed, handed back, cancelled or skipped."};
+inline constexpr Variable highest{21, "highest", "The highest run state so far."};
+inline constexpr Variable hooks{22, "hooks", "Calls of the terminated hook."};
+inline constexpr Variable owed{
+    23, "owed", "The count before the latest retirement, if the queue has not been empty since."};
+inline constexpr Variable failed{24, "failed", "1 once a thread creation has failed."};
+inline constexpr Variable rethrown{25, "rethrown",
+                                   "1 once a task run by its caller has thrown RejectedExecution."};
+
+/// In the order of their slots.
+inline constexpr std::array all{
+    core,    max,       capacity, core_timeout, resizable, state,     count,  roster,      queued,
+    handed,  submitted, locked,   unchecked,    woken,     uncounted, fresh,  fresh_count, offered,
+    started, refused,   dropped,  highest,      hooks,     owed,      failed, rethrown};
+
+inline constexpr Slot parameters = state.slot;
+
+}  // namespace poolproof::proofs::var

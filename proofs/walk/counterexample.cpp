@@ -1,0 +1,182 @@
+// A depth-first search with a rising allowance, which calls, preemptions and mishaps use up. So the
+// first counterexample is among the simplest.
+#include "walk/counterexample.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <string_view>
+#include <unordered_map>
+
+#include "report/table.hpp"
+
+namespace poolproof::proofs {
+namespace {
+
+constexpr int most_allowance = 7;
+constexpr std::size_t most_states = 4'000'000;
+constexpr std::size_t most_moves = 200;
+constexpr std::size_t searched_threads = 8;
+
+/// Core threads time out in all of them, so a pool that prestarts can also be without a worker.
+constexpr std::array small_pools{Parameters{1, 1, 9, true}, Parameters{0, 1, 9, true},
+                                 Parameters{2, 2, 9, true}, Parameters{1, 1, 1, true}};
+
+template <class T>
+std::size_t hash_of(const T* data, std::size_t count) {
+  const void* const bytes = data;
+  return std::hash<std::string_view>()({static_cast<const char*>(bytes), count * sizeof(T)});
+}
+
+/// The same for states that differ only in the numbering of their threads.
+std::size_t fingerprint(const State& state, std::size_t current) {
+  std::size_t sum = hash_of(state.values.data(), var::all.size());
+  for (std::size_t thread = 0; thread < searched_threads; ++thread) {
+    const Stack& stack = state.threads[thread];
+    if (!stack.empty())
+      sum += hash_of(stack.frames.data(), stack.depth) * (thread == current ? 3 : 1);
+  }
+  return sum;
+}
+
+int price_of(const Step& step) {
+  if (step.urge == Urge::mishap) return 2;
+  if (step.from) return 0;
+  return step.access == Access::calls_submit || step.access == Access::calls_shutdown ? 1 : 3;
+}
+
+class PathSearch {
+ public:
+  PathSearch(const Table& table, const Theorem& theorem, const report::Budget& budget)
+      : index_(table), broken_(!theorem.conclusion && theorem.hypothesis()), budget_(budget) {}
+
+  std::optional<Path> run() {
+    for (int allowance = 1; allowance <= most_allowance; ++allowance) {
+      for (const Parameters& pool : small_pools) {
+        left_at_.clear();
+        if (visit(State(pool), 0, allowance)) return Path{pool, moves_};
+      }
+    }
+    return std::nullopt;
+  }
+
+ private:
+  bool visit(const State& state, std::size_t current, int left) {
+    if (out_of_means() || moves_.size() == most_moves) return false;
+    const auto [seen, is_new] = left_at_.try_emplace(fingerprint(state, current), left);
+    if (!is_new && seen->second >= left) return false;
+    seen->second = left;
+    if (broken_.holds(state.values)) return true;
+
+    const std::size_t spare = spare_stack(state);
+    if (spare == searched_threads) return false;
+    if (try_steps(state, index_.from(state.threads[current]), {nullptr, current, spare}, left)) {
+      return true;
+    }
+    const std::optional<int> price = price_of_switch(state, current);
+    if (!price || *price > left) return false;
+    for (std::size_t thread = 0; thread < searched_threads; ++thread) {
+      const auto steps = index_.from(state.threads[thread]);
+      if (thread != current && try_steps(state, steps, {nullptr, thread, spare}, left - *price)) {
+        return true;
+      }
+    }
+    return try_steps(state, index_.calls(), {nullptr, spare, spare}, left - *price);
+  }
+
+  bool try_steps(const State& state, std::span<const Step* const> steps, Move move, int left) {
+    for (const Step* step : steps) {
+      if (price_of(*step) > left || !is_open(state, *step, move.thread)) continue;
+      move.step = step;
+      moves_.push_back(move);
+      if (visit(state.after(*step, move.thread, move.child), move.thread, left - price_of(*step))) {
+        return true;
+      }
+      moves_.pop_back();
+    }
+    return false;
+  }
+
+  /// It is free if the thread may stop here. Otherwise it is tried only just before a write.
+  [[nodiscard]] std::optional<int> price_of_switch(const State& state, std::size_t current) const {
+    std::optional<int> price = 0;
+    for (const Step* step : index_.from(state.threads[current])) {
+      if (step->urge != Urge::forced || !is_open(state, *step, current)) continue;
+      if (writes(step->access)) return 1;
+      price.reset();
+    }
+    return price;
+  }
+
+  static bool writes(Access access) {
+    return access == Access::swaps_ctl || access == Access::decrements_ctl ||
+           access == Access::enqueues || access == Access::dequeues || access == Access::extracts ||
+           access == Access::locks;
+  }
+
+  static bool is_open(const State& state, const Step& step, std::size_t thread) {
+    return step.access != Access::calls_other && state.can_take(step, thread) &&
+           step.realistic.holds(state.values);
+  }
+
+  static std::size_t spare_stack(const State& state) {
+    std::size_t thread = 0;
+    while (thread < searched_threads && !state.threads[thread].empty()) ++thread;
+    return thread;
+  }
+
+  bool out_of_means() {
+    if (++visits_ % 4096 == 0 && budget_.spent()) visits_ = most_states;
+    return visits_ >= most_states;
+  }
+
+  const StepIndex index_;
+  const Expr broken_;
+  const report::Budget& budget_;
+  std::unordered_map<std::size_t, int> left_at_;
+  std::vector<Move> moves_;
+  std::size_t visits_ = 0;
+};
+
+std::string pool_text(const State& state) {
+  constexpr std::array names{"RUNNING", "SHUTDOWN", "STOP", "TIDYING", "TERMINATED"};
+  return fmt::format("{}, count {}, queued {}",
+                     names.at(static_cast<std::size_t>(state.values[var::state.slot])),
+                     state.values[var::count.slot], state.values[var::queued.slot]);
+}
+
+}  // namespace
+
+std::optional<Path> find_counterexample(const Table& table, const Theorem& theorem,
+                                        const report::Budget& budget) {
+  return PathSearch(table, theorem, budget).run();
+}
+
+std::string to_text(const Table& table, const Path& path) {
+  std::vector<report::Row> rows{{"thread", "at", "step", "then"}};
+  std::array<std::string, State::most_threads> names;
+  int clients = 0;
+  int workers = 0;
+  State state(path.parameters);
+  for (const auto& [step, thread, child] : path.moves) {
+    if (!step->from) names.at(thread) = fmt::format("client {}", ++clients);
+    if (step->starts) names.at(child) = fmt::format("worker {}", ++workers);
+    const std::string before = pool_text(state);
+    state = state.after(*step, thread, child);
+    if (step->resumes) continue;
+    rows.push_back({names.at(thread), step->from ? table.name_of(*step->from) : "",
+                    std::string(name_of(step->access)),
+                    pool_text(state) == before ? "" : pool_text(state)});
+  }
+  std::vector<std::string> last;
+  for (Slot slot = var::parameters; slot < table.slot_count(); ++slot) {
+    const Value value = state.values.at(slot);
+    if (value != 0) last.push_back(fmt::format("{} = {}", table.name_of(slot), value));
+  }
+  return fmt::format("core {}, max {}, capacity {}, core threads may time out\n{}At the end: {}\n",
+                     path.parameters.core, path.parameters.max, path.parameters.capacity,
+                     report::text_table(rows), fmt::join(last, ", "));
+}
+
+}  // namespace poolproof::proofs

@@ -1,0 +1,34 @@
+// Looks for a path of the table, from its initial state, to a state in which a theorem is false.
+// It tries small pools and few calls, so finding none shows nothing.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/claims.hpp"
+#include "report/budget.hpp"
+#include "walk/state.hpp"
+
+namespace poolproof::proofs {
+
+struct Move {
+  const Step* step;
+  std::size_t thread;
+  std::size_t child;  ///< The stack for a thread that the step starts.
+};
+
+/// It points into the table that it is a path of.
+struct Path {
+  Parameters parameters;
+  std::vector<Move> moves;
+};
+
+std::optional<Path> find_counterexample(const Table& table, const Theorem& theorem,
+                                        const report::Budget& budget);
+
+/// A line for each step that another thread could notice, and then the last state.
+std::string to_text(const Table& table, const Path& path);
+
+}  // namespace poolproof::proofs
