@@ -28,6 +28,7 @@ Field field_of(const void* object) {
       {&Inspector::last_renewal(*pool), Field::last_renewal},
       {&Inspector::main_lock(*pool), Field::main_lock},
       {&Inspector::queue_lock(*pool), Field::queue_lock},
+      {&Inspector::shelf_lock(*pool), Field::queue_lock},
       {&Inspector::not_empty(*pool), Field::not_empty},
       {&Inspector::changed(*pool), Field::changed}};
   for (const auto& [address, field] : fields) {

@@ -1,9 +1,12 @@
 // The checker's runtime with the pool's seam attached, and a view of the pool's fields.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <optional>
+#include <ranges>
 #include <source_location>
+#include <span>
 
 #include <poolproof/basic_thread_pool.hpp>
 #include <poolproof/checker/runtime.hpp>
@@ -37,10 +40,17 @@ struct poolproof::detail::Inspector<poolproof::harness::PoolRuntime> {
   static const auto& last_renewal(const Pool& pool) { return pool.last_renewal_; }
   static const auto& main_lock(const Pool& pool) { return pool.main_lock_; }
   static const auto& queue_lock(const Pool& pool) { return pool.queue_.mutex_; }
+  static const auto& shelf_lock(const Pool& pool) { return pool.queue_.shelf_mutex_; }
   static const auto& not_empty(const Pool& pool) { return pool.queue_.not_empty_; }
   static const auto& changed(const Pool& pool) { return pool.queue_.changed_; }
 
-  static const auto& queued(const Pool& pool) { return pool.queue_.state_.peek().tasks; }
+  static auto queued(const Pool& pool) {
+    using Part = std::span<const BasicTask<R>>;
+    const auto& shelf = pool.queue_.shelf_.peek();
+    const auto& rest = pool.queue_.state_.peek().tasks;
+    return std::array{Part(shelf.begin(), shelf.end()), Part(rest.begin(), rest.end())} |
+           std::views::join;
+  }
   static const auto& workers(const Pool& pool) { return pool.roster_.peek().workers; }
 
   static const auto& lock(const Worker<R>& worker) { return worker.lock.state_; }

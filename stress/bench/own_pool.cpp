@@ -25,6 +25,7 @@ class OwnPool {
     return pool_.submit([] { return 1; }).get();
   }
   void drain() {
+    pool_.await_idle();
     pool_.shutdown();
     pool_.await_termination();
   }

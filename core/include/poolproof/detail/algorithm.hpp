@@ -202,7 +202,7 @@ std::optional<Exit> Executor<R>::get_task(Worker& worker, Task& task) {
       return Exit::counted_out;
     }
 
-    const Taken taken = queue_.take(task, worker.interrupt, idle_timeout(worker, timed));
+    const Taken taken = queue_.take(task, worker, idle_timeout(worker, timed));
     if (taken == Taken::task) return std::nullopt;
     timed_out = taken == Taken::timed_out;
     if (timed_out && threads_first() && should_renew(worker)) return Exit::abrupt;  // Tomcat

@@ -1,4 +1,4 @@
-// The blocking queue: unbounded, bounded or a direct hand-off. Each call is atomic under one mutex.
+// The blocking queue: unbounded, bounded or a direct hand-off. Each call is atomic.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,11 @@ enum class Taken : std::uint8_t { task, timed_out, interrupted };
 /// With capacity 0 an offer succeeds only if a worker is waiting. The task is that worker's from
 /// then on, so the queue calls itself empty, as Java's SynchronousQueue does.
 ///
-/// Calls that take a task out hand it to the caller, so no task is destroyed under the mutex.
+/// When tasks pile up in an unbounded FIFO queue, a worker moves the pile to a shelf that has a
+/// mutex of its own. Workers empty the shelf while submitters fill the queue behind it, and neither
+/// waits for the other. Whoever needs both mutexes takes the queue's first.
+///
+/// Calls that take a task out hand it to the caller, so no task is destroyed under a mutex.
 template <Runtime R>
 class Queue {
  public:
@@ -45,23 +49,29 @@ class Queue {
   }
 
   /// For a worker. As in Java, an interrupt that is already raised wins over a task.
-  Taken take(Task& task, Interrupt<R>& interrupt, Timeout timeout) {
-    Lock lock(mutex_);
-    if (interrupt.clear()) return Taken::interrupted;
-    for (Patience<R> patience(timeout); state_->tasks.empty();) {
-      if (patience.is_spent()) return Taken::timed_out;
-      ++state_->waiting;
-      tell_watchers();
-      patience.wait(not_empty_, lock);
-      --state_->waiting;
-      state_->waking = false;
-      // A task comes first here, or this worker might carry off the notification meant for it.
-      if (state_->tasks.empty() && interrupt.clear()) return Taken::interrupted;
+  Taken take(Task& task, Worker<R>& worker, Timeout timeout) {
+    if (worker.tries_shelf) {
+      const Lock lock(shelf_mutex_);
+      if (!shelf_->empty()) {
+        if (worker.interrupt.clear()) return Taken::interrupted;
+        pop(*shelf_, task);
+        return Taken::task;
+      }
+      worker.tries_shelf = false;
     }
-    state_->tasks.pop(task, order_);
-    R::note(Note{Did::dequeue, task.tag()});
+    Lock lock(mutex_);
+    if (worker.interrupt.clear()) return Taken::interrupted;
+    bool found = try_pop(task);
+    for (Patience<R> patience(timeout); !found;) {
+      if (patience.is_spent()) return Taken::timed_out;
+      wait_for_task(lock, patience);
+      // A task comes first here, or this worker might carry off the notification meant for it.
+      found = try_pop(task);
+      if (!found && worker.interrupt.clear()) return Taken::interrupted;
+    }
+    worker.tries_shelf = state_->shelved;
     if (capacity_ != unbounded) tell_watchers();
-    if (!state_->tasks.empty()) wake_one(lock);
+    if (state_->shelved || !state_->tasks.empty()) wake_one(lock);
     return Taken::task;
   }
 
@@ -73,7 +83,8 @@ class Queue {
 
   [[nodiscard]] std::size_t size() const {
     const Lock lock(mutex_);
-    const std::size_t size = is_hand_off() ? 0 : state_->tasks.size();
+    const auto shelf_lock = lock_shelf();
+    const std::size_t size = is_hand_off() ? 0 : held();
     R::note(Note{Did::find_size, 0, static_cast<std::int64_t>(size)});
     return size;
   }
@@ -83,21 +94,15 @@ class Queue {
 
   /// The task that would run next, or an empty one.
   Task extract_head() {
-    return extract([&](auto& tasks) {
-      Task task;
-      if (!tasks.empty()) tasks.pop(task, order_);
-      return task;
+    return extract_one([&](Store& store, Task& task) {
+      if (!store.empty()) store.pop(task, order_);
     });
   }
   Task extract(TaskId id) {
-    return extract([&](auto& tasks) { return tasks.extract(id, order_); });
+    return extract_one([&](Store& store, Task& task) { task = store.extract(id, order_); });
   }
-  std::vector<Task> extract_cancelled() {
-    return extract([&](auto& tasks) { return tasks.extract_cancelled(order_); });
-  }
-  std::vector<Task> extract_all() {
-    return extract([&](auto& tasks) { return tasks.extract_all(order_); });
-  }
+  std::vector<Task> extract_cancelled() { return extract_many(&Store::extract_cancelled); }
+  std::vector<Task> extract_all() { return extract_many(&Store::extract_all); }
 
   /// Waits until `ready(tasks held, workers waiting)`, and returns false if the time runs out.
   /// Whoever changes anything else that it reads calls announce() afterwards.
@@ -105,8 +110,10 @@ class Queue {
   bool watch(Timeout timeout, Predicate ready) {
     const Watcher watcher(*this);
     Lock lock(mutex_);
-    return Patience<R>(timeout).wait(changed_, lock,
-                                     [&] { return ready(state_->tasks.size(), state_->waiting); });
+    return Patience<R>(timeout).wait(changed_, lock, [&] {
+      const auto shelf_lock = lock_shelf();
+      return ready(held(), state_->waiting);
+    });
   }
 
   /// A watcher counts itself before it reads, and this reads the count after the caller's write, so
@@ -120,13 +127,16 @@ class Queue {
  private:
   friend struct Inspector<R>;
   using Lock = typename R::template Lock<typename R::Mutex>;
+  using Store = TaskStore<R>;
 
   static constexpr std::size_t unbounded = std::numeric_limits<std::size_t>::max();
+  static constexpr std::size_t smallest_pile = 3;
 
   struct State {
-    TaskStore<R> tasks;
+    Store tasks;
     std::size_t waiting = 0;  ///< Workers inside take().
     bool waking = false;      ///< One of them is sure to look at the tasks again.
+    bool shelved = false;     ///< The shelf may have tasks, which come before these.
   };
 
   class Watcher {
@@ -166,21 +176,68 @@ class Queue {
     not_empty_.notify_one();
   }
 
-  template <class Choose>
-  auto extract(Choose choose) -> decltype(choose(std::declval<TaskStore<R>&>())) {
-    if (is_hand_off()) return {};
-    const Lock lock(mutex_);
-    auto extracted = choose(state_->tasks);
-    note_extracted(extracted);
+  void wait_for_task(Lock& lock, Patience<R>& patience) {
+    state_->tasks.trim();
+    ++state_->waiting;
     tell_watchers();
-    return extracted;
+    patience.wait(not_empty_, lock);
+    --state_->waiting;
+    state_->waking = false;
   }
 
-  static void note_extracted(const Task& task) {
-    if (task) R::note(Note{Did::extract, task.tag()});
+  bool try_pop(Task& task) {
+    const bool piled_up = capacity_ == unbounded && order_ == QueueOrder::fifo &&
+                          state_->tasks.size() >= smallest_pile;
+    if (state_->shelved || piled_up) {
+      const Lock lock(shelf_mutex_);
+      if (shelf_->empty() && piled_up) shelf_->refill_from(state_->tasks);
+      state_->shelved = !shelf_->empty();
+      if (state_->shelved) return pop(*shelf_, task);
+      shelf_->trim();
+    }
+    return !state_->tasks.empty() && pop(state_->tasks, task);
   }
-  static void note_extracted(const std::vector<Task>& tasks) {
-    for (const Task& task : tasks) note_extracted(task);
+
+  bool pop(Store& store, Task& task) {
+    store.pop(task, order_);
+    R::note(Note{Did::dequeue, task.tag()});
+    return true;
+  }
+
+  std::optional<Lock> lock_shelf() const {
+    if (!state_->shelved) return std::nullopt;
+    return std::optional<Lock>(std::in_place, shelf_mutex_);
+  }
+
+  /// The caller holds the mutex, and lock_shelf().
+  [[nodiscard]] std::size_t held() const {
+    return state_->tasks.size() + (state_->shelved ? shelf_->size() : 0);
+  }
+
+  template <class Choose>
+  Task extract_one(Choose choose) {
+    Task task;
+    if (is_hand_off()) return task;
+    const Lock lock(mutex_);
+    const auto shelf_lock = lock_shelf();
+    if (shelf_lock) choose(*shelf_, task);
+    if (!task) choose(state_->tasks, task);
+    if (task) R::note(Note{Did::extract, task.tag()});
+    tell_watchers();
+    return task;
+  }
+
+  std::vector<Task> extract_many(void (Store::*choose)(std::vector<Task>&, QueueOrder)) {
+    std::vector<Task> tasks;
+    if (is_hand_off()) return tasks;
+    const Lock lock(mutex_);
+    const auto shelf_lock = lock_shelf();
+    tasks.reserve(held());
+    if (shelf_lock) ((*shelf_).*choose)(tasks, order_);
+    (state_->tasks.*choose)(tasks, order_);
+    for (const Task& task : tasks) R::note(Note{Did::extract, task.tag()});
+    tell_watchers();
+    return tasks;
   }
 
   void tell_watchers() {
@@ -189,11 +246,16 @@ class Queue {
 
   const std::size_t capacity_;
   const QueueOrder order_;
+  typename R::Gap before_mutex_{};
   mutable typename R::Mutex mutex_;
   typename R::template Guarded<State> state_{mutex_};
   typename R::Condition not_empty_;  ///< Workers wait here.
   typename R::Condition changed_;    ///< Watchers wait here.
   typename R::template Atomic<std::int32_t> watchers_{0};
+
+  typename R::Gap before_shelf_{};
+  mutable typename R::Mutex shelf_mutex_;
+  typename R::template Guarded<Store> shelf_{shelf_mutex_};
 };
 
 }  // namespace poolproof::detail

@@ -4,8 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <deque>
-#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -14,23 +12,23 @@
 
 namespace poolproof::detail {
 
-/// In priority order the tasks are a heap. A deque grows without moving them, so no call holds the
-/// queue's mutex for long, and it gives the memory of a burst back as that drains.
+/// In FIFO order the tasks are those from `head_` on. In priority order they are a heap.
 template <Runtime R>
 class TaskStore {
  public:
   using Task = BasicTask<R>;
 
-  [[nodiscard]] std::size_t size() const { return tasks_.size(); }
+  [[nodiscard]] std::size_t size() const { return tasks_.size() - head_; }
   [[nodiscard]] bool empty() const { return tasks_.empty(); }
 
-  auto begin() const { return tasks_.begin(); }
+  auto begin() const { return tasks_.begin() + static_cast<std::ptrdiff_t>(head_); }
   auto end() const { return tasks_.end(); }
 
   /// If this throws, `task` is as it was.
   TaskId push(Task& task, QueueOrder order) {
-    Task& queued = tasks_.emplace_back(std::move(task));
-    const TaskId id = queued.id_ = TaskId{++pushed_};
+    if (tasks_.size() == tasks_.capacity() && head_ >= size()) compact();
+    tasks_.push_back(std::move(task));
+    const TaskId id = tasks_.back().id_ = TaskId{++pushed_};
     if (order == QueueOrder::priority) std::push_heap(tasks_.begin(), tasks_.end(), runs_later);
     return id;
   }
@@ -43,8 +41,8 @@ class TaskStore {
       tasks_.pop_back();
       return;
     }
-    task = std::move(tasks_.front());
-    tasks_.pop_front();
+    task = std::move(tasks_[head_++]);
+    if (head_ == tasks_.size()) compact();
   }
 
   /// Returns an empty task if `id` is not here.
@@ -58,35 +56,50 @@ class TaskStore {
     return task;
   }
 
-  std::vector<Task> extract_cancelled(QueueOrder order) {
-    std::vector<Task> cancelled;
-    cancelled.reserve(size());  // So that nothing throws once a task has moved.
+  // For these two, `out` has room for every task, so that nothing throws once one has moved.
+
+  void extract_cancelled(std::vector<Task>& out, QueueOrder order) {
     for (Task& task : tasks_) {
-      if (task.is_cancelled()) cancelled.push_back(std::move(task));
+      if (task.is_cancelled()) out.push_back(std::move(task));
     }
     close_gaps(order);
-    return cancelled;
   }
 
-  /// In the order in which they would have run. If this throws, they are all still here.
-  std::vector<Task> extract_all(QueueOrder order) {
-    std::vector<Task> all(std::move_iterator(tasks_.begin()), std::move_iterator(tasks_.end()));
-    tasks_.clear();
-    if (order == QueueOrder::priority) std::sort(all.rbegin(), all.rend(), runs_later);
-    return all;
+  void extract_all(std::vector<Task>& out, QueueOrder order) {
+    while (!empty()) pop(out.emplace_back(), order);
+  }
+
+  /// Takes all of `other`'s tasks, and gives it this one's spare memory. This one is empty.
+  void refill_from(TaskStore& other) {
+    tasks_.swap(other.tasks_);
+    std::swap(head_, other.head_);
+  }
+
+  /// Gives back the memory of a large burst that has drained.
+  void trim() {
+    if (empty() && tasks_.capacity() > kept_capacity) tasks_ = std::vector<Task>();
   }
 
  private:
+  static constexpr std::size_t kept_capacity = 65536;
+
   static bool runs_later(const Task& a, const Task& b) {
     return a.priority() != b.priority() ? a.priority() < b.priority() : a.id_ > b.id_;
   }
 
+  void compact() {
+    tasks_.erase(tasks_.begin(), begin());
+    head_ = 0;
+  }
+
   void close_gaps(QueueOrder order) {
     std::erase_if(tasks_, [](const Task& task) { return !task; });
+    head_ = 0;
     if (order == QueueOrder::priority) std::make_heap(tasks_.begin(), tasks_.end(), runs_later);
   }
 
-  std::deque<Task> tasks_;
+  std::vector<Task> tasks_;
+  std::size_t head_ = 0;
   std::uint64_t pushed_ = 0;
 };
 

@@ -59,6 +59,7 @@ struct Worker {
   std::optional<typename R::template Plain<BasicTask<R>>> first_task;
   std::uint64_t generation = 0;  ///< How many thread renewals came before it.
   std::int64_t record = 0;       ///< The largest pool size, if its arrival raised that.
+  bool tries_shelf = false;      ///< Its last task came from the queue's shelf.
 
   BasicTask<R> take_first_task() {
     if (!first_task) return {};
