@@ -24,7 +24,6 @@ add_library(poolproof_checker STATIC
   src/shorten.cpp
   src/state_graph.cpp
   src/team.cpp)
-add_library(poolproof::checker ALIAS poolproof_checker)
 poolproof_settings(poolproof_checker FAST UNITY)
 target_include_directories(poolproof_checker
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

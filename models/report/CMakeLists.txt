@@ -13,8 +13,8 @@ endforeach()
 configure_file(page/parts.hpp.in include/report/page_parts.hpp @ONLY)
 
 add_library(poolproof_report STATIC ${stamp}
-  budget.cpp counterexample.cpp expectation.cpp jobs.cpp json.cpp junit.cpp output.cpp page.cpp
-  result.cpp shards.cpp summary.cpp table.cpp trace_file.cpp)
+  expectation.cpp json.cpp junit.cpp output.cpp page.cpp
+  result.cpp shards.cpp summary.cpp trace_file.cpp)
 add_dependencies(poolproof_report poolproof_stamp)
 # Of the checker it needs only the plain data in two headers.
 target_include_directories(poolproof_report PUBLIC ${PROJECT_SOURCE_DIR}/models/checker/include

@@ -2,10 +2,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 #include <numeric>
 #include <utility>
 
-#include "report/result.hpp"
 #include "report/table.hpp"
 #include "report/trace_file.hpp"
 #include "scenario/text.hpp"
@@ -145,6 +145,11 @@ std::string rows_of(const std::vector<Event>& events, const std::vector<std::siz
 
 }  // namespace
 
+std::string place_of(const checker::Event& event) {
+  if (event.file.empty()) return "";
+  return fmt::format("{}:{}", event.file.substr(event.file.rfind('/') + 1), event.line);
+}
+
 std::vector<std::size_t> eventful_steps(const checker::Trace& trace) {
   const std::vector<Event>& events = trace.events;
   const std::size_t setup = setup_length(events);
@@ -175,19 +180,6 @@ std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t
 
 std::string conclusion(const checker::Trace& trace, std::size_t width) {
   return wrapped(fmt::format("{} is violated: {}", trace.property, trace.message), width, "  ");
-}
-
-std::string counterexample(const TraceFile& file, Steps steps, std::size_t width) {
-  const checker::Trace& trace = file.trace;
-  std::string heading =
-      fmt::format("{} on {}: {}{}, {}", file.name, variant_label(file.variant, file.without),
-                  counted(trace.preemptions, "preemption"), trace.preemptions > 0 ? " (*)" : "",
-                  counted(trace.events.size(), "step"));
-  const std::size_t folded = trace.events.size() - eventful_steps(trace).size();
-  if (steps == Steps::eventful && folded > 0) {
-    heading += fmt::format(" ({} folded; --all-steps shows them)", folded);
-  }
-  return wrapped(heading, width) + '\n' + counterexample(trace, steps, width);
 }
 
 }  // namespace poolproof::report

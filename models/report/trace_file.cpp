@@ -7,6 +7,8 @@
 
 #include "report/json_reading.hpp"
 #include "report/output.hpp"
+#include "report/result.hpp"
+#include "report/table.hpp"
 
 namespace poolproof::report {
 namespace {
@@ -79,9 +81,17 @@ std::string file_stem(std::string_view name) {
 
 }  // namespace
 
-std::string place_of(const checker::Event& event) {
-  if (event.file.empty()) return "";
-  return fmt::format("{}:{}", event.file.substr(event.file.rfind('/') + 1), event.line);
+std::string counterexample(const TraceFile& file, Steps steps, std::size_t width) {
+  const checker::Trace& trace = file.trace;
+  std::string heading =
+      fmt::format("{} on {}: {}{}, {}", file.name, variant_label(file.variant, file.without),
+                  counted(trace.preemptions, "preemption"), trace.preemptions > 0 ? " (*)" : "",
+                  counted(trace.events.size(), "step"));
+  const std::size_t folded = trace.events.size() - eventful_steps(trace).size();
+  if (steps == Steps::eventful && folded > 0) {
+    heading += fmt::format(" ({} folded; --all-steps shows them)", folded);
+  }
+  return wrapped(heading, width) + '\n' + counterexample(trace, steps, width);
 }
 
 std::string to_json(const TraceFile& file) {

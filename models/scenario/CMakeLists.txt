@@ -1,11 +1,10 @@
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
-find_library(UTF8PROC_LIBRARY utf8proc REQUIRED)
 
 add_library(poolproof_scenario STATIC
-  files.cpp parse.cpp print.cpp step.cpp text.cpp validate.cpp variants.cpp)
+  files.cpp parse.cpp print.cpp step.cpp validate.cpp variants.cpp)
 target_include_directories(poolproof_scenario PUBLIC ${PROJECT_SOURCE_DIR}/models)
-target_link_libraries(poolproof_scenario PUBLIC poolproof::pool fmt::fmt
-  PRIVATE nlohmann_json::nlohmann_json ${UTF8PROC_LIBRARY})
+target_link_libraries(poolproof_scenario PUBLIC poolproof::pool poolproof_support
+  PRIVATE nlohmann_json::nlohmann_json)
 target_include_directories(poolproof_scenario SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 poolproof_settings(poolproof_scenario UNITY)
 

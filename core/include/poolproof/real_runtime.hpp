@@ -10,6 +10,7 @@
 #include <stop_token>
 #include <string>
 #include <thread>
+#include <utility>
 
 #include <poolproof/detail/back_off.hpp>
 #include <poolproof/detail/seam.hpp>
@@ -38,8 +39,9 @@ struct RealRuntime {
   template <class T>
   class Guarded {
    public:
-    explicit Guarded(const Mutex& /*guard*/) {}
-    explicit Guarded(const RecursiveMutex& /*guard*/) {}
+    template <class M, class... Arguments>
+    explicit Guarded(M& /*guard*/, Arguments&&... arguments)
+        : value_(std::forward<Arguments>(arguments)...) {}
     T& operator*() { return value_; }
     const T& operator*() const { return value_; }
     T* operator->() { return &value_; }
@@ -52,6 +54,8 @@ struct RealRuntime {
   template <class T>
   class Plain {
    public:
+    Plain() = default;
+    explicit Plain(T value) : value_(std::move(value)) {}
     [[nodiscard]] const T& read() const { return value_; }
     T& write() { return value_; }
 

@@ -1,0 +1,28 @@
+// Runs the catalogue or the fuzzer on a pool of your own, inside a GoogleTest test. Link
+// poolproof::catalog. check/black_box.hpp says what the adapter must do.
+#pragma once
+
+#include <poolproof/check.hpp>
+#include <poolproof/check/black_box.hpp>
+
+namespace poolproof::check {
+
+/// Leaves the judgement to the caller.
+template <PoolAdapter Adapter>
+PoolResult attempt_pool(Mode mode = Mode::explore, const PoolOptions& options = {}) {
+  return run_scenarios(BlackBox::of<Adapter>(), mode, options, attempt);
+}
+
+/// Explores each scenario that the adapter can play, and lists the others as skipped.
+template <PoolAdapter Adapter>
+void explore_pool(const PoolOptions& options = {}, Where where = Where::current()) {
+  expect_pass(attempt_pool<Adapter>(Mode::explore, options), where);
+}
+
+/// Invents scenarios, and tries random schedules of each.
+template <PoolAdapter Adapter>
+void fuzz_pool(const PoolOptions& options = {}, Where where = Where::current()) {
+  expect_pass(attempt_pool<Adapter>(Mode::fuzz, options), where);
+}
+
+}  // namespace poolproof::check

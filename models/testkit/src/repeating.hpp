@@ -1,0 +1,31 @@
+// Checks that a body depends on its schedule alone. The checker goes back to earlier states by
+// restoring what the body allocated, so a body that keeps state elsewhere could pass wrongly.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include <poolproof/checker/search.hpp>
+
+namespace poolproof::check::detail {
+
+/// Runs a few schedules twice each. Throws checker::Diverged if the two runs differ.
+void require_repetition(const checker::Program& program, const checker::Limits& limits);
+
+/// A copy of the executable's static variables, and of the main thread's stack above `frame`.
+class OuterMemory {
+ public:
+  explicit OuterMemory(const void* frame);
+
+  /// Throws checker::BadProgram if the user's part of either has changed.
+  void require_unchanged() const;
+
+ private:
+  std::span<const char> stack_;
+  std::span<const char> statics_;
+  std::vector<char> stack_before_;
+  std::vector<char> statics_before_;
+};
+
+}  // namespace poolproof::check::detail

@@ -1,0 +1,142 @@
+#include "story.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+#include <memory>
+
+#include <poolproof/checker/detail/calls.hpp>
+#include <poolproof/checker/model.hpp>
+
+#include "report/table.hpp"
+#include "report/trace_file.hpp"
+#include "scenario/text.hpp"
+#include "symbols.hpp"
+
+/// A replay calls this just after each numbered step, on that thread's stack, for gdb to stop at.
+extern "C" [[gnu::noinline]] void poolproof_step(int step) { asm volatile("" : : "r"(step)); }
+
+namespace poolproof::check {
+namespace {
+
+using checker::Action;
+using checker::Event;
+using checker::Operation;
+using checker::detail::pointer_of;
+using checker::detail::word_of;
+using detail::Place;
+
+constexpr std::size_t story_width = 100;
+
+/// Their addresses mark the kinds of remark.
+constexpr struct {
+  char note;     ///< Its numbers are a text's address and length.
+  char failure;  ///< A file name's address, and a line.
+  char may_block;
+} marks{};
+
+/// What outlives the narrator, which the checker owns.
+struct Told {
+  std::size_t events = 0;
+  std::map<std::string, Place> latest_places;  ///< By thread.
+};
+
+class Narrator : public checker::Observer {
+ public:
+  explicit Narrator(Told& told) : told_(told) {}
+
+  void on_operation(const Operation& operation, Event& event) override {
+    if (operation.action == Action::remark) {
+      reword_remark(operation, event);
+    } else if (detail::is_pools(event.file)) {
+      reword_pool_step(operation, event);
+    }
+    locate(operation, event);
+    if (!event.text.empty()) poolproof_step(static_cast<int>(++told_.events));
+  }
+
+ private:
+  static void reword_remark(const Operation& operation, Event& event) {
+    event.eventful = true;
+    if (operation.object == &marks.note) {
+      event.text.assign(pointer_of<const char>(operation.before), operation.after);
+    } else if (operation.object == &marks.failure) {
+      event.text = "fails an assertion";
+      event.file = pointer_of<const char>(operation.before);
+      event.line = static_cast<int>(operation.after);
+    } else {
+      event.text.clear();
+    }
+  }
+
+  static void reword_pool_step(const Operation& operation, Event& event) {
+    const Action action = operation.action;
+    if (action == Action::wait) event.text += ", in the pool";
+    event.eventful = action == Action::wait || action == Action::wake ||
+                     action == Action::time_out || action == Action::join;
+  }
+
+  /// std::unique_lock, an operator and the pool cannot pass on their caller's line.
+  void locate(const Operation& operation, Event& event) {
+    Place& latest = told_.latest_places[event.thread];
+    if (detail::is_users(event.file)) {
+      latest = {event.file, event.line};
+    } else if (operation.action != Action::time_out) {  // That may be told on another stack.
+      const bool in_pool = detail::is_pools(event.file);
+      latest = detail::users_place().value_or(in_pool ? Place{event.file, event.line} : Place{});
+    }
+    event.file = latest.file;
+    event.line = latest.line;
+  }
+
+  Told& told_;
+};
+
+/// The checker itself adds an event for each thread of a deadlock.
+void locate_blocked_threads(checker::Trace& trace, Told& told) {
+  for (std::size_t index = told.events; index < trace.events.size(); ++index) {
+    Event& event = trace.events[index];
+    if (detail::is_users(event.file)) continue;
+    event.file = told.latest_places[event.thread].file;
+    event.line = told.latest_places[event.thread].line;
+  }
+}
+
+/// Cuts a message after its first line, and returns the rest, indented.
+std::string take_details(std::string& message) {
+  std::string details;
+  for (std::size_t cut = 0; (cut = message.rfind('\n')) != std::string::npos; message.resize(cut)) {
+    const std::string line = scenario::printable(message.substr(cut + 1));
+    if (!line.empty()) details.insert(0, "    " + line + '\n');
+  }
+  return details;
+}
+
+}  // namespace
+
+void note(std::string_view text, Where where) {
+  checker::model::remark(&marks.note, word_of(text.data()), text.size(), where);
+}
+
+void detail::may_block(Where where) { checker::model::remark(&marks.may_block, 0, 0, where); }
+
+void detail::fail_assertion(const char* file, int line, std::string_view message) {
+  checker::model::remark(&marks.failure, word_of(file), line);
+  checker::detail::fail("assertion", fmt::format("{}:{}\n{}", file, line, message));
+}
+
+std::string detail::tell(checker::Program program, const checker::Choices& choices,
+                         const std::string& property) {
+  load_symbols();
+  Told told;
+  program.narrator = [&] { return std::make_unique<Narrator>(told); };
+  checker::Trace trace = checker::replay(program, choices, property);
+  locate_blocked_threads(trace, told);
+  const std::string details = take_details(trace.message);
+  return fmt::format("A schedule with {}{}:\n\n{}{}",
+                     report::counted(trace.preemptions, "preemption"),
+                     trace.preemptions > 0 ? " (*)" : "",
+                     report::counterexample(trace, report::Steps::eventful, story_width), details);
+}
+
+}  // namespace poolproof::check

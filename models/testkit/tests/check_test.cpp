@@ -1,0 +1,250 @@
+// What a user's test sees of a search: verdicts, reports and replays.
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <memory>
+#include <stdexcept>
+#include <string>
+
+#include <poolproof/check.hpp>
+
+namespace poolproof {
+
+void expect_two_elsewhere(int number);
+
+namespace {
+
+using check::attempt;
+using check::Mode;
+using check::Result;
+using check::Verdict;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+using Sync = CheckedSync;
+
+/// 2, or 1 after a preemption.
+int add_carelessly() {
+  Sync::atomic<int> count;
+  const auto add = [&] { count = count + 1; };
+  Sync::thread other(add);
+  add();
+  other.join();
+  return count;
+}
+
+void lose_an_update() { EXPECT_EQ(add_carelessly(), 2) << "an update is lost"; }
+
+/// A pattern for a row of a trace, `offset` lines below the caller.
+std::string row(const std::string& text, int offset, check::Where where = check::Where::current()) {
+  return text + "[^\n]* check_test.cpp:" + std::to_string(static_cast<int>(where.line()) + offset);
+}
+
+void expect_inconclusive(const Result& result, const std::string& cause) {
+  EXPECT_EQ(result.verdict, Verdict::inconclusive);
+  EXPECT_FALSE(result.passed());
+  EXPECT_THAT(result.report, HasSubstr(cause));
+}
+
+class ReplayVariable {
+ public:
+  explicit ReplayVariable(const std::string& value) { setenv(name, value.c_str(), 1); }
+  ReplayVariable(const ReplayVariable&) = delete;
+  ReplayVariable& operator=(const ReplayVariable&) = delete;
+  ~ReplayVariable() { unsetenv(name); }
+
+ private:
+  static constexpr const char* name = "POOLPROOF_REPLAY";
+};
+
+TEST(Check, SaysWhatItCovered) {
+  const Result result = attempt(lose_an_update, Mode::explore, {.bound = 0});
+  EXPECT_EQ(result.verdict, Verdict::holds);
+  EXPECT_THAT(result.report, HasSubstr("at most 0 preemptions"));
+  EXPECT_THAT(result.report, Not(HasSubstr("weaker")));
+}
+
+TEST(Check, CollectsOutcomes) {
+  const Result result = attempt([] { check::record("\"" + std::to_string(add_carelessly())); });
+  EXPECT_THAT(result.outcomes, testing::ElementsAre("\"1", "\"2"));
+}
+
+TEST(Check, ShowsAFailedExpectationInGoogleTestsWords) {
+  const Result result = attempt(lose_an_update);
+  EXPECT_EQ(result.property, "assertion");
+  EXPECT_THAT(result.report, HasSubstr("1 preemption"));
+  EXPECT_THAT(result.report, HasSubstr("Which is: 1"));
+  EXPECT_THAT(result.report, HasSubstr("an update is lost"));
+  EXPECT_THAT(result.report, HasSubstr("--gtest_filter=Check.ShowsAFailedExpectation"));
+}
+
+TEST(Check, AViolationOrALimitFailsTheTest) {
+  EXPECT_NONFATAL_FAILURE(check::explore(lose_an_update), "assertion is violated");
+  EXPECT_NONFATAL_FAILURE(check::fuzz(lose_an_update), "assertion is violated");
+  EXPECT_NONFATAL_FAILURE(check::fuzz(add_carelessly, {.runs = 0}), "inconclusive");
+}
+
+TEST(Check, AFatalAssertionEndsTheExecutionOnAnyThread) {
+  const Result result = attempt([] {
+    SCOPED_TRACE("ignored");
+    Sync::thread other([] { ASSERT_TRUE(false); });
+    other.join();
+  });
+  EXPECT_EQ(result.property, "assertion");
+  EXPECT_THAT(result.report, ContainsRegex(row("fails an assertion", -4)));
+}
+
+TEST(Check, AnAssertionCompiledWithoutTheHeaderStillFails) {
+  const Result result = attempt([] { expect_two_elsewhere(add_carelessly()); });
+  EXPECT_EQ(result.verdict, Verdict::violated);
+  EXPECT_THAT(result.report, HasSubstr("stray_assertion.cpp"));
+}
+
+TEST(Check, RequireNeedsNoFramework) {
+  const Result result =
+      check::run([] { check::require(add_carelessly() == 2, "lost"); }, Mode::fuzz);
+  EXPECT_EQ(result.property, "assertion");
+  EXPECT_THAT(result.report, HasSubstr("lost"));
+}
+
+TEST(Check, ReportsAnEscapedException) {
+  const Result result = attempt([] { throw std::runtime_error("no more room"); });
+  EXPECT_EQ(result.property, "exception");
+  EXPECT_THAT(result.report, HasSubstr("no more room"));
+}
+
+TEST(Check, TracesAnAbort) {
+  const Result result = attempt([] {
+    if (add_carelessly() == 1) std::abort();
+  });
+  EXPECT_EQ(result.property, "crash");
+  EXPECT_THAT(result.report, ContainsRegex(row("aborts", -3)));
+}
+
+TEST(Check, TracesANullPointer) {
+  const Result result = attempt([] {
+    int number = 0;
+    volatile int* volatile pointer = add_carelessly() == 1 ? nullptr : &number;
+    *pointer = 1;
+  });
+  EXPECT_EQ(result.property, "crash");
+}
+
+TEST(Check, ShowsADeadlockAtTheUsersLocks) {
+  const Result result = attempt([] {
+    Sync::mutex left;
+    Sync::mutex right;
+    Sync::thread other([&] {
+      const std::lock_guard first(left);
+      const std::lock_guard second(right);
+    });
+    {
+      const std::unique_lock first(right);
+      const std::unique_lock second(left);
+    }
+    other.join();
+  });
+  EXPECT_EQ(result.property, "deadlock");
+  EXPECT_THAT(result.report, ContainsRegex(row("locks mutex", -10)));
+  EXPECT_THAT(result.report, ContainsRegex(row("which main holds", -10)));
+  EXPECT_THAT(result.report, ContainsRegex(row("locks mutex", -8)));
+  EXPECT_THAT(result.report, ContainsRegex(row("which thread 1 holds", -8)));
+}
+
+TEST(Check, ShowsWhereGuardedDataIsTouchedWithoutItsMutex) {
+  const Result result = attempt([] {
+    Sync::mutex mutex;
+    Sync::guarded<int> number(mutex, 7);
+    ++*number;
+  });
+  EXPECT_EQ(result.property, "data-race");
+  EXPECT_THAT(result.report, ContainsRegex(row("without its mutex", -3)));
+}
+
+Result publish(std::memory_order store, std::memory_order load) {
+  return attempt([=] {
+    Sync::plain<int> data;
+    Sync::atomic<bool> ready;
+    Sync::thread writer([&] {
+      data.write() = 1;
+      ready.store(true, store);
+    });
+    if (ready.load(load)) check::require(data.read() == 1);
+    writer.join();
+  });
+}
+
+TEST(Check, SaysThatAWeakerOrderWasUsed) {
+  const Result result = publish(std::memory_order_release, std::memory_order_acquire);
+  EXPECT_EQ(result.verdict, Verdict::holds);
+  EXPECT_THAT(result.report, HasSubstr("weaker than seq_cst"));
+}
+
+TEST(Check, ARelaxedOperationHidesNoRace) {
+  EXPECT_EQ(publish(std::memory_order_relaxed, std::memory_order_acquire).property, "data-race");
+  EXPECT_EQ(publish(std::memory_order_release, std::memory_order_relaxed).property, "data-race");
+}
+
+TEST(Check, AFuzzIsOnlyASampleAndRepeatsWithItsSeed) {
+  EXPECT_EQ(attempt(add_carelessly, Mode::fuzz, {.runs = 50}).verdict, Verdict::sampled);
+  const auto find = [] { return check::run(lose_an_update, Mode::fuzz, {.seed = 5}); };
+  EXPECT_EQ(find().report, find().report);
+}
+
+TEST(Check, ReplaysItsOwnTrace) {
+  const Result found = check::run(lose_an_update, Mode::explore);
+  const ReplayVariable variable(found.replay);
+  // No search at this bound would find it.
+  EXPECT_EQ(check::run(lose_an_update, Mode::explore, {.bound = 0}).report, found.report);
+  EXPECT_TRUE(check::run(lose_an_update, Mode::explore, {.bound = 0}, {"another"}).passed());
+  expect_inconclusive(check::run(add_carelessly, Mode::explore), "no longer fits");
+}
+
+TEST(Check, RefusesAMangledReplay) {
+  for (const char* value : {"search", "search::1", "search:deadlock:1.!", "a:b:zzzzzzzzzz"}) {
+    const ReplayVariable variable(value);
+    expect_inconclusive(check::run(add_carelessly, Mode::explore), "POOLPROOF_REPLAY is not");
+  }
+}
+
+TEST(Check, ALimitIsNeverAPass) {
+  const check::Options no_time{.time_limit = std::chrono::milliseconds(50)};
+  const auto count_for_ever = [] {
+    for (Sync::atomic<long> count;;) ++count;
+  };
+  EXPECT_EQ(attempt(count_for_ever, Mode::explore, no_time).verdict, Verdict::inconclusive);
+  EXPECT_EQ(attempt(add_carelessly, Mode::fuzz, {.runs = ~0ULL, .time_limit = no_time.time_limit})
+                .verdict,
+            Verdict::inconclusive);
+  expect_inconclusive(attempt([] { pause(); }, Mode::explore, no_time), "the time limit");
+  expect_inconclusive(attempt([] { _exit(0); }), "exited");
+}
+
+TEST(Check, PollingForEverIsNoPass) {
+  const Result result = attempt([] {
+    const Sync::atomic<bool> ready;
+    while (!ready) Sync::this_thread::sleep_for(std::chrono::seconds(1));
+  });
+  EXPECT_FALSE(result.passed()) << result.report;
+}
+
+TEST(Check, RefusesABodyThatDoesNotRepeat) {
+  const auto runs = std::make_unique<int>();
+  expect_inconclusive(attempt([&] { Sync::atomic<int>() = ++*runs; }), "does not repeat");
+  expect_inconclusive(attempt([] { Sync::atomic<int>() = std::rand(); }), "does not repeat");
+}
+
+TEST(Check, RefusesABodyThatKeepsStateOutside) {
+  bool done = false;
+  expect_inconclusive(attempt([&] { done = true; }), "a local variable from outside");
+  static bool finished = false;
+  expect_inconclusive(attempt([] { finished = true; }), "finished`");
+  EXPECT_FALSE(done || finished);
+
+  Sync::mutex outside;
+  expect_inconclusive(attempt([&] { const std::lock_guard lock(outside); }), "did not make itself");
+}
+
+}  // namespace
+}  // namespace poolproof
