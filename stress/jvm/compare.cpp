@@ -84,10 +84,10 @@ class Comparer {
   }
 
  private:
-  void add(const std::string& subject, const NamedVariant& named, auto judge) {
+  void add(const std::string& subject, const NamedVariant& named, auto run) {
     progress_.show(fmt::format("{} on {}", subject, named.name));
     const double start = budget_.seconds_used();
-    Result result = budget_.spent() ? unfinished() : judge();
+    Result result = budget_.spent() ? unfinished() : run();
     result.subject = subject;
     result.variant = named.name;
     result.seconds = budget_.seconds_used() - start;
@@ -101,8 +101,49 @@ class Comparer {
     return {.note = fmt::format("stopped by {}", report::Budget::cause())};
   }
 
-  Comparison play(const Scenario& script, Variant variant) {
-    return follow(script, variant, upstream_.snapshots(script, variant), budget_);
+  /// A script, and the JVM's snapshots of one play of it.
+  struct Play {
+    Scenario script;
+    std::vector<std::string> snapshots;
+  };
+
+  Play play(Scenario script, Variant variant) {
+    std::vector<std::string> snapshots = upstream_.snapshots(script, variant);
+    return {std::move(script), std::move(snapshots)};
+  }
+
+  bool is_suspect(const Play& played, Variant variant) {
+    return !follow(played.script, variant, played.snapshots, budget_, Effort::quick).agrees();
+  }
+
+  /// Takes each cut after which the script is still suspect.
+  Play shrink(Play played, Variant variant) {
+    for (bool shrunk = true; std::exchange(shrunk, false);) {
+      for (Scenario& smaller : fuzz::smaller_than(played.script)) {
+        Play next = play(std::move(smaller), variant);
+        shrunk = is_suspect(next, variant);
+        if (budget_.spent()) return played;
+        if (!shrunk) continue;
+        played = std::move(next);
+        break;
+      }
+    }
+    return played;
+  }
+
+  /// A short script is much cheaper to search in full, so a suspect is shrunk first. If the short
+  /// one differs, it replaces `script`.
+  Comparison judge(Scenario& script, Variant variant) {
+    const Play whole = play(script, variant);
+    Comparison comparison = follow(script, variant, whole.snapshots, budget_, Effort::quick);
+    if (comparison.agrees()) return comparison;
+    Play small = shrink(whole, variant);
+    comparison = follow(small.script, variant, small.snapshots, budget_);
+    if (comparison.agreement != Agreement::differs) {
+      return follow(script, variant, whole.snapshots, budget_);
+    }
+    script = std::move(small.script);
+    return comparison;
   }
 
   /// Stops at the first script that is not followed to its end.
@@ -114,8 +155,8 @@ class Comparer {
     std::uint64_t searched = 0;
     for (; agreed < count; ++agreed) {
       progress_.show(fmt::format("{} on {}: {} of {}", stem, named.name, agreed, count));
-      const Scenario script = script_of(agreed);
-      const Comparison comparison = play(script, named.variant);
+      Scenario script = script_of(agreed);
+      const Comparison comparison = judge(script, named.variant);
       if (!comparison.agrees()) {
         result = explain(stem, named, script, comparison);
         break;
@@ -134,25 +175,8 @@ class Comparer {
     return result;
   }
 
-  /// Takes each cut after which the script still does not agree.
-  void shrink(Scenario& script, Comparison& comparison, Variant variant) {
-    for (bool shrunk = true; std::exchange(shrunk, false);) {
-      for (Scenario& smaller : fuzz::smaller_than(script)) {
-        if (budget_.spent()) return;
-        Comparison next = play(smaller, variant);
-        // A limit's doubt must not replace a sure difference.
-        if (next.agrees() || next.agreement > comparison.agreement || next.ours.empty()) continue;
-        script = std::move(smaller);
-        comparison = std::move(next);
-        shrunk = true;
-        break;
-      }
-    }
-  }
-
   Result explain(const std::string& stem, const NamedVariant& named, Scenario script,
-                 Comparison comparison) {
-    shrink(script, comparison, named.variant);
+                 const Comparison& comparison) {
     Result result{.note = "stopped by a limit of the search"};
     if (comparison.agreement == Agreement::differs) {
       result = {.verdict = report::Verdict::violated,
@@ -162,6 +186,7 @@ class Comparer {
       return unfinished();
     }
     script.variants = {std::string(named.name)};
+    script.description.clear();
     script.expect.clear();
     result.details = "no schedule of ours was found to match this script.\n\n" + to_toml(script);
     if (const scenario::Plan plan(script); !comparison.ours.empty()) {

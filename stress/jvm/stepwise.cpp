@@ -24,7 +24,8 @@ namespace model = checker::model;
 constexpr const char* followed = "to the end";
 constexpr std::size_t number_width = 4;
 
-constexpr std::uint64_t most_executions = 500'000;
+constexpr std::uint64_t quick_executions = 200;
+constexpr std::uint64_t thorough_executions = 2'000'000;
 
 /// What a search is asked.
 struct Trail {
@@ -129,18 +130,19 @@ class Follower {
   std::size_t order_ = 0;  ///< The rest that a client is to act for, or 0.
 };
 
-Comparison search(const Trail& trail, const report::Budget& budget) {
+Comparison search(const Trail& trail, const report::Budget& budget, Effort effort) {
   const auto main = [&trail] {
     const auto follower = std::make_unique<Follower>(trail);
     follower->run();
     model::finish();
   };
   const checker::SearchResult result = checker::explore(
-      {main}, {.bound = trail.explored.empty() ? std::optional(0) : std::nullopt,
-               .stop_at_first = true,
-               .spurious_wakeups = false,
-               .limits = {.executions = most_executions,
-                          .on_progress = [&](const auto&) { return !budget.spent(); }}});
+      {main},
+      {.bound = trail.explored.empty() ? std::optional(0) : std::nullopt,
+       .stop_at_first = true,
+       .spurious_wakeups = false,
+       .limits = {.executions = effort == Effort::quick ? quick_executions : thorough_executions,
+                  .on_progress = [&](const auto&) { return !budget.spent(); }}});
   if (result.outcomes.contains(followed)) {
     return {trail.explored.empty() ? Agreement::at_once : Agreement::searched};
   }
@@ -156,15 +158,20 @@ Comparison search(const Trail& trail, const report::Budget& budget) {
 // Only a step that the usual schedule gets wrong is explored. If no schedule of it will do, the
 // cause may be an earlier race that left no mark on its snapshot, so then those are explored too.
 Comparison follow(const scenario::Scenario& script, Variant variant,
-                  const std::vector<std::string>& upstream, const report::Budget& budget) {
+                  const std::vector<std::string>& upstream, const report::Budget& budget,
+                  Effort effort) {
   Trail trail{scenario::Plan(script), variant, upstream};
   for (Comparison furthest;;) {
-    Comparison latest = search(trail, budget);
+    Comparison latest = search(trail, budget, effort);
     if (latest.agrees()) return latest;
     if (latest.rest >= furthest.rest && !latest.ours.empty()) furthest = latest;
     furthest.agreement = latest.agreement;
     if (latest.agreement == Agreement::undecided) return furthest;
     if (trail.explored.insert(furthest.rest).second) continue;
+    if (effort == Effort::quick) {
+      furthest.agreement = Agreement::undecided;
+      return furthest;
+    }
 
     const std::size_t explored = trail.explored.size();
     for (std::size_t rest = 0; rest < furthest.rest; ++rest) trail.explored.insert(rest);

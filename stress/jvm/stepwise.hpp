@@ -20,6 +20,11 @@ enum class Agreement : std::uint8_t {
   undecided,  ///< None was found before a limit.
 };
 
+enum class Effort : std::uint8_t {
+  quick,     ///< A few schedules of each step that differs. It never says `differs`.
+  thorough,  ///< If need be, every schedule of every step.
+};
+
 struct Comparison {
   Agreement agreement = Agreement::at_once;
   std::size_t rest = 0;  ///< The first whose snapshot was not reached, if there is one.
@@ -32,6 +37,7 @@ struct Comparison {
 /// `upstream` has a snapshot of each rest of the script. Time-outs fire only in `expire`. A step
 /// that blocks stays blocked, on a thread of its own, while the script goes on.
 Comparison follow(const scenario::Scenario& script, Variant variant,
-                  const std::vector<std::string>& upstream, const report::Budget& budget);
+                  const std::vector<std::string>& upstream, const report::Budget& budget,
+                  Effort effort = Effort::thorough);
 
 }  // namespace poolproof::jvm
