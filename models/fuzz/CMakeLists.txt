@@ -1,7 +1,7 @@
 find_package(rapidcheck REQUIRED GLOBAL)
 
-# Making scenarios, which needs no checker.
-add_library(poolproof_invent STATIC blocking.cpp invent.cpp smaller.cpp sweep.cpp)
+# What needs no checker.
+add_library(poolproof_invent STATIC blocking.cpp invent.cpp known.cpp smaller.cpp sweep.cpp)
 target_link_libraries(poolproof_invent PUBLIC poolproof_scenario PRIVATE rapidcheck)
 poolproof_settings(poolproof_invent UNITY)
 

@@ -131,9 +131,10 @@ void Campaign::record(const Trial& trial, const NamedVariant& variant, const rep
     if (!tally.wants(witness)) continue;
     auto finding = std::ranges::find(tally.findings, witness.trace.property, &Finding::property);
     if (finding == tally.findings.end()) {
-      finding = tally.findings.insert(finding, {.known = known_.includes(witness, variant),
-                                                .trial = trials_run_,
-                                                .cpu_seconds = cpu_seconds_});
+      finding = tally.findings.insert(
+          finding, {.known = known_.includes(witness.scenario, variant, witness.trace.property),
+                    .trial = trials_run_,
+                    .cpu_seconds = cpu_seconds_});
     }
     finding->witness = as_found(std::move(witness), variant);
   }

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "fuzz/findings.hpp"
+#include "fuzz/known.hpp"
 #include "fuzz/probe.hpp"
 #include "report/jobs.hpp"
 #include "report/output.hpp"

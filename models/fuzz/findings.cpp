@@ -7,9 +7,7 @@
 #include "report/output.hpp"
 #include "report/table.hpp"
 #include "report/trace_file.hpp"
-#include "scenario/files.hpp"
 #include "scenario/format.hpp"
-#include "scenario/property.hpp"
 #include "scenario/validate.hpp"
 
 namespace poolproof::fuzz {
@@ -48,26 +46,6 @@ report::Result result_of(const Finding& finding, const Tally& tally, report::Res
 }
 
 }  // namespace
-
-KnownFindings::KnownFindings() {
-  if (!std::filesystem::is_directory(scenario::catalog_folder())) return;
-  for (const scenario::ScenarioFile& file : scenario::load_all({}).files) {
-    for (const auto& [variant, properties] : file.scenario.expect) {
-      for (const std::string& property : properties) {
-        // One file's false `assert` says nothing of another's.
-        if (property != scenario::property::assertion) catalogue_.emplace(variant, property);
-      }
-    }
-  }
-}
-
-bool KnownFindings::includes(const Witness& witness, const NamedVariant& variant) const {
-  const std::string name(variant.name);
-  const std::string& property = witness.trace.property;
-  const auto own = witness.scenario.expect.find(name);
-  if (own != witness.scenario.expect.end() && own->second.contains(property)) return true;
-  return !variant.hardened && catalogue_.contains({name, property});
-}
 
 bool Tally::has_found(std::string_view property) const {
   return std::ranges::count(findings, property, &Finding::property) > 0;

@@ -1,30 +1,15 @@
-// What a run of many scenarios has found, and how that is judged, saved and reported.
+// What a run of many scenarios has found, and how that is saved and reported.
 #pragma once
 
 #include <cstdint>
 #include <filesystem>
-#include <set>
 #include <string>
-#include <utility>
 #include <vector>
 
 #include "fuzz/shrink.hpp"
 #include "report/result.hpp"
 
 namespace poolproof::fuzz {
-
-/// Which violations are no news.
-class KnownFindings {
- public:
-  /// From the catalogue. Where there is none, nothing is known.
-  KnownFindings();
-
-  /// Whether the scenario itself expects it or, of a faithful variant, the catalogue does.
-  [[nodiscard]] bool includes(const Witness& witness, const NamedVariant& variant) const;
-
- private:
-  std::set<std::pair<std::string, std::string>> catalogue_;  ///< Variant and property.
-};
 
 /// A violation of one property.
 struct Finding {

@@ -7,5 +7,6 @@ namespace poolproof::stress {
 
 report::Action define_bench(CLI::App& command);
 report::Action define_jvm(CLI::App& command);
+report::Action define_soak(CLI::App& command);
 
 }  // namespace poolproof::stress

@@ -13,6 +13,7 @@ struct Subcommand {
 };
 
 constexpr auto subcommands = std::to_array<Subcommand>({
+    {"soak", "Mix random calls, or play scenarios, with random delays", define_soak},
     {"bench", "Time the pool beside the JDK's, Boost.Asio's and oneTBB", define_bench},
     {"jvm", "Compare the jdk and tomcat variants with the real pools", define_jvm},
 });

@@ -2,6 +2,12 @@
 
 namespace poolproof::scenario {
 
+std::int64_t value_of(Stat stat, const Stats& stats) {
+  const std::array fields{stats.pool_size, stats.active,     stats.queued,   stats.completed,
+                          stats.largest,   stats.task_count, stats.submitted};
+  return fields.at(static_cast<std::size_t>(stat));
+}
+
 std::string_view fate_of(const TaskRecord& task) {
   if (task.worker_runs + task.caller_runs > 1) return "ran-twice";
   if (task.worker_runs > 0) return "ran";

@@ -42,6 +42,8 @@ struct Ledger {
   std::vector<TaskRecord> tasks;
 };
 
+std::int64_t value_of(Stat stat, const Stats& stats);
+
 /// "ran", "ran-on-caller", "ran-twice", "handed-back" or "unrun".
 std::string_view fate_of(const TaskRecord& task);
 

@@ -11,9 +11,7 @@
 namespace poolproof::scenario {
 
 void Monitor::judge_assertion(const PlannedStep& step, const Stats& stats) const {
-  const std::array fields{stats.pool_size, stats.active,     stats.queued,   stats.completed,
-                          stats.largest,   stats.task_count, stats.submitted};
-  const std::int64_t found = fields.at(static_cast<std::size_t>(step.stat));
+  const std::int64_t found = value_of(step.stat, stats);
   if (found == step.number) return;
   report_(property::assertion, fmt::format("`{}` is false: it is {}.", to_string(step), found));
 }

@@ -1,0 +1,28 @@
+#include "fuzz/known.hpp"
+
+#include "scenario/files.hpp"
+#include "scenario/property.hpp"
+
+namespace poolproof::fuzz {
+
+KnownFindings::KnownFindings() {
+  if (!std::filesystem::is_directory(scenario::catalog_folder())) return;
+  for (const scenario::ScenarioFile& file : scenario::load_all({}).files) {
+    for (const auto& [variant, properties] : file.scenario.expect) {
+      for (const std::string& property : properties) {
+        // One file's false `assert` says nothing of another's.
+        if (property != scenario::property::assertion) catalogue_.emplace(variant, property);
+      }
+    }
+  }
+}
+
+bool KnownFindings::includes(const scenario::Scenario& scenario, const NamedVariant& variant,
+                             const std::string& property) const {
+  const std::string name(variant.name);
+  const auto own = scenario.expect.find(name);
+  if (own != scenario.expect.end() && own->second.contains(property)) return true;
+  return !variant.hardened && catalogue_.contains({name, property});
+}
+
+}  // namespace poolproof::fuzz

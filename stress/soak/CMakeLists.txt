@@ -1,0 +1,13 @@
+# Nothing here needs the checker, so it all builds under the sanitizers.
+add_library(poolproof_rest STATIC rest.cpp)
+target_include_directories(poolproof_rest PUBLIC ..)
+poolproof_settings(poolproof_rest)
+
+add_library(poolproof_rounds STATIC accounts.cpp jitter.cpp mix.cpp play.cpp)
+target_link_libraries(poolproof_rounds PUBLIC poolproof_player poolproof_rest)
+poolproof_settings(poolproof_rounds UNITY FAST)
+
+add_library(poolproof_soak STATIC soak.cpp)
+target_link_libraries(poolproof_soak PUBLIC poolproof_rounds poolproof_report
+  PRIVATE poolproof_invent)
+poolproof_settings(poolproof_soak)

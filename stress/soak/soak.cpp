@@ -1,0 +1,182 @@
+#include "soak/soak.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <future>
+#include <memory>
+#include <thread>
+
+#include "fuzz/known.hpp"
+#include "report/formats.hpp"
+#include "report/jobs.hpp"
+#include "report/output.hpp"
+#include "report/table.hpp"
+#include "scenario/files.hpp"
+#include "scenario/property.hpp"
+#include "scenario/validate.hpp"
+#include "soak/jitter.hpp"
+
+namespace poolproof::soak {
+namespace {
+
+struct Case {
+  scenario::ScenarioFile file;  ///< With no path for the mix.
+  NamedVariant variant;
+};
+
+std::vector<Case> cases_of(const Settings& settings, std::vector<std::string>& errors) {
+  scenario::Selection selection{.files = {{.name = "mix"}}};
+  if (!settings.files.empty()) selection = scenario::load_all(settings.files);
+  errors = selection.errors;
+  std::vector<std::string_view> asked;
+  for (const std::string& name : settings.variants)
+    asked.push_back(scenario::variant_named(name).name);
+
+  std::vector<Case> cases;
+  for (const scenario::ScenarioFile& file : selection.files) {
+    for (const NamedVariant& named : scenario::variants_of(file.scenario)) {
+      const bool usual = named.hardened || !settings.files.empty();
+      if (asked.empty() ? usual : std::ranges::count(asked, named.name) > 0)
+        cases.push_back({file, named});
+    }
+  }
+  if (cases.empty() && errors.empty()) {
+    errors.emplace_back("none of these scenarios lists a variant that was asked for");
+  }
+  return cases;
+}
+
+/// One case, in a process of its own. It is never destroyed, since threads may be stuck in it.
+class Soak {
+ public:
+  Soak(const Case& item, const Settings& settings, std::optional<double> seconds)
+      : item_(item), settings_(settings), budget_(seconds) {
+    if (!item.file.path.empty()) plan_.emplace(item.file.scenario);
+  }
+
+  /// This thread is the watchdog. Throws what a round throws.
+  void run(report::WorkCounter& tasks) {
+    constexpr std::chrono::milliseconds tick{100};
+    ended_ = std::async(std::launch::async, &Soak::run_rounds, this);
+    // Ticks are counted, and not time, so that a process that was suspended has not hung.
+    std::uint64_t rounds = 0;
+    for (std::chrono::duration<double> stuck{}; stuck.count() < settings_.watchdog_seconds;) {
+      if (ended_.wait_for(tick) == std::future_status::ready) return ended_.get();
+      tasks = log_.tasks.load();
+      const std::uint64_t before = std::exchange(rounds, log_.rounds);
+      stuck += tick;
+      if (rounds != before) stuck = {};
+    }
+    log_.violate(
+        scenario::property::deadlock,
+        fmt::format("It has not ended in {} s. {}", settings_.watchdog_seconds, log_.pool_state()));
+  }
+
+  [[nodiscard]] report::Result result(const fuzz::KnownFindings& known) const {
+    report::Result result{.verdict = report::Verdict::sampled,
+                          .status = report::Status::expected,
+                          .executions = log_.rounds,
+                          .seconds = budget_.seconds_used(),
+                          .coverage = report::counted(log_.tasks, "task"),
+                          .extra = {{"tasks", log_.tasks.load()}}};
+    if (report::interrupted() || log_.rounds == 0) {
+      result.verdict = report::Verdict::inconclusive;
+      result.note = fmt::format("stopped by {}", report::Budget::cause());
+    }
+    for (const auto& [property, message] : log_.violations()) {
+      result.verdict = report::Verdict::violated;
+      result.note = fmt::format("seed {}", settings_.seed);
+      result.violated.push_back(property);
+      result.details += fmt::format("{} on {}, seed {}: {} is violated.\n  {}\n",
+                                    scenario::printable(item_.file.name), item_.variant.name,
+                                    settings_.seed, property, message);
+      if (!known.includes(item_.file.scenario, item_.variant, property)) {
+        result.status = report::Status::unexpected;
+      }
+    }
+    return result;
+  }
+
+ private:
+  void run_rounds() {
+    constexpr int most_left_blocked = 16;
+    Dice seeds(settings_.seed);
+    for (int left_blocked = 0; left_blocked < most_left_blocked && !is_done(); ++log_.rounds) {
+      const Variant variant = item_.variant.variant;
+      if (!plan_) {
+        mix_round(variant, seeds.next(), settings_.plant, log_);
+      } else if (play_round(*plan_, variant, seeds.next(), log_) == Threads::left_blocked) {
+        ++left_blocked;
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_done() const {
+    // A scenario may give no task, so its rounds count too.
+    const std::uint64_t work = std::max<std::uint64_t>(log_.tasks, log_.rounds);
+    return budget_.spent() || (settings_.tasks && work >= *settings_.tasks) ||
+           (settings_.rounds && log_.rounds >= *settings_.rounds);
+  }
+
+  const Case& item_;
+  const Settings& settings_;
+  const report::Budget budget_;
+  std::optional<scenario::Plan> plan_;
+  Log log_;
+  std::future<void> ended_;
+};
+
+report::Result failure(const std::string& how, std::uint64_t seed) {
+  const std::string note = fmt::format("seed {}; the soak {}", seed, how);
+  if (how.starts_with("exited with status 66")) {  // ThreadSanitizer's, after it has reported.
+    return {.verdict = report::Verdict::violated,
+            .status = report::Status::unexpected,
+            .violated = {std::string(scenario::property::data_race)},
+            .note = note};
+  }
+  return {.note = note};
+}
+
+}  // namespace
+
+report::Report run(const Settings& settings, const report::Budget& budget) {
+  report::Report report{.program = "pool-stress", .extra = {{"seed", settings.seed}}};
+  const std::vector<Case> cases = cases_of(settings, report.errors);
+  const fuzz::KnownFindings known;
+  const auto soak_one = [&](std::size_t index, report::WorkCounter& tasks) {
+    std::optional<double> share = budget.seconds_left();
+    if (share) *share /= static_cast<double>(cases.size() - index);
+    Soak& soak = *new Soak(cases[index], settings, share);
+    try {
+      soak.run(tasks);
+    } catch (const scenario::BadInput& error) {
+      return report::to_json(report::Report{
+          .results = {{.note = "the setup cannot be played"}},
+          .errors = {fmt::format("{}:{}", cases[index].file.path.string(), error.what())}});
+    }
+    return report::to_json(report::Report{.results = {soak.result(known)}});
+  };
+  const auto record = [&](std::size_t index, const report::JobEnd& end) {
+    const report::Report part =
+        end.output ? report::parse_report(*end.output)
+                   : report::Report{.results = {failure(end.failure, settings.seed)}};
+    report::Result& result = report.results.emplace_back(part.results.at(0));
+    result.subject = cases[index].file.name;
+    result.variant = cases[index].variant.name;
+    for (const std::string& error : part.errors) {
+      if (std::ranges::count(report.errors, error) == 0) report.errors.push_back(error);
+    }
+  };
+  report::ProgressLine progress;
+  const auto show = [&](std::size_t ended, std::uint64_t tasks) {
+    progress.show(
+        fmt::format("{} of {} done, {}", ended, cases.size(), report::counted(tasks, "task")));
+  };
+  // A round that hangs as the time runs out is still the watchdog's to report.
+  report::run_jobs({cases.size(), 1, soak_one, record, show, 2 * settings.watchdog_seconds},
+                   budget);
+  return report;
+}
+
+}  // namespace poolproof::soak
