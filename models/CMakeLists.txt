@@ -10,8 +10,8 @@ target_link_libraries(poolproof_support PUBLIC fmt::fmt PRIVATE ${UTF8PROC_LIBRA
 poolproof_settings(poolproof_support UNITY)
 
 add_subdirectory(checker)
-add_subdirectory(testkit)
 if(NOT POOLPROOF_TOOLS)
+  add_subdirectory(testkit)
   return()
 endif()
 
@@ -22,6 +22,7 @@ add_subdirectory(report)
 add_subdirectory(harness)
 add_subdirectory(fuzz)
 add_subdirectory(cli)
+add_subdirectory(testkit)
 if(POOLPROOF_TESTS)
   add_subdirectory(baseline)
   add_subdirectory(examples)

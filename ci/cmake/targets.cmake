@@ -14,8 +14,9 @@ endif()
 function(poolproof_settings target)
   cmake_parse_arguments(arg "FAST;UNITY" "" "" ${ARGN})
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Werror
-    -Wno-missing-field-initializers $<$<BOOL:${arg_FAST}>:-O2>)
+  target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow
+    -Wno-missing-field-initializers $<$<BOOL:${PROJECT_IS_TOP_LEVEL}>:-Werror>
+    $<$<BOOL:${arg_FAST}>:-O2>)
   set_target_properties(${target} PROPERTIES CXX_EXTENSIONS OFF EXPORT_COMPILE_COMMANDS ON
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin UNITY_BUILD ${arg_UNITY}
     UNITY_BUILD_BATCH_SIZE 0)

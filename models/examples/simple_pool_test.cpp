@@ -13,14 +13,12 @@ using testing::HasSubstr;
 template <Fault fault>
 using Checked = SimplePool<poolproof::CheckedSync, fault>;
 
-/// The property that the catalogue finds violated. The fuzzer must find the same.
 template <Fault fault>
-std::string violated() {
-  const check::PoolResult explored = check::attempt_pool<Checked<fault>>();
-  std::cout << explored.report;
-  EXPECT_THAT(explored.report, HasSubstr("simple_pool.hpp:"));
-  EXPECT_EQ(check::attempt_pool<Checked<fault>>(check::Mode::fuzz).property, explored.property);
-  return explored.property;
+std::string violated(check::Mode mode = check::Mode::explore) {
+  const check::PoolResult result = check::attempt_pool<Checked<fault>>(mode);
+  std::cout << result.report;
+  EXPECT_THAT(result.report, HasSubstr("simple_pool.hpp:"));
+  return result.property;
 }
 
 TEST(SimplePool, HoldsOnTheCatalogue) { check::explore_pool<Checked<Fault::none>>(); }
@@ -37,6 +35,12 @@ TEST(SimplePool, ATaskAcceptedAfterTheWorkersHaveLeftIsLost) {
 
 TEST(SimplePool, AWaitThatIgnoresRunningTasksReturnsEarly) {
   EXPECT_EQ(violated<Fault::idle_ignores_running>(), "await-idle");
+}
+
+TEST(SimplePool, TheFuzzerFindsEachFaultToo) {
+  EXPECT_EQ(violated<Fault::stop_outside_lock>(check::Mode::fuzz), "deadlock");
+  EXPECT_EQ(violated<Fault::accepts_after_stop>(check::Mode::fuzz), "no-lost-task");
+  EXPECT_EQ(violated<Fault::idle_ignores_running>(check::Mode::fuzz), "await-idle");
 }
 
 TEST(SimplePool, RunsOnRealThreads) {

@@ -26,6 +26,8 @@ if(POOLPROOF_TOOLS)
   poolproof_settings(poolproof_black_box UNITY)
 endif()
 
+include(install.cmake)
+
 if(POOLPROOF_TESTS AND POOLPROOF_TOOLS)
   add_subdirectory(tests)
 endif()

@@ -26,7 +26,7 @@ bool can_play(const BlackBox& pool, Verb verb) {
   if (verb == Verb::throw_error || verb == Verb::throw_rejected) return pool.survives_exceptions;
   constexpr std::array basic{Verb::execute, Verb::shutdown, Verb::await_termination,
                              Verb::open,    Verb::wait,     Verb::hold,
-                             Verb::expire};
+                             Verb::expire,  Verb::prestart, Verb::assert_stat};
   return std::ranges::count(basic, verb) > 0;
 }
 

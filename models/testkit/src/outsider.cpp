@@ -96,7 +96,7 @@ class Outsider {
         for (int i = 0; i < most_expiries && model::offer_time_out(); ++i) come_to_rest();
         return;
       default:
-        return;  // A task's `throw` is for run_task.
+        return;  // `throw` is for run_task. `prestart` and `assert` concern only our own pool.
     }
   }
 

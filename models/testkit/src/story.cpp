@@ -38,7 +38,9 @@ constexpr struct {
 /// What outlives the narrator, which the checker owns.
 struct Told {
   std::size_t events = 0;
-  std::map<std::string, Place> latest_places;  ///< By thread.
+  std::map<std::string, Place> latest_places;   ///< By thread.
+  std::map<std::uint64_t, std::string> names;   ///< By the thread's number.
+  std::map<std::size_t, std::uint64_t> spawns;  ///< The thread that each such event starts.
 };
 
 class Narrator : public checker::Observer {
@@ -50,7 +52,12 @@ class Narrator : public checker::Observer {
       reword_remark(operation, event);
     } else if (detail::is_pools(event.file)) {
       reword_pool_step(operation, event);
+    } else if (operation.action == Action::pause) {
+      event.text = "yields";
+      event.eventful = detail::is_users(event.file);
     }
+    told_.names[operation.thread] = event.thread;
+    if (operation.action == Action::spawn) told_.spawns[told_.events] = operation.after;
     locate(operation, event);
     if (!event.text.empty()) poolproof_step(static_cast<int>(++told_.events));
   }
@@ -102,6 +109,13 @@ void locate_blocked_threads(checker::Trace& trace, Told& told) {
   }
 }
 
+/// A pool's thread takes its name only once it runs.
+void name_started_threads(checker::Trace& trace, const Told& told) {
+  for (const auto& [index, thread] : told.spawns) {
+    if (told.names.contains(thread)) trace.events[index].text = "starts " + told.names.at(thread);
+  }
+}
+
 /// Cuts a message after its first line, and returns the rest, indented.
 std::string take_details(std::string& message) {
   std::string details;
@@ -132,6 +146,7 @@ std::string detail::tell(checker::Program program, const checker::Choices& choic
   program.narrator = [&] { return std::make_unique<Narrator>(told); };
   checker::Trace trace = checker::replay(program, choices, property);
   locate_blocked_threads(trace, told);
+  name_started_threads(trace, told);
   const std::string details = take_details(trace.message);
   return fmt::format("A schedule with {}{}:\n\n{}{}",
                      report::counted(trace.preemptions, "preemption"),

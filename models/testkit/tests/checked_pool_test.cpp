@@ -28,8 +28,9 @@ class CheckedPool : public testing::TestWithParam<NamedVariant> {
   static void expect_outcomes(const std::set<std::string>& outcomes, void (*body)(Pool::Options),
                               check::Where where = check::Where::current()) {
     const Variant variant = GetParam().variant;
-    const check::Result result = check::attempt([=] { body({.variant = variant}); },
-                                                check::Mode::explore, {.time_limit = 5min});
+    const check::Result result =
+        check::attempt([=] { body({.variant = variant}); }, check::Mode::explore,
+                       {.bound = 3, .time_limit = 5min});
     check::expect_pass(result, where);
     EXPECT_EQ(result.outcomes, outcomes);
   }

@@ -45,7 +45,7 @@ enum class Verdict : std::uint8_t {
 struct Result {
   Verdict verdict = Verdict::inconclusive;
   std::string report;    ///< For people: what was covered, or the trace and how to replay it.
-  std::string property;  ///< "assertion", "exception", "data-race", "deadlock" or "crash".
+  std::string property;  ///< Such as "assertion", "exception", "data-race" or "deadlock".
   std::string replay;    ///< The value of POOLPROOF_REPLAY that repeats the violation.
   std::set<std::string> outcomes;  ///< All that the body passed to record().
 

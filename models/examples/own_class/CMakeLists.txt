@@ -1,0 +1,10 @@
+cmake_minimum_required(VERSION 3.25)
+project(gate CXX)
+include(FetchContent)
+set(POOLPROOF_CHECKER ON)
+# The installed package if there is one, or else the sources in ./poolproof.
+FetchContent_Declare(poolproof SOURCE_DIR ${PROJECT_SOURCE_DIR}/poolproof FIND_PACKAGE_ARGS)
+FetchContent_MakeAvailable(poolproof)
+find_package(GTest REQUIRED)
+add_executable(gate_test gate_test.cpp)
+target_link_libraries(gate_test poolproof::checker GTest::gtest_main)
