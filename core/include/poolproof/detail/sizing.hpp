@@ -28,9 +28,10 @@ void Executor<R>::set_core_size(std::int64_t size) {
     raise = narrow(size) - core_.load();
     core_.store(narrow(size));
   }
-  if (count_of(ctl_.load()) > size) {
-    interrupt_idle_workers(Wake::all);
-  } else if (raise > 0) {
+  const bool surplus = count_of(ctl_.load()) > size;
+  if (surplus) interrupt_idle_workers(Wake::all);
+  // Repair [two-core-raises]. The surplus may be a later setter's, which left these workers to us.
+  if (raise > 0 && (!surplus || has(Repair::locked_sizes))) {
     // [raise-core]
     std::int64_t wanted = std::min(raise, static_cast<std::int64_t>(queue_.size()));
     while (wanted-- > 0 && add_worker(nullptr, Limit::core) == Answer::accepted) {
