@@ -4,7 +4,7 @@ project(poolproof VERSION 0.1.0 LANGUAGES CXX
 
 option(POOLPROOF_CHECKER "Build poolproof::checker, even without the programs" OFF)
 option(POOLPROOF_TOOLS "Build the checker and the programs" ${PROJECT_IS_TOP_LEVEL})
-option(POOLPROOF_ALL_TOOLS "Among the programs, build more than pool-check" ${PROJECT_IS_TOP_LEVEL})
+option(POOLPROOF_ALL_TOOLS "Among the programs, build pool-stress too" ${PROJECT_IS_TOP_LEVEL})
 option(POOLPROOF_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
 
 include(ci/cmake/targets.cmake)

@@ -17,8 +17,8 @@ constexpr const char* conformance_name = "conformance";
 
 /// The catalogue, and the busier scenarios beside it, which reach the table's rarer steps.
 std::vector<std::string> default_scenarios() {
-  const std::filesystem::path catalog = scenario::catalog_folder();
-  return {catalog.string(), (catalog.parent_path() / conformance_name).string()};
+  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
+  return {scenario::catalog_folder().string(), (prefix / "share/poolproof/conformance").string()};
 }
 
 double percent(std::size_t part, std::size_t whole) {

@@ -21,20 +21,14 @@ const KnownViolation* known_violation(const Subject& subject, std::string_view p
   return found == known_violations.end() ? nullptr : found;
 }
 
-/// An assumption that all variants share goes beside the theorem, and any other in a note.
 void state_assumptions(const Theorem& theorem, report::Result& result) {
-  std::vector<std::string> all;
-  std::vector<std::string> own;
-  for (const Assumption& assumption : theorem.assumptions) {
-    all.push_back(assumption.meaning);
-    if (assumption.scenario.empty()) {
-      result.coverage += ", " + assumption.meaning;
-    } else {
-      own.push_back(fmt::format("{} (see {})", assumption.meaning, assumption.scenario));
-    }
+  std::vector<std::string> assumptions;
+  for (const auto& [meaning, formula, scenario] : theorem.assumptions) {
+    assumptions.push_back(scenario.empty() ? meaning
+                                           : fmt::format("{} (see {})", meaning, scenario));
   }
-  result.extra["assumptions"] = all;
-  if (!own.empty()) result.note = fmt::format("if {}", fmt::join(own, " and "));
+  result.extra["assumptions"] = assumptions;
+  if (!assumptions.empty()) result.note = fmt::format("if {}", fmt::join(assumptions, " and "));
 }
 
 report::Result result_of(const Subject& subject, const Table& table, const Judgement& judgement) {

@@ -1,7 +1,6 @@
 #include "conformance/conformance.hpp"
 
 #include <algorithm>
-#include <limits>
 
 #include "conformance/translator.hpp"
 #include "harness/pool_program.hpp"
@@ -11,8 +10,7 @@ namespace {
 
 Parameters parameters_of(const scenario::Plan& plan, Variant variant) {
   using scenario::Verb;
-  // No scenario has enough tasks or threads to tell a larger size from this one.
-  constexpr int unbounded = std::numeric_limits<Value>::max();
+  constexpr int unbounded = Translator::largest_size;
   const auto size = [&](int value) { return static_cast<Value>(std::min(value, +unbounded)); };
   const bool renewal_resizes =
       plan.uses(Verb::renew_threads) && !variant.has(Repair::plain_renewal);
@@ -47,11 +45,11 @@ std::optional<std::string> Conformance::check(const scenario::Scenario& scenario
   const Parameters parameters = parameters_of(plan, variant_);
 
   std::optional<std::string> mismatch;
-  Translator translator(plan);
+  Translator translator(plan, variant_);
   const checker::Listener listen = [&](const auto& operation) { translator.hear(operation); };
   const auto conclude = [&](const checker::Choices& /*unused*/) {
     if (!mismatch) mismatch = follow(parameters, translator.sightings());
-    translator = Translator(plan);
+    translator = Translator(plan, variant_);
   };
   const auto go_on = [&](const checker::Progress& /*unused*/) {
     return !mismatch && !budget.spent();
@@ -76,7 +74,7 @@ std::optional<std::string> Conformance::check(const scenario::Scenario& scenario
                               .on_execution = conclude,
                               .limits = {.on_progress = go_on},
                               .on_operation = listen});
-    translator = Translator(plan);  // A limit may have cut the last execution short.
+    translator = Translator(plan, variant_);  // A limit may have cut the last execution short.
   }
   return mismatch;
 }

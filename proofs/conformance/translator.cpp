@@ -1,5 +1,9 @@
 #include "conformance/translator.hpp"
 
+#include <algorithm>
+#include <cstdlib>
+#include <utility>
+
 #include "scenario/validate.hpp"
 
 namespace poolproof::proofs {
@@ -12,7 +16,9 @@ using scenario::Verb;
 /// Thread 0 makes the pool, reads its stats and closes it, outside any of the scenario's steps.
 constexpr int director = 0;
 
-Access call_for(Verb verb) {
+Access call_for(Verb verb, Variant variant) {
+  const Verb sets_width = variant.threads_first() ? Verb::set_max : Verb::set_core;
+  if (verb == sets_width && follows_resizing(variant)) return Access::calls_resize;
   if (scenario::gives_task(verb)) return Access::calls_submit;
   if (verb == Verb::shutdown) return Access::calls_shutdown;
   if (verb == Verb::shutdown_now) return Access::calls_shutdown_now;
@@ -22,9 +28,13 @@ Access call_for(Verb verb) {
 
 }  // namespace
 
-Translator::Translator(const scenario::Plan& plan) : call_of_step_(plan.step_count) {
-  const auto add = [this](const scenario::Routine& routine) {
-    for (const auto& step : routine.steps) call_of_step_[step.index] = call_for(step.verb);
+Translator::Translator(const scenario::Plan& plan, Variant variant)
+    : call_of_step_(plan.step_count) {
+  if (follows_resizing(variant)) {
+    width_ = variant.threads_first() ? harness::Field::max : harness::Field::core;
+  }
+  const auto add = [&](const scenario::Routine& routine) {
+    for (const auto& step : routine.steps) call_of_step_[step.index] = call_for(step.verb, variant);
   };
   add(plan.setup);
   for (const scenario::Routine& routine : plan.threads) add(routine);
@@ -58,6 +68,8 @@ void Translator::translate(const Operation& operation) {
     on_ctl(operation);
   } else if (field == harness::Field::submitted) {
     on_submitted(operation);
+  } else if (field == width_) {
+    on_width(operation);
   } else if (field == harness::Field::main_lock && operation.succeeded) {
     see(operation, operation.action == Action::unlock ? Access::unlocks : Access::locks);
   }
@@ -125,6 +137,16 @@ void Translator::on_submitted(const Operation& operation) {
     const bool rises = value < after;
     value += rises ? 1 : -1;
     see_value(rises ? Access::increments_submitted : Access::decrements_submitted);
+  }
+}
+
+void Translator::on_width(const Operation& operation) {
+  const auto size = [](std::uint64_t value) {
+    return std::min(static_cast<int>(value), largest_size);
+  };
+  const int change = size(operation.after) - size(operation.before);
+  for (int unit = 0; unit < std::abs(change); ++unit) {
+    see(operation, change > 0 ? Access::raises_width : Access::lowers_width);
   }
 }
 

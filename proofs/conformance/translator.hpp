@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <vector>
 
 #include <poolproof/checker/operation.hpp>
@@ -16,7 +17,10 @@ namespace poolproof::proofs {
 /// For one execution of harness::pool_program.
 class Translator {
  public:
-  explicit Translator(const scenario::Plan& plan);
+  /// No scenario has enough tasks or threads to tell a larger size from this one.
+  static constexpr int largest_size = 2000;
+
+  Translator(const scenario::Plan& plan, Variant variant);
 
   /// Must be called while the execution stands at this operation.
   void hear(const checker::Operation& operation);
@@ -41,10 +45,12 @@ class Translator {
   void on_note(const checker::Operation& operation, const detail::Note& note);
   void on_ctl(const checker::Operation& operation);
   void on_submitted(const checker::Operation& operation);
+  void on_width(const checker::Operation& operation);
   void end_call(int thread, Access how);
   Sighting& see(const checker::Operation& operation, Access access);
 
   std::vector<Access> call_of_step_;
+  std::optional<harness::Field> width_;  ///< The size whose changes the table follows.
   bool pool_is_made_ = false;
   std::vector<checker::Operation> early_;  ///< Until then, its fields cannot be told apart.
   std::map<int, ThreadView> threads_;

@@ -36,6 +36,6 @@ Groups::Groups(const Table& table)
           table.threads("about_to_run", {"run_task.load", "run_task.unlock", "run_task.start"})),
       submitting(table.threads("submitting", {"submit.*", "execute*", "offer.*", "admit*",
                                               "is_at_max.*", "reject.*", "evict_head*", "force*"})),
-      full_width(table.variant().threads_first() ? var::max : var::core) {}
+      resizing(table.threads("resizing", {"resize.*", "resize>*"})) {}
 
 }  // namespace poolproof::proofs

@@ -17,8 +17,7 @@ struct Groups {
   Expr about_to_run;  ///< Workers that have a task in hand and have not started it.
   Expr submitting;    ///< Submissions in progress.
 
-  /// The width that a pool with queued tasks should have: max if threads come first, or else core.
-  Expr full_width;
+  Expr resizing;  ///< Calls of the setter of full width.
 };
 
 }  // namespace poolproof::proofs

@@ -30,9 +30,10 @@ class Invariant {
   void ranges() {
     Expr natural = always();
     for (Slot slot = parameters; slot < table_.slot_count(); ++slot) {
-      if (slot != submitted.slot) natural = natural && table_.value_of(slot) >= 0;
+      if (slot != submitted.slot && slot != resized.slot)
+        natural = natural && table_.value_of(slot) >= 0;
     }
-    claim("natural", "Nothing but the submitted count is ever negative.", natural);
+    claim("natural", "Only `submitted` and `resized` can be negative.", natural);
     claim("flags", "The run state and the flags stay in their ranges.",
           state <= terminated_ && locked <= 1 && failed <= 1 && rethrown <= 1);
     claim("queue-bounds", "The queue keeps to its capacity, and each hand-off has its worker.",
@@ -60,6 +61,8 @@ class Invariant {
                                            "shutdown/stop.extract", "shutdown/stop.count_out"}));
     claim("count", "The count in ctl is the number of threads that hold one.",
           count == at_.workers + at_.starting + at_.backing_out);
+    claim("fixed-sizes", "No setter moves the sizes of a pool that is not resizable.",
+          resizable == 1 || (resized == 0 && foreseen == 0 && growing == 0 && at_.resizing == 0));
     claim("count-bound", "While the sizes are fixed, the count is at most max.",
           resizable == 1 || count <= max);
     claim("roster", "The worker set holds the workers, and those about to start or to leave.",
@@ -160,29 +163,37 @@ class Invariant {
   }
 
   void width() {
-    const Expr excused = failed == 1 || resizable == 1 || !running_;
+    const Expr unfailing = failed == 0 && running_;
     claim("keeps-counts", "While running, only a failed thread creation gives a new count back.",
-          failed == 1 || !running_ || at_.backing_out == 0);
+          !unfailing || at_.backing_out == 0);
     claim("owed-while-queued", "No width is owed to an empty queue.", owed == 0 || queued > 0);
 
     // Each of these adds a worker, unless it finds the queue empty or the pool at full width.
-    const std::string limit = threads_first() ? "max" : "*";
-    const Expr promised = count + leaving_ +
-                          threads("adding", {"add_worker(null)/reserve(" + limit + ").load",
-                                             "add_worker(null)/reserve(" + limit + ").swap",
-                                             threads_first() ? "needs_replacement.empty" : ""});
+    const std::string reserve =
+        threads_first() ? "add_worker(null)/reserve(max)" : "add_worker(null)/reserve(*)";
+    std::vector<std::string> adding{reserve + ".load", reserve + ".swap"};
+    if (threads_first()) adding.emplace_back("needs_replacement.empty");
+    const Expr promised = count + leaving_ + threads("adding", adding);
+    const Expr target = full_width(table_.variant()) - foreseen;
     claim("replaced", "Each worker that has left a task queued is being replaced.",
-          excused || promised >= owed || promised >= at_.full_width);
+          !unfailing || resizable == 1 || promised >= owed || promised >= target);
     if (!has(Repair::recheck)) return;
 
+    const bool follows = follows_resizing(table_.variant());
+    const Expr excused = !unfailing || (follows ? never() : resizable == 1);
     const Expr busy =
         at_.about_to_run + at_.in_task + threads("starting_busy", {"add_worker(task)/start.*"});
-    const Expr expected = promised + fresh + threads("will_recheck", {"recheck_queued.load"});
+    const Expr expected = promised + threads("will_recheck", {"recheck_queued.load"}) +
+                          (threads_first() ? fresh : growing);
+    // Tomcat's setter goes on until there is no deficit, however many workers that takes.
+    const Expr making_up = threads_first() ? growing > 0 : never();
     claim("no-deficit", "Each task has a worker of its own coming, or full width is coming.",
-          excused || expected >= queued + busy || expected >= at_.full_width);
-    claim("fresh-reads", "A count that a recheck relies on is one that the pool will get back to.",
+          excused || making_up || expected >= queued + busy || expected >= target);
+    claim("still-growing", "While a raise is owed workers, a setter is at work.",
+          !unfailing || growing == 0 || at_.resizing > 0);
+    if (!threads_first()) return;
+    claim("fresh-reads", "A count that a thread relies on is one that the pool will get back to.",
           excused || fresh_count <= promised);
-    if (!threads_first()) claim("no-fresh-reads", "Only Tomcat's recheck has them.", fresh == 0);
   }
 
   void claim(std::string name, std::string meaning, const Expr& formula) {

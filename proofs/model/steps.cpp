@@ -16,6 +16,7 @@ void Steps::write() {
   try_terminate("try_terminate", Entry::unlocked, "try_terminate.done");
   shutdown();
   remove();
+  if (follows_resizing(table_.variant())) resize();
   other_calls();
 }
 
@@ -72,8 +73,18 @@ std::array<Row, 2> Steps::any_task_leaves(const Row& row) {
           leaves_queue(row.when(unchecked > 0).add(unchecked, -1))};
 }
 
-/// The step shows that no worker is missing, so no recheck in progress is relied on any more.
-Row Steps::width_suffices(const Row& row) { return row.set(fresh, 0).set(fresh_count, 0); }
+/// The step shows that no worker is missing, so no recheck or setter in progress is relied on.
+Row Steps::width_suffices(const Row& row) {
+  return row.set(fresh, 0).set(fresh_count, 0).set(growing, 0);
+}
+
+/// The thread loads ctl, and will find the count to be at least the size that it reads next. If the
+/// count is below full width now, a setter must be going to lower that to the count before then.
+Row Steps::finds_full_width(const Row& row) const {
+  if (!follows_resizing(table_.variant())) return row;
+  const Expr gap = full_width(table_.variant()) - count;
+  return row.set(foreseen, choose(gap > foreseen, gap, foreseen));
+}
 
 /// A test of core, max or core_timeout. Their reads are not steps: if they may change, the test may
 /// come out either way.

@@ -70,6 +70,7 @@ class Steps {
   void advance_run_state(const std::string& name, RunState target, const Next& next);
   void extract_many(const std::string& name, const Row& done, const Next& next);
   void remove();
+  void resize();
   void other_calls();
 
   // steps.cpp: what they share.
@@ -87,12 +88,15 @@ class Steps {
   static Row leaves_queue(const Row& row);
   static std::array<Row, 2> any_task_leaves(const Row& row);
   static Row width_suffices(const Row& row);
+  [[nodiscard]] Row finds_full_width(const Row& row) const;
   static Expr seen(const Expr& test);
 
   [[nodiscard]] bool has(Repair repair) const { return table_.variant().has(repair); }
   [[nodiscard]] bool threads_first() const { return table_.variant().threads_first(); }
 
   Table& table_;
+  const Expr core_ = threads_first() ? var::core : full_width(table_.variant());
+  const Expr max_ = threads_first() ? full_width(table_.variant()) : var::max;
   const Expr running_ = var::state == constant(RunState::running);
   const Expr draining_ = var::state == constant(RunState::shutdown);
   const Expr stopped_ = var::state >= constant(RunState::stop);

@@ -29,13 +29,14 @@ void Steps::reserve_worker(First first, Limit limit) {
   const std::string owner = add_worker_name(first);
   const std::string name = owner + (limit == Limit::core ? "/reserve(core)" : "/reserve(max)");
   const Next refuse = owner + (first == First::task ? ".refused" : ".done");
-  const Expr room = seen(count < (limit == Limit::core ? core : max));
+  const Expr room = seen(count < (limit == Limit::core ? core_ : max_));
   // However max changes, it is at least 1.
-  const Expr full = limit == Limit::core ? seen(count >= core) : count >= 1 && seen(count >= max);
+  const Expr full = limit == Limit::core ? seen(count >= core_) : count >= 1 && seen(count >= max_);
 
   const Row load = at(name + ".load", loads_ctl);
   const Row at_limit = load.when(running_ && full);
-  (first == First::null && limit == Limit::max ? width_suffices(at_limit) : at_limit).go(refuse);
+  const bool widens = first == First::null && (limit == Limit::max || !threads_first());
+  (widens ? finds_full_width(width_suffices(at_limit)) : at_limit).go(refuse);
   load.when(running_ && room).go(name + ".swap");
   swap_ctl(name + ".swap", running_ && room, name + ".load")
       .add(count, 1)

@@ -9,9 +9,9 @@ using enum Access;
 void Steps::execute() {
   const Next beyond_core = call_add_worker("execute(max)", First::task, Limit::max);
   const Row load = at("execute.load", loads_ctl);
-  load.when(seen(count < core)).go(call_add_worker("execute(core)", First::task, Limit::core));
-  load.when(seen(count >= core) && running_).go("offer.push");
-  load.when(seen(count >= core) && !running_).go(beyond_core);
+  load.when(seen(count < core_)).go(call_add_worker("execute(core)", First::task, Limit::core));
+  load.when(seen(count >= core_) && running_).go("offer.push");
+  load.when(seen(count >= core_) && !running_).go(beyond_core);
   at("execute.reload", loads_ctl).when(running_).go("offer.push");
   at("execute.reload", loads_ctl).when(!running_).go(beyond_core);
 
@@ -86,8 +86,8 @@ void Steps::recheck_width(const Row& load) {
         .set(fresh_count, choose(count > fresh_count, count, fresh_count))
         .go("recheck_queued.submitted");
   } else {
-    some.when(seen(count < core)).go(call_add_worker("recheck_queued", First::null, Limit::core));
-    some.when(seen(count >= core)).go("recheck_queued.accepted");
+    some.when(seen(count < core_)).go(call_add_worker("recheck_queued", First::null, Limit::core));
+    finds_full_width(some.when(seen(count >= core_))).go("recheck_queued.accepted");
   }
 }
 
@@ -123,7 +123,7 @@ void Steps::run_task() {
 }
 
 void Steps::get_task() {
-  const Expr timed = seen(core_timeout == 1 || count > core);
+  const Expr timed = seen(core_timeout == 1 || count > core_);
   for (const std::string from : {"get_task.load", "get_task.load(timed out)"}) {
     const Row load = at(from, loads_ctl);
     load.when(stopped_).go("get_task.release");
@@ -199,7 +199,7 @@ void Steps::process_worker_exit() {
 /// A location that ends in "(needed)" replaces the worker if it finds a task in the queue.
 void Steps::needs_replacement(const Row& load) {
   const Next replace = call_add_worker("run_worker", First::null, Limit::max);
-  const Expr min = choose(core_timeout == 1, 0, core);
+  const Expr min = choose(core_timeout == 1, 0, core_);
   const auto replace_unless_empty = [&](const std::string& from, const Next& otherwise) {
     at(from, reads_queue_size).when(queued > 0).go(replace);
     width_suffices(at(from, reads_queue_size).when(queued == 0)).go(otherwise);
@@ -210,9 +210,9 @@ void Steps::needs_replacement(const Row& load) {
   const bool looks_again = has(Repair::replacement) && threads_first();
   const Next enough = looks_again ? "needs_replacement.empty_again(needed)" : "run_worker.end";
   if (owes_core) {
-    load.when(seen(count >= min) && (count == 0 || seen(count < core)))
+    load.when(seen(count >= min) && (count == 0 || seen(count < core_)))
         .go("needs_replacement.empty(needed)");
-    load.when(count > 0 && seen(count >= core)).go("needs_replacement.empty");
+    finds_full_width(load.when(count > 0 && seen(count >= core_))).go("needs_replacement.empty");
   } else {
     load.when(count == 0 && seen(min == 0)).go("needs_replacement.empty(needed)");
     load.when(count > 0 && seen(min == 0)).go("needs_replacement.empty");

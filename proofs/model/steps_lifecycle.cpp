@@ -73,8 +73,58 @@ void Steps::remove() {
   resume("client", "try_terminate").go("client.return");
 }
 
-/// The constructor, the destructor, the setters, prestart, renewal, stats and the waits. Each does
-/// some of these things in some order, so the model lets any number of threads do all in any order.
+/// set_max_size if threads come first, or else set_core_size. Its store is a step for each unit.
+/// What follows may come in any order, but the last setter stays until it has added what a raise
+/// needs.
+void Steps::resize() {
+  call(calls_resize).when(resizable == 1).go("resize.any");
+  lock("resize.any").optional().go("resize.unlock");
+  at("resize.unlock", raises_width)
+      .add(resized, 1)
+      .add(growing, 1)
+      .set(foreseen, choose(foreseen > 0, foreseen + 1, 0))
+      .realistic_if(resized == 0 && (threads_first() ? always() : core < max))
+      .optional()
+      .stay();
+  at("resize.unlock", lowers_width)
+      .add(resized, -1)
+      .set(foreseen, choose(foreseen > 0, foreseen - 1, 0))
+      .realistic_if(never())
+      .optional()
+      .stay();
+  unlock("resize.unlock").go("resize.any");
+
+  const Row load = at("resize.any", loads_ctl);
+  const Row done = at("resize.any", returns);
+  if (threads_first() && !has(Repair::grow_on_raise)) {
+    load.stay();
+    return done.end();
+  }
+  if (threads_first()) {
+    load.set(fresh_count, choose(count > fresh_count, count, fresh_count)).stay();
+    at("resize.any", loads_submitted)
+        .set(growing, choose(submitted <= fresh_count, 0, growing))
+        .stay();
+    at("resize.any", none).go(call_add_worker("resize", First::null, Limit::max));
+  } else {
+    load.stay();
+    at("resize.any", reads_queue_size)
+        .set(growing, choose(queued < growing, queued, growing))
+        .stay();
+    at("resize.any", none)
+        .set(growing, choose(growing > 0, growing - 1, 0))
+        .go(call_add_worker("resize", First::null, Limit::core));
+  }
+  resume("resize", "add_worker(null)").go("resize.any");
+  resume("resize", "add_worker(null)", "threw").go("resize.any");
+  const Expr setters = threads_at("resize.any") + threads_at("resize.unlock") +
+                       threads_at("resize>add_worker(null)");
+  done.when(growing == 0 || setters > 1 || !running_ || failed == 1).end();
+}
+
+/// The constructor, the destructor, the other setters, prestart, renewal, stats and the waits. Each
+/// does some of these things in some order, so the model lets any number of threads do all in any
+/// order.
 void Steps::other_calls() {
   call(calls_other).go("other.any");
   at("other.any", returns).optional().end();
@@ -88,7 +138,7 @@ void Steps::other_calls() {
 
   const Row any = at("other.any", none).optional();
   any.go(call_add_worker("other", First::null, Limit::core));
-  if (has(Repair::grow_on_raise)) {
+  if (has(Repair::grow_on_raise) && !follows_resizing(table_.variant())) {
     at("other.any", loads_submitted).optional().stay();
     any.go(call_add_worker("other", First::null, Limit::max));
   }

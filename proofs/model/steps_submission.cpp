@@ -75,7 +75,7 @@ void Steps::offer() {
   const Next recheck("execute", "recheck_queued", ".load");
   if (!threads_first()) return push("offer.push", recheck, at("offer.push", finds_full), grow);
 
-  const Expr wants_thread = roster < max && submitted > roster;
+  const Expr wants_thread = roster < max_ && submitted > roster;
   at("offer.push", loads_ctl).optional().stay();
   at("offer.push", loads_submitted).optional().stay();
   at("offer.push", declines).realistic_if(wants_thread).go(grow);
@@ -112,8 +112,8 @@ void Steps::admit(const std::string& answer, const Next& give_up) {
 void Steps::is_at_max() {
   lock("is_at_max.lock").go("is_at_max.load");
   const Row load = at("is_at_max.load", loads_ctl);
-  load.when(!running_ || seen(count >= max)).go("is_at_max.unlock(yes)");
-  load.when(running_ && seen(count < max)).go("is_at_max.unlock(no)");
+  load.when(!running_ || seen(count >= max_)).go("is_at_max.unlock(yes)");
+  load.when(running_ && seen(count < max_)).go("is_at_max.unlock(no)");
   unlock("is_at_max.unlock(yes)").go(begin_reject());
   unlock("is_at_max.unlock(no)").go("execute.load");
 }

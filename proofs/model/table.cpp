@@ -13,38 +13,41 @@
 namespace poolproof::proofs {
 
 std::string_view name_of(Access access) {
-  constexpr std::array<std::string_view, 32> names{"goes on",
-                                                   "finds no task",
-                                                   "calls execute",
-                                                   "calls shutdown",
-                                                   "calls shutdown_now",
-                                                   "calls remove",
-                                                   "calls purge",
-                                                   "makes another call",
-                                                   "returns",
-                                                   "throws",
-                                                   "loads ctl",
-                                                   "swaps ctl",
-                                                   "fails to swap ctl",
-                                                   "decrements ctl",
-                                                   "stores ctl",
-                                                   "loads submitted",
-                                                   "increments submitted",
-                                                   "decrements submitted",
-                                                   "locks",
-                                                   "unlocks",
-                                                   "declines the task",
-                                                   "enqueues",
-                                                   "finds the queue full",
-                                                   "dequeues",
-                                                   "extracts a task",
-                                                   "reads the queue's size",
-                                                   "starts a thread",
-                                                   "gets no thread",
-                                                   "ends",
-                                                   "starts a task",
-                                                   "ends a task",
-                                                   "runs the terminated hook"};
+  constexpr auto names = std::to_array<std::string_view>({"goes on",
+                                                          "finds no task",
+                                                          "calls execute",
+                                                          "calls shutdown",
+                                                          "calls shutdown_now",
+                                                          "calls remove",
+                                                          "calls purge",
+                                                          "calls a setter",
+                                                          "makes another call",
+                                                          "returns",
+                                                          "throws",
+                                                          "loads ctl",
+                                                          "swaps ctl",
+                                                          "fails to swap ctl",
+                                                          "decrements ctl",
+                                                          "stores ctl",
+                                                          "loads submitted",
+                                                          "increments submitted",
+                                                          "decrements submitted",
+                                                          "raises a size by 1",
+                                                          "lowers a size by 1",
+                                                          "locks",
+                                                          "unlocks",
+                                                          "declines the task",
+                                                          "enqueues",
+                                                          "finds the queue full",
+                                                          "dequeues",
+                                                          "extracts a task",
+                                                          "reads the queue's size",
+                                                          "starts a thread",
+                                                          "gets no thread",
+                                                          "ends",
+                                                          "starts a task",
+                                                          "ends a task",
+                                                          "runs the terminated hook"});
   static_assert(names.size() == static_cast<std::size_t>(Access::runs_hook) + 1);
   return names.at(static_cast<std::size_t>(access));
 }
@@ -52,6 +55,10 @@ std::string_view name_of(Access access) {
 Expr constant(RunState state) {
   constexpr std::array names{"RUNNING", "SHUTDOWN", "STOP", "TIDYING", "TERMINATED"};
   return named(names.at(static_cast<std::size_t>(state)), static_cast<int>(state));
+}
+
+Expr full_width(Variant variant) {
+  return named("full_width", (variant.threads_first() ? var::max : var::core) + var::resized);
 }
 
 int Step::change_at(Slot location) const {

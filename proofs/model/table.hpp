@@ -31,6 +31,7 @@ enum class Access : std::uint8_t {
   calls_shutdown_now,
   calls_remove,
   calls_purge,
+  calls_resize,
   calls_other,
   returns,
   throws,
@@ -42,6 +43,8 @@ enum class Access : std::uint8_t {
   loads_submitted,
   increments_submitted,
   decrements_submitted,
+  raises_width,
+  lowers_width,
   locks,
   unlocks,
   declines,
@@ -125,6 +128,13 @@ class Table {
   Variant variant_;
   std::vector<std::string> names_;
 };
+
+/// The width that a pool with queued tasks should have: max if threads come first, or else core.
+Expr full_width(Variant variant);
+
+/// Whether the table follows the setter of full width step by step. Otherwise `resized` stays 0,
+/// and nothing is known of the sizes of a resizable pool.
+constexpr bool follows_resizing(Variant variant) { return variant.has(Repair::locked_sizes); }
 
 /// A run state, as a named constant.
 Expr constant(RunState state);

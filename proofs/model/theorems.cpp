@@ -35,7 +35,9 @@ std::vector<Theorem> theorems_of(const Table& table, Variant base) {
   const Expr at_rest = table.at_rest();
   const Expr running = state == constant(RunState::running);
   const Expr terminated = state == constant(RunState::terminated);
-  const Assumption fixed_sizes{"no resizing", resizable == 0};
+  const Expr width = full_width(table.variant());
+  std::vector<Assumption> sizes;
+  if (!follows_resizing(base)) sizes.push_back({"the pool is never resized", resizable == 0});
 
   std::vector<Theorem> theorems{
       {property::worker_count,
@@ -70,16 +72,14 @@ std::vector<Theorem> theorems_of(const Table& table, Variant base) {
       {property::no_stranding,
        "At rest with a task queued, no worker is idle. If the pool is running, and no thread "
        "creation has failed, the count is at least full width.",
-       {fixed_sizes},
-       at_rest && state < constant(RunState::stop) && queued > 0,
-       at.waiting == 0 && (!running || failed == 1 || count >= at.full_width)},
+       sizes, at_rest && foreseen == 0 && state < constant(RunState::stop) && queued > 0,
+       at.waiting == 0 && (!running || failed == 1 || count >= width)},
 
       {property::replacement_worker,
        "At rest and running, if the queue has not been empty since the latest retirement, and no "
        "thread creation has failed, the count is at least full width or what it was before.",
-       {fixed_sizes},
-       at_rest && running && owed > 0,
-       failed == 1 || count >= at.full_width || count >= owed},
+       sizes, at_rest && foreseen == 0 && running && owed > 0,
+       failed == 1 || count >= width || count >= owed},
 
       {property::termination,
        "A shut-down pool at rest with no task running on a worker is TERMINATED, unless a failed "

@@ -8,8 +8,8 @@
 namespace poolproof::proofs::var {
 
 // Parameters. They are symbolic, and no step writes them.
-inline constexpr Variable core{0, "core", "The core size."};
-inline constexpr Variable max{1, "max", "The maximum size."};
+inline constexpr Variable core{0, "core", "The core size, at first."};
+inline constexpr Variable max{1, "max", "The maximum size, at first."};
 inline constexpr Variable capacity{2, "capacity", "The queue's capacity. 0 is a direct hand-off."};
 inline constexpr Variable core_timeout{3, "core_timeout", "1 if core threads may time out."};
 inline constexpr Variable resizable{
@@ -23,37 +23,43 @@ inline constexpr Variable queued{8, "queued", "Tasks in the queue."};
 inline constexpr Variable handed{9, "handed", "Tasks in a direct hand-off, not yet picked up."};
 inline constexpr Variable submitted{10, "submitted", "Tomcat's submitted count."};
 inline constexpr Variable locked{11, "locked", "1 while the main lock is held."};
+inline constexpr Variable resized{12, "resized", "How far the setters have moved full width."};
 
 // Summaries of what threads know.
-inline constexpr Variable unchecked{12, "unchecked",
+inline constexpr Variable unchecked{13, "unchecked",
                                     "Queued tasks whose submitters have yet to recheck the state."};
-inline constexpr Variable woken{13, "woken", "Workers in take() that are sure to be interrupted."};
-inline constexpr Variable uncounted{14, "uncounted",
+inline constexpr Variable woken{14, "woken", "Workers in take() that are sure to be interrupted."};
+inline constexpr Variable uncounted{15, "uncounted",
                                     "Tasks drained or purged, and still in the submitted count."};
 inline constexpr Variable fresh{
-    15, "fresh", "Rechecks that have read the count since the width was last found sufficient."};
-inline constexpr Variable fresh_count{16, "fresh_count", "The highest count that those have read."};
+    16, "fresh", "Rechecks that have read the count since the width was last found sufficient."};
+inline constexpr Variable fresh_count{17, "fresh_count", "The highest count that those have read."};
+inline constexpr Variable growing{
+    18, "growing", "Workers that the setters who raised full width have yet to add."};
+inline constexpr Variable foreseen{
+    19, "foreseen", "How far full width has yet to fall, to a value that some thread will read."};
 
-// History, for the theorems. No guard reads it.
-inline constexpr Variable offered{17, "offered", "Tasks given to the pool."};
-inline constexpr Variable started{18, "started", "Starts of tasks, by workers or by callers."};
-inline constexpr Variable refused{19, "refused",
+// History, for the theorems.
+inline constexpr Variable offered{20, "offered", "Tasks given to the pool."};
+inline constexpr Variable started{21, "started", "Starts of tasks, by workers or by callers."};
+inline constexpr Variable refused{22, "refused",
                                   "Submissions that threw, other than from the task."};
-inline constexpr Variable dropped{20, "dropped",
+inline constexpr Variable dropped{23, "dropped",
                                   "Tasks discarded, removed, handed back, cancelled or skipped."};
-inline constexpr Variable highest{21, "highest", "The highest run state so far."};
-inline constexpr Variable hooks{22, "hooks", "Calls of the terminated hook."};
+inline constexpr Variable highest{24, "highest", "The highest run state so far."};
+inline constexpr Variable hooks{25, "hooks", "Calls of the terminated hook."};
 inline constexpr Variable owed{
-    23, "owed", "The count before the latest retirement, if the queue has not been empty since."};
-inline constexpr Variable failed{24, "failed", "1 once a thread creation has failed."};
-inline constexpr Variable rethrown{25, "rethrown",
+    26, "owed", "The count before the latest retirement, if the queue has not been empty since."};
+inline constexpr Variable failed{27, "failed", "1 once a thread creation has failed."};
+inline constexpr Variable rethrown{28, "rethrown",
                                    "1 once a task run by its caller has thrown RejectedExecution."};
 
 /// In the order of their slots.
-inline constexpr std::array all{
-    core,    max,       capacity, core_timeout, resizable, state,     count,  roster,      queued,
-    handed,  submitted, locked,   unchecked,    woken,     uncounted, fresh,  fresh_count, offered,
-    started, refused,   dropped,  highest,      hooks,     owed,      failed, rethrown};
+inline constexpr std::array all{core,    max,       capacity, core_timeout, resizable, state,
+                                count,   roster,    queued,   handed,       submitted, locked,
+                                resized, unchecked, woken,    uncounted,    fresh,     fresh_count,
+                                growing, foreseen,  offered,  started,      refused,   dropped,
+                                highest, hooks,     owed,     failed,       rethrown};
 
 inline constexpr Slot parameters = state.slot;
 

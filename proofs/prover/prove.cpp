@@ -42,18 +42,22 @@ std::vector<Answer> induct(const Table& table, const std::vector<Theorem>& theor
 void ask_solver(const Table& table, const std::vector<Theorem>& theorems, const Solver& solver,
                 Proof& proof) {
   const std::vector<Answer> can_fail = induct(table, theorems, solver, proof);
+  for (Judgement& judgement : proof.judgements) {
+    judgement.doubt = "it does not follow from the lemmas, and no counterexample was found";
+  }
+  if (std::ranges::count(can_fail, Answer::unsat) == 0) return;
+
   const std::vector<Answer> can_hold = solver.check(vacuity_script(table, proof.lemmas, theorems));
   for (std::size_t index = 0; index < table.steps.size(); ++index) {
     if (can_hold[index] != Answer::sat) proof.dead_steps.push_back(&table.steps[index]);
   }
   for (std::size_t index = 0; index < theorems.size(); ++index) {
     Judgement& judgement = proof.judgements[index];
-    if (can_fail[index] != Answer::unsat) {
-      judgement.doubt = "it does not follow from the lemmas, and no counterexample was found";
-    } else if (can_hold[table.steps.size() + index] != Answer::sat) {
-      judgement.doubt = "its hypothesis is never true";
-    } else {
+    if (can_fail[index] != Answer::unsat) continue;
+    if (can_hold[table.steps.size() + index] == Answer::sat) {
       judgement.verdict = Verdict::proved;
+    } else {
+      judgement.doubt = "its hypothesis is never true";
     }
   }
 }

@@ -43,7 +43,8 @@ std::size_t fingerprint(const State& state, std::size_t current) {
 int price_of(const Step& step) {
   if (step.urge == Urge::mishap) return 2;
   if (step.from) return 0;
-  return step.access == Access::calls_submit || step.access == Access::calls_shutdown ? 1 : 3;
+  if (step.access == Access::calls_submit || step.access == Access::calls_shutdown) return 1;
+  return step.access == Access::calls_resize ? 2 : 3;
 }
 
 class PathSearch {
@@ -55,13 +56,26 @@ class PathSearch {
     for (int allowance = 1; allowance <= most_allowance; ++allowance) {
       for (const Parameters& pool : small_pools) {
         left_at_.clear();
-        if (visit(State(pool), 0, allowance)) return Path{pool, moves_};
+        if (visit(State(pool), 0, allowance)) return checked({pool, moves_});
       }
     }
     return std::nullopt;
   }
 
  private:
+  /// The search reads the sizes as they are, even beside a setter, as a pool that is not resizable
+  /// does. This takes the path once more, with nothing but the table's own guards.
+  [[nodiscard]] std::optional<Path> checked(Path path) const {
+    const auto resizes = [](const Move& move) { return move.step->access == Access::calls_resize; };
+    path.parameters.resizable = std::ranges::any_of(path.moves, resizes);
+    State state(path.parameters);
+    for (const auto& [step, thread, child] : path.moves) {
+      if (!state.can_take(*step, thread)) return std::nullopt;
+      state = state.after(*step, thread, child);
+    }
+    return broken_.holds(state.values) ? std::optional(path) : std::nullopt;
+  }
+
   bool visit(const State& state, std::size_t current, int left) {
     if (out_of_means() || moves_.size() == most_moves) return false;
     const auto [seen, is_new] = left_at_.try_emplace(fingerprint(state, current), left);
@@ -116,8 +130,8 @@ class PathSearch {
   }
 
   static bool is_open(const State& state, const Step& step, std::size_t thread) {
-    return step.access != Access::calls_other && state.can_take(step, thread) &&
-           step.realistic.holds(state.values);
+    if (!step.from) return step.access != Access::calls_other;
+    return state.can_take(step, thread) && step.realistic.holds(state.values);
   }
 
   static std::size_t spare_stack(const State& state) {

@@ -28,7 +28,7 @@ struct Path {
 std::optional<Path> find_counterexample(const Table& table, const Theorem& theorem,
                                         const report::Budget& budget);
 
-/// A line for each step that another thread could notice, and then the last state.
+/// A line for each step, apart from returns to a caller, and then the last state.
 std::string to_text(const Table& table, const Path& path);
 
 }  // namespace poolproof::proofs

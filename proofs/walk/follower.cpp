@@ -70,8 +70,9 @@ bool Follower::advance(const Sighting& sighting) {
     if (!next_.empty() && std::ranges::all_of(next_, is_done)) owners_[thread].reset();
   } else {
     // The theorems speak of the table's rest, so the code's must be one.
-    std::ranges::copy_if(candidates_, std::back_inserter(next_),
-                         [&](const Candidate& each) { return index_.at_rest(each.state); });
+    std::ranges::copy_if(candidates_, std::back_inserter(next_), [&](const Candidate& each) {
+      return index_.at_rest(each.state) && each.state.values[var::foreseen.slot] == 0;
+    });
   }
   if (next_.empty()) return false;
   candidates_.swap(next_);
