@@ -57,7 +57,10 @@ class Director {
     for (const scenario::Routine& routine : plan_.threads) {
       start_client(routine, [this, &routine] {
         model::await([this] { return racing_; });
-        for (const PlannedStep& step : routine.steps) player_.perform(step);
+        for (const PlannedStep& step : routine.steps) {
+          player_.perform(step);
+          if (step.verb == Verb::destroy) judge_destructor();
+        }
       });
     }
     model::await_rest();
@@ -85,10 +88,7 @@ class Director {
     if (player_.pool() != nullptr) {
       cue(Cue::Kind::closing_destroy);
       player_.destroy_pool();
-      if (unfinished_threads() != 0) {
-        model::violate(scenario::property::worker_count,
-                       "The destructor has returned, but a worker is still alive.");
-      }
+      judge_destructor();
     }
     come_to_rest();
   }
@@ -106,6 +106,12 @@ class Director {
 
   [[noreturn]] static void refuse(const PlannedStep& step, const char* cause) {
     model::refuse(fmt::format("{}: the setup step `{}` {}", step.line, to_string(step), cause));
+  }
+
+  void judge_destructor() const {
+    if ((unfinished_threads() & ~clients_) == 0) return;
+    model::violate(scenario::property::worker_count,
+                   "The destructor has returned, but a worker is still alive.");
   }
 
   void come_to_rest() {

@@ -313,5 +313,15 @@ TEST_F(MonitorTest, AFailedCreationExcusesAWaitForThePoolButNoOtherBlockedCall) 
   EXPECT_EQ(violated(), Names{"deadlock"});
 }
 
+TEST_F(MonitorTest, AWaiterThatSleepsThroughTerminationIsADeadlockAtThatRest) {
+  begin("await-termination");
+  monitor().judge_rest({});
+  EXPECT_EQ(violated(), Names{});
+  monitor().on_terminated();
+  advance(RunState::terminated);
+  monitor().judge_rest({});
+  EXPECT_EQ(violated(), Names{"deadlock"});
+}
+
 }  // namespace
 }  // namespace poolproof::scenario

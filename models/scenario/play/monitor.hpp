@@ -91,6 +91,7 @@ class Monitor {
   void judge_count(detail::Ctl ctl) const;
   void judge_rejection(Mask call, const char* what) const;
   void judge_tasks(const RestView& view) const;
+  void judge_waiters(const RestView& view) const;
   void judge_queue(const RestView& view) const;
   void judge_workers(const RestView& view) const;
 

@@ -19,6 +19,7 @@ void Monitor::judge_assertion(const PlannedStep& step, const Stats& stats) const
 void Monitor::judge_rest(const RestView& view) const {
   judge_workers(view);
   judge_tasks(view);
+  judge_waiters(view);
   if (view.queued != 0) judge_queue(view);
 
   if (state() != RunState::running && state() != RunState::terminated && on_workers_ == 0 &&
@@ -65,6 +66,19 @@ void Monitor::judge_tasks(const RestView& view) const {
     report_(property::futures_resolve,
             fmt::format("{} has ended or been dropped, but its future is not ready.",
                         plan_.names_of(owed)));
+  }
+}
+
+/// Closing cannot show a lost wake-up of these, because its shutdown wakes them all again.
+void Monitor::judge_waiters(const RestView& view) const {
+  for (const PlannedStep* step : doing_) {
+    if (step == nullptr) continue;
+    if ((step->verb == Verb::await_termination && state() == RunState::terminated) ||
+        (step->verb == Verb::await_idle && (view.queued | on_workers_) == 0)) {
+      report_(property::deadlock,
+              fmt::format("`{}` is still blocked, though what it waits for has happened.",
+                          to_string(*step)));
+    }
   }
 }
 
