@@ -4,8 +4,10 @@ import re
 import shutil
 import sys
 import tomllib
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NoReturn
 
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
@@ -14,7 +16,7 @@ CATALOG = ROOT / "models/catalog"
 HEADERS = {path: path.read_text() for path in sorted(INCLUDE.rglob("*.hpp"))}
 
 
-def give_up(reason):
+def give_up(reason: object) -> NoReturn:
     print(f"{sys.argv[0]}: {reason}", file=sys.stderr)
     sys.exit(2)
 
@@ -29,7 +31,7 @@ class Place:
     signature: str | None = None
 
 
-def places_named(name):
+def places_named(name: str) -> Iterator[Place]:
     """The definitions of the executor's function of that name, and the headers of that name."""
     definition = re.compile(rf"^(\w.* Executor<R>::{name}\([^{{]*) {{\n(?s:.*?)^}}$", re.MULTILINE)
     for header, text in HEADERS.items():
@@ -50,13 +52,13 @@ class Mutant:
     killed_by: str = ""
     without: str = ""
     equivalent: str = ""
-    conformance: str = ""
+    conformance: bool = False
 
     @property
-    def name(self):
+    def name(self) -> str:
         return f"{self.scope}.{self.fault}"
 
-    def locate(self):
+    def locate(self) -> Place:
         """Where it applies, which must be exactly one place."""
         hits = [
             place
@@ -67,16 +69,16 @@ class Mutant:
             raise LookupError(f"{self.name}: `{self.old}` is in {self.scope} {len(hits)} times")
         return hits[0]
 
-    def plant(self, folder):
+    def plant(self, folder: Path) -> None:
         """Copies core/include to the folder, with this fault in it."""
         place = self.locate()
         text = HEADERS[place.header]
         shutil.copytree(INCLUDE, folder, dirs_exist_ok=True)
-        faulty = text[: place.start] + text[place.start :].replace(self.old, self.new, 1)
+        faulty = text[:place.start] + text[place.start:].replace(self.old, self.new, 1)
         (folder / place.header.relative_to(INCLUDE)).write_text(faulty)
 
 
-def load(names=()):
+def load(names: Sequence[str] = ()) -> list[Mutant]:
     """All the mutants, or those that have one of these names or scopes."""
     mutants = [
         Mutant(scope, fault, **keys)

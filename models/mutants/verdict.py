@@ -5,10 +5,14 @@ import json
 import subprocess
 import tempfile
 import tomllib
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mutant import CATALOG, give_up
+
+CONFORM = "conform --searched 20 --runs 60 --variant jdk-hardened --variant tomcat-hardened".split()
 
 
 @dataclass(frozen=True)
@@ -17,45 +21,47 @@ class Check:
     variant: str
     without: str = ""
 
-    def arguments(self):
-        words = [CATALOG / f"{self.scenario}.toml", "--variant", self.variant]
+    def arguments(self) -> list[str]:
+        words = [f"{CATALOG / self.scenario}.toml", "--variant", self.variant, "--jobs", "1"]
         return words + ["--without", self.without] if self.without else words
 
 
 @dataclass
-class Kill:
+class Difference:
+    """Between what a mutant violates in one check and what the sound pool does."""
+
     check: Check
-    gained: list = field(default_factory=list)  # Violated by the mutant alone.
-    lost: list = field(default_factory=list)  # Violated upstream, but no longer by the mutant.
+    gained: list[str]
+    lost: list[str]  # An upstream defect that a complete search of the mutant does not find.
+    complete: bool
 
     @property
-    def properties(self):
+    def properties(self) -> list[str]:
         return self.gained + self.lost
 
 
-def named_check(mutant):
-    """The check that its entry names, and the property."""
-    scenario, variant, wanted = mutant.killed_by.split()
-    return Check(scenario, variant, mutant.without), wanted
-
-
-def search(program, arguments):
+def pool_check(program: Path, arguments: Sequence[str]) -> tuple[int, list[dict[str, Any]]]:
     """The exit status of `pool-check check`, and its results."""
     with tempfile.TemporaryDirectory() as folder:
         report = Path(folder, "report.json")
-        command = [program, "check", *arguments, "--jobs", "1", "--out", folder, "--json", report]
+        command = [str(program), "check", *arguments, "--out", folder, "--json", str(report)]
         done = subprocess.run(command, text=True, capture_output=True)
         if not report.exists():
             give_up(f"{program} wrote no report:\n{done.stdout}{done.stderr}")
         return done.returncode, json.loads(report.read_text())["results"]
 
 
-def whole_catalog():
-    """Every scenario on the hardened variants that it supports, and on their faithful twins."""
-    for variant in ("jdk-hardened", "tomcat-hardened", "jdk", "tomcat"):
+def conform(program: Path, seconds: int) -> int:
+    """The exit status of `pool-prove conform`: 1 if the code takes a step that the proofs lack."""
+    command = [str(program), *CONFORM, "--time-limit", str(seconds)]
+    return subprocess.run(command, cwd=program.parent, capture_output=True).returncode
+
+
+def hardened_catalog() -> Iterator[Check]:
+    for variant in ("jdk-hardened", "tomcat-hardened"):
         for path in sorted(CATALOG.glob("*.toml")):
             file = tomllib.loads(path.read_text())
-            supported = variant.startswith("jdk") or file["pool"].get("queue") != 0
+            supported = variant == "jdk-hardened" or file["pool"].get("queue") != 0
             if supported and variant in file.get("variants", [variant]):
                 yield Check(path.stem, variant)
 
@@ -63,32 +69,27 @@ def whole_catalog():
 class Judge:
     """Only a reported violation counts, never a crash or a limit."""
 
-    def __init__(self, sound_program, seconds):
+    def __init__(self, sound_program: Path, seconds: int) -> None:
         self.sound_program = sound_program
         self.limit = ["--time-limit", str(seconds)]
 
     @functools.cache
-    def sound_violations(self, check):
+    def sound_violations(self, check: Check) -> Any:
         """From the same build with no fault, so that nothing but the fault can cause a kill."""
-        status, results = search(self.sound_program, check.arguments())
+        status, results = pool_check(self.sound_program, check.arguments())
         if status != 0:
             give_up(f"with no fault, {check.scenario} on {check.variant} exits with {status}")
         return results[0]["violated"]
 
-    def compare(self, program, check, *options):
-        result = search(program, [*check.arguments(), *self.limit, *options])[1][0]
-        found = result["violated"]
-        if result["complete"] and not found and check.variant.endswith("hardened"):
-            return Kill(check), result
+    def compare(self, program: Path, check: Check, *options: str) -> Difference:
+        result = pool_check(program, [*check.arguments(), *self.limit, *options])[1][0]
+        found, complete = result["violated"], result["complete"]
         sound = self.sound_violations(check)
         gained = [name for name in found if name not in sound]
-        lost = [name for name in sound if name not in found and result["complete"]]
-        return Kill(check, gained, lost), result
+        lost = [name for name in sound if name not in found and complete]
+        return Difference(check, gained, lost, complete)
 
-    def run(self, program, check, wanted=None):
-        """A kill or None, and whether the search came to an answer."""
-        kill, result = self.compare(program, check, "--stop-at-first")
-        enough = wanted in kill.properties if wanted else kill.properties
-        if not enough and result["violated"] and not result["complete"]:
-            kill, result = self.compare(program, check)
-        return kill if kill.properties else None, result["complete"]
+    def seek(self, program: Path, check: Check, wanted: str) -> Difference:
+        """The first violation is usually the one wanted, and a faulty pool may never settle."""
+        first = self.compare(program, check, "--stop-at-first")
+        return first if first.complete or wanted in first.gained else self.compare(program, check)

@@ -4,15 +4,17 @@ Only the harness includes the pool, so only that is compiled again, without opti
 precompiled header. Its objects go ahead of the built libraries on the program's own link line.
 """
 
+import contextlib
 import hashlib
 import os
 import re
 import shlex
 import shutil
 import subprocess
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from mutant import HEADERS, INCLUDE, ROOT, give_up
+from mutant import HEADERS, INCLUDE, ROOT, Mutant, give_up
 
 BUILD = Path(os.environ.get("POOLPROOF_BUILD", ROOT / "build")).resolve()
 
@@ -27,35 +29,33 @@ template {signature};
 """
 
 
-def call(command, folder=BUILD):
-    done = subprocess.run(command, cwd=folder, text=True, capture_output=True)
+def call(command: Sequence[str | Path]) -> str:
+    done = subprocess.run(command, cwd=BUILD, text=True, capture_output=True)
     if done.returncode != 0:
         give_up(f"this failed: {shlex.join(map(str, command))}\n{done.stdout}{done.stderr}")
     return done.stdout
 
 
-def digest(*texts):
+def digest(*texts: str) -> str:
     return hashlib.sha256("\0".join(texts).encode()).hexdigest()[:16]
 
 
-def last_command(target):
+def last_command(target: str) -> list[str]:
     """The words of the command with which Ninja makes the target."""
     line = call(["ninja", "-t", "commands", "-s", target])
     return [word for word in shlex.split(line) if word not in (":", "&&")]
 
 
 class Workshop:
-    def __init__(self, name, targets, flags=()):
+    def __init__(self, name: str, targets: Sequence[str]) -> None:
         if not (BUILD / "build.ninja").exists():
             give_up(f"{BUILD} is not a Ninja build folder: run ci/build, or set POOLPROOF_BUILD")
         call(["ninja", *targets])
-        archived = last_command("poolproof_harness")
-        harness = next(word for word in archived if re.search(r"poolproof_harness\.dir/", word))
-        words = last_command(harness)
-        self.unit = words[-1]
-        self.flags = list(flags)
+        commands = call(["ninja", "-t", "commands", "poolproof_harness"])
+        words = shlex.split(re.findall(r".* -c \S*/poolproof_harness\.dir/.*", commands)[0])
+        self.unit = Path(words[-1])
         compiler = last_command("bin/pool-check")[0]
-        self.compiler = [compiler, "-w", *filter(re.compile(r"-(D|I|std=)").match, words), *flags]
+        self.compiler = [compiler, "-w", *filter(re.compile(r"-(D|I|std=)").match, words)]
 
         # What was built is kept for as long as no source of the harness changes.
         sources = call([*self.compiler, "-MM", "-MT", "", self.unit])
@@ -66,9 +66,12 @@ class Workshop:
             self.folder.mkdir(parents=True)
         self.header = self.folder / "standard.hpp"
         self.precompile()
-        self.sound = self.compile(self.unit, INCLUDE, self.folder / "sound.o")
 
-    def precompile(self):
+    def sound(self) -> Path:
+        """The harness with no fault."""
+        return self.compile(self.unit, INCLUDE, self.folder / "sound.o")
+
+    def precompile(self) -> None:
         """Everything that the pool includes from the standard library, and the checker's face."""
         names = set(re.findall(r"#include <(\w+)>", "".join(HEADERS.values())))
         names |= {"fmt/core.h", "poolproof/checker/runtime.hpp", "poolproof/checker/model.hpp"}
@@ -78,13 +81,14 @@ class Workshop:
         self.header.write_text("".join(f"#include <{name}>\n" for name in sorted(names)))
         call([*self.compiler, "-x", "c++-header", self.header, "-o", compiled])
 
-    def compile(self, source, include, output):
+    def compile(self, source: Path, include: Path, output: Path) -> Path:
         if not output.exists():
             compiler, *flags = self.compiler
-            call([compiler, f"-I{include}", *flags, "-include", self.header, "-c", source, "-o", output])
+            flags = [f"-I{include}", *flags, "-include", str(self.header)]
+            call([compiler, *flags, "-c", source, "-o", output])
         return output
 
-    def objects_with(self, mutant):
+    def objects_with(self, mutant: Mutant) -> list[Path]:
         """A harness with this mutant's fault, as objects in the order in which to link them."""
         folder = self.folder / f"{mutant.name}-{digest(mutant.old, mutant.new)}"
         mutant.plant(folder)
@@ -93,12 +97,19 @@ class Workshop:
             return [self.compile(self.unit, folder, folder / "harness.o")]
         source = folder / "function.cpp"
         source.write_text(ONE_FUNCTION.format(signature=signature))
-        return [self.compile(source, folder, folder / "function.o"), self.sound]
+        return [self.compile(source, folder, folder / "function.o"), self.sound()]
 
-    def link(self, target, objects):
+    def link(self, target: str, objects: Sequence[Path]) -> Path:
         """The program that is built as `target`, but on these objects. It lies beside the first."""
         compiler, *words = last_command(target)
         program = objects[0].with_name(Path(target).name)
-        words[words.index("-o") + 1] = program
-        call([compiler, *self.flags, *objects, *words])
+        words[words.index("-o") + 1] = str(program)
+        call([compiler, *objects, *words])
         return program
+
+    @contextlib.contextmanager
+    def linked(self, target: str, objects: Sequence[Path]) -> Iterator[Path]:
+        """The same, for a while: a program for each mutant would fill gigabytes."""
+        program = self.link(target, objects)
+        yield program
+        program.unlink()

@@ -225,7 +225,7 @@ void Executor<R>::process_worker_exit(Worker& worker, Exit exit) {
 
   const Ctl c = ctl_.load();
   if (at_least(c, RunState::stop)) return;
-  // A worker that ends abruptly is always replaced. [task-throws]
+  // A worker that ends abruptly is always replaced. [thrower-is-replaced]
   if (exit == Exit::abrupt || needs_replacement(c)) add_worker(nullptr, Limit::max);
 }
 

@@ -139,7 +139,7 @@ void Executor<R>::close() {
 template <Runtime R>
 bool Executor<R>::take_back(TaskId id, Task& task) {
   task = queue_.extract(id);
-  try_terminate();  // The queue may be empty now. [submit-vs-shutdown]
+  try_terminate();  // The queue may be empty now. [remove-after-shutdown]
   return static_cast<bool>(task);
 }
 

@@ -33,7 +33,7 @@ class Executor<R>::Tally {
     if (std::exchange(held_, false)) pool_.submitted_.fetch_sub(1);
   }
 
-  /// Repair [submitted-drift]. Tomcat gives the share back only when force finds the queue full.
+  /// Repair [refused-after-shutdown]. Tomcat gives it back only when force finds the queue full.
   void settle() {
     if (pool_.has(Repair::exact_count)) give_back();
   }
@@ -129,7 +129,7 @@ TaskId Executor<R>::force(Task& task, Timeout wait, Tally& tally) {
     tally.give_back();
     throw RejectedExecution(refusal::full);
   }
-  // Repair [force-after-shutdown] [force-no-worker]
+  // Repair [force-no-worker]. Only a variant without queue_before_reject comes here.
   if (has(Repair::recheck) && recheck_queued(task, id) != Answer::accepted) {
     throw RejectedExecution(refusal::shut_down);
   }
