@@ -1,19 +1,12 @@
 #include <algorithm>
 #include <array>
-#include <map>
 
 #include "cli/commands.hpp"
 
 namespace poolproof::cli {
 namespace {
 
-struct Subcommand {
-  const char* name;
-  const char* description;
-  report::Action (*define)(CLI::App&);
-};
-
-constexpr auto subcommands = std::to_array<Subcommand>({
+constexpr auto subcommands = std::to_array<report::Subcommand>({
     {"check", "Search every schedule up to a preemption bound (the default)", define_check},
     {"fuzz", "Sample schedules, of given or of invented scenarios", define_fuzz},
     {"sweep", "Search every scenario up to a size", define_sweep},
@@ -39,21 +32,15 @@ bool needs_default_subcommand(const std::vector<std::string>& arguments) {
   if (arguments.empty()) return true;
   const std::string& first = arguments.front();
   return first != "-h" && first != "--help" && first != "--version" &&
-         std::ranges::count(subcommands, first, &Subcommand::name) == 0;
+         std::ranges::count(subcommands, first, &report::Subcommand::name) == 0;
 }
 
 int run(std::vector<std::string> arguments) {
   CLI::App app("Model-checks the thread pool on scenarios.", "pool-check");
-  std::map<const CLI::App*, report::Action> actions;
-  for (const Subcommand& subcommand : subcommands) {
-    CLI::App* const command = app.add_subcommand(subcommand.name, subcommand.description);
-    actions[command] = subcommand.define(*command);
-  }
-  app.require_subcommand(1);
+  const report::Action action = report::add_subcommands(app, subcommands);
   app.footer(overview);
   if (needs_default_subcommand(arguments)) arguments.insert(arguments.begin(), "check");
-  return report::run_program(app, std::move(arguments),
-                             [&] { return actions.at(app.get_subcommands().front())(); });
+  return report::run_program(app, std::move(arguments), action);
 }
 
 }  // namespace

@@ -8,7 +8,9 @@
 #include <cstdint>
 #include <functional>
 #include <iostream>
+#include <map>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -59,6 +61,23 @@ inline void add_seed_option(CLI::App& command, std::uint64_t& seed) {
   command
       .add_option_function<std::string>("--seed", set_seed, "Default: a new one, always printed")
       ->type_name("N");
+}
+
+struct Subcommand {
+  const char* name;
+  const char* description;
+  Action (*define)(CLI::App&);  ///< Adds its options, and returns what it then does.
+};
+
+/// Returns the action that runs whichever of them was chosen.
+inline Action add_subcommands(CLI::App& app, std::span<const Subcommand> subcommands) {
+  std::map<const CLI::App*, Action> actions;
+  for (const Subcommand& subcommand : subcommands) {
+    CLI::App* const command = app.add_subcommand(subcommand.name, subcommand.description);
+    actions[command] = subcommand.define(*command);
+  }
+  app.require_subcommand(1);
+  return [&app, actions] { return actions.at(app.get_subcommands().front())(); };
 }
 
 /// A program's main(): adds --version, reads the arguments, catches Ctrl-C and runs the action.
