@@ -1,18 +1,12 @@
-# poolproof::checker: the checker for other people's code. libbacktrace comes with GCC.
-find_library(POOLPROOF_BACKTRACE_LIBRARY backtrace REQUIRED
-  HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES})
-find_path(POOLPROOF_BACKTRACE_INCLUDE_DIR backtrace.h REQUIRED
-  HINTS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} PATH_SUFFIXES include)
-
+# poolproof::checker: the checker for other people's code.
 add_library(poolproof_testkit STATIC
   src/repeating.cpp src/run.cpp src/schedule.cpp src/search.cpp src/story.cpp src/symbols.cpp)
 add_library(poolproof::checker ALIAS poolproof_testkit)
 target_include_directories(poolproof_testkit PUBLIC include)
 target_link_libraries(poolproof_testkit PUBLIC poolproof::pool poolproof_checker
-  PRIVATE poolproof_support ${POOLPROOF_BACKTRACE_LIBRARY})
-# A trace takes its lines from debugging information. GCC's other headers must not hide clang's.
-target_compile_options(poolproof_testkit PUBLIC -g
-  PRIVATE -idirafter${POOLPROOF_BACKTRACE_INCLUDE_DIR})
+  PRIVATE poolproof_support)
+# A trace takes its lines from debugging information.
+target_compile_options(poolproof_testkit PUBLIC -g)
 poolproof_settings(poolproof_testkit UNITY)
 
 # poolproof::catalog: the scenarios and the fuzzer, for other people's pools.

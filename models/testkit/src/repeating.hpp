@@ -2,8 +2,8 @@
 // restoring what the body allocated, so a body that keeps state elsewhere could pass wrongly.
 #pragma once
 
-#include <cstddef>
-#include <span>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include <poolproof/checker/search.hpp>
@@ -22,10 +22,13 @@ class OuterMemory {
   void require_unchanged() const;
 
  private:
-  std::span<const char> stack_;
-  std::span<const char> statics_;
-  std::vector<char> stack_before_;
-  std::vector<char> statics_before_;
+  struct Copy {
+    std::string what;
+    std::string_view now;
+    std::string before{now};
+  };
+
+  std::vector<Copy> copies_;
 };
 
 }  // namespace poolproof::check::detail

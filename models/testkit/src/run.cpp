@@ -35,7 +35,7 @@ Result unpack(const std::string& text) {
 }
 
 Result search_in_child(const detail::Request& request) {
-  detail::load_symbols();  // Once, and not in every child.
+  detail::static_variables();  // Read once, and not in every child.
   report::JobEnd end;
   report::run_jobs({.count = 1,
                     .run = [&](auto, auto&) { return pack(detail::search_here(request)); },

@@ -17,6 +17,7 @@
 #include "repeating.hpp"
 #include "report/table.hpp"
 #include "story.hpp"
+#include "symbols.hpp"
 
 namespace poolproof::check {
 namespace detail {
@@ -161,6 +162,10 @@ Result examine(const Request& request) {
   Result result = conclusion(found, request);
   for (const std::string& outcome : found.outcomes) {
     if (outcome.starts_with(users_outcome)) result.outcomes.insert(outcome.substr(1));
+  }
+  if (static_variables().empty()) {
+    result.report +=
+        "Writes to static variables were not looked for: that needs nm, and symbols.\n";
   }
   if (found.weaker_orders) {
     result.report +=

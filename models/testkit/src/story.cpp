@@ -2,8 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
+#include <set>
+#include <vector>
 
 #include <poolproof/checker/detail/calls.hpp>
 #include <poolproof/checker/model.hpp>
@@ -35,10 +38,18 @@ constexpr struct {
   char may_block;
 } marks{};
 
+/// Where a thread was at one operation.
+struct Sighting {
+  std::string thread;
+  std::size_t event = 0;              ///< The index of its own event, or else of the next.
+  Place place;                        ///< To show if none of the calls is the user's.
+  std::vector<std::uintptr_t> calls;  ///< The innermost first.
+};
+
 /// What outlives the narrator, which the checker owns.
 struct Told {
   std::size_t events = 0;
-  std::map<std::string, Place> latest_places;   ///< By thread.
+  std::vector<Sighting> sightings;
   std::map<std::uint64_t, std::string> names;   ///< By the thread's number.
   std::map<std::size_t, std::uint64_t> spawns;  ///< The thread that each such event starts.
 };
@@ -58,7 +69,7 @@ class Narrator : public checker::Observer {
     }
     told_.names[operation.thread] = event.thread;
     if (operation.action == Action::spawn) told_.spawns[told_.events] = operation.after;
-    locate(operation, event);
+    if (operation.action != Action::time_out) sight(event);  // That may be on another stack.
     if (!event.text.empty()) poolproof_step(static_cast<int>(++told_.events));
   }
 
@@ -84,28 +95,35 @@ class Narrator : public checker::Observer {
   }
 
   /// std::unique_lock, an operator and the pool cannot pass on their caller's line.
-  void locate(const Operation& operation, Event& event) {
-    Place& latest = told_.latest_places[event.thread];
-    if (detail::is_users(event.file)) {
-      latest = {event.file, event.line};
-    } else if (operation.action != Action::time_out) {  // That may be told on another stack.
-      const bool in_pool = detail::is_pools(event.file);
-      latest = detail::users_place().value_or(in_pool ? Place{event.file, event.line} : Place{});
-    }
-    event.file = latest.file;
-    event.line = latest.line;
+  void sight(const Event& event) {
+    Sighting& sighting = told_.sightings.emplace_back(Sighting{event.thread, told_.events});
+    const bool is_users = detail::is_users(event.file);
+    if (is_users || detail::is_pools(event.file)) sighting.place = {event.file, event.line};
+    if (!is_users) sighting.calls = detail::calls_in_progress();
   }
 
   Told& told_;
 };
 
-/// The checker itself adds an event for each thread of a deadlock.
-void locate_blocked_threads(checker::Trace& trace, Told& told) {
-  for (std::size_t index = told.events; index < trace.events.size(); ++index) {
+/// An event with no sighting is a time-out, or a thread blocked in a deadlock. It stands where its
+/// thread was last seen.
+void locate_events(checker::Trace& trace, const Told& told) {
+  std::set<std::uintptr_t> calls;
+  for (const Sighting& each : told.sightings) calls.insert(each.calls.begin(), each.calls.end());
+  const std::map<std::uintptr_t, Place> places = detail::users_places(calls);
+
+  std::map<std::string, Place> latest;
+  auto next = told.sightings.begin();
+  for (std::size_t index = 0; index < trace.events.size(); ++index) {
+    for (; next != told.sightings.end() && next->event <= index; ++next) {
+      const auto call =
+          std::ranges::find_if(next->calls, [&](auto at) { return places.contains(at); });
+      latest[next->thread] = call != next->calls.end() ? places.at(*call) : next->place;
+    }
     Event& event = trace.events[index];
     if (detail::is_users(event.file)) continue;
-    event.file = told.latest_places[event.thread].file;
-    event.line = told.latest_places[event.thread].line;
+    event.file = latest[event.thread].file;
+    event.line = latest[event.thread].line;
   }
 }
 
@@ -141,11 +159,10 @@ void detail::fail_assertion(const char* file, int line, std::string_view message
 
 std::string detail::tell(checker::Program program, const checker::Choices& choices,
                          const std::string& property) {
-  load_symbols();
   Told told;
   program.narrator = [&] { return std::make_unique<Narrator>(told); };
   checker::Trace trace = checker::replay(program, choices, property);
-  locate_blocked_threads(trace, told);
+  locate_events(trace, told);
   name_started_threads(trace, told);
   const std::string details = take_details(trace.message);
   return fmt::format("A schedule with {}{}:\n\n{}{}",

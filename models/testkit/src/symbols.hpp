@@ -1,9 +1,13 @@
-// What the running program's symbols and debugging information say about an address.
+// What the running executable's symbols and debugging information say, as binutils reads them.
 #pragma once
 
-#include <optional>
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace poolproof::check::detail {
 
@@ -12,17 +16,23 @@ struct Place {
   int line = 0;
 };
 
-/// Reading them needs more stack than a checked thread has, so do this first.
-void load_symbols();
-
 /// Whether the file is neither ours nor the standard library's.
 bool is_users(std::string_view file);
 bool is_pools(std::string_view file);
 
-/// The innermost line of the user's on this stack. Nothing if it has none, or was built without -g.
-std::optional<Place> users_place();
+/// The calls in progress on this stack, the innermost first.
+std::vector<std::uintptr_t> calls_in_progress();
 
-/// The linker's name for the variable at this address, or nothing.
-std::string variable_at(const void* address);
+/// Those of the calls that stand on a line of the user's. One built without -g has none.
+std::map<std::uintptr_t, Place> users_places(const std::set<std::uintptr_t>& calls);
+
+struct Variable {
+  std::string name;
+  const char* address = nullptr;
+  std::size_t size = 0;
+};
+
+/// The writable static variables, read at the first call. A stripped executable has none.
+const std::vector<Variable>& static_variables();
 
 }  // namespace poolproof::check::detail
