@@ -11,3 +11,8 @@ add_library(poolproof_soak STATIC soak.cpp)
 target_link_libraries(poolproof_soak PUBLIC poolproof_rounds poolproof_report
   PRIVATE poolproof_invent)
 poolproof_settings(poolproof_soak)
+
+if(POOLPROOF_TESTS)
+  poolproof_test(soak_test SOURCES soak_test.cpp LIBRARIES poolproof_report)
+  add_dependencies(soak_test pool-stress)
+endif()

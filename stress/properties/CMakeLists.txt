@@ -1,0 +1,3 @@
+poolproof_test(properties_test
+  SOURCES parts_test.cpp round_trip_test.cpp state_machine_test.cpp seed.cpp
+  LIBRARIES poolproof_invent poolproof_report poolproof_rest rapidcheck)
