@@ -89,6 +89,11 @@ Upstream::ScratchFolder::~ScratchFolder() {
 Upstream::Upstream(const std::string& tomcat_classpath)
     : driver_(start_driver(tomcat_classpath, classes_.path)) {
   nlohmann::json::parse(next_answer()).get_to(versions_);
+  // Later pools start their threads without calling Thread.start, which the driver overrides.
+  if (std::stoi(versions_.at("jdk")) != 17) {
+    throw scenario::BadInput("this needs JDK 17, and the PATH has " + versions_.at("jdk") +
+                             "; install the Debian package openjdk-17-jdk-headless");
+  }
 }
 
 std::vector<std::string> Upstream::outcomes(const scenario::Scenario& scenario, Variant variant,
