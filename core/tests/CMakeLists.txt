@@ -1,0 +1,8 @@
+poolproof_test(pool_tests
+  SOURCES allocation.cpp futures.cpp growth.cpp hooks.cpp lifetime.cpp options.cpp queues.cpp
+    rejection.cpp threads.cpp
+  LIBRARIES poolproof::pool)
+
+# allocation.cpp stands between the tests and operator new. Replacing the operator instead would
+# clash with the sanitizers' own.
+target_link_options(pool_tests PRIVATE LINKER:--wrap=_Znwm)
