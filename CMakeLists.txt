@@ -6,6 +6,7 @@ option(POOLPROOF_CHECKER "Build poolproof::checker, even without the programs" O
 option(POOLPROOF_TOOLS "Build the checker and the programs" ${PROJECT_IS_TOP_LEVEL})
 option(POOLPROOF_ALL_TOOLS "Among the programs, build pool-stress too" ${PROJECT_IS_TOP_LEVEL})
 option(POOLPROOF_TESTS "Build the tests and the examples" ${PROJECT_IS_TOP_LEVEL})
+option(POOLPROOF_INSTALL "Add the rules that install and package it" ${PROJECT_IS_TOP_LEVEL})
 
 include(ci/cmake/targets.cmake)
 
@@ -18,4 +19,7 @@ if(POOLPROOF_TOOLS)
 endif()
 if(POOLPROOF_TOOLS AND POOLPROOF_ALL_TOOLS)
   add_subdirectory(stress)
+endif()
+if(POOLPROOF_INSTALL)
+  include(ci/cmake/package.cmake)
 endif()
