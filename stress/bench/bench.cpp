@@ -131,12 +131,12 @@ class Benchmark {
     add_result("retirements", growth.retirements == settings_.retirements).extra = {
         {"retirements", growth.retirements},
         {"resident_bytes", growth.resident_bytes},
-        {"mapped_bytes", growth.mapped_bytes},
+        {"mappings", growth.mappings},
         {"threads", growth.threads}};
     sentences_ +=
-        fmt::format("After {}: {:+.0f} KiB resident, {:+.0f} KiB mapped, {:+} threads.\n",
+        fmt::format("After {}: {:+.0f} KiB resident, {:+} mappings, {:+} threads.\n",
                     report::counted(static_cast<std::uint64_t>(growth.retirements), "retirement"),
-                    growth.resident_bytes / 1024, growth.mapped_bytes / 1024, growth.threads);
+                    growth.resident_bytes / 1024, growth.mappings, growth.threads);
   }
 
   void measure_scaling() {

@@ -24,18 +24,13 @@ inline double per_second(std::int64_t count, Clock::time_point start) {
   return static_cast<double>(count) / std::chrono::duration<double>(Clock::now() - start).count();
 }
 
-struct Footprint {
-  double mapped = 0;
-  double resident = 0;
-};
-
-/// In bytes, after the allocator has given back what it can.
-inline Footprint footprint() {
+/// After the allocator has given back what it can.
+inline double resident_bytes() {
   malloc_trim(0);
-  Footprint pages;
-  std::ifstream("/proc/self/statm") >> pages.mapped >> pages.resident;
-  const auto page = static_cast<double>(sysconf(_SC_PAGESIZE));
-  return {pages.mapped * page, pages.resident * page};
+  double mapped_pages = 0;
+  double resident_pages = 0;
+  std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
+  return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
 template <class Pool>
@@ -89,9 +84,9 @@ Samples memory(Pool& pool, const Workload& workload) {
     release.wait();
   });
   held.wait();
-  const double before = footprint().resident;
+  const double before = resident_bytes();
   for (std::int64_t i = 0; i < workload.tasks; ++i) pool.execute([] {});
-  const double after = footprint().resident;
+  const double after = resident_bytes();
   release.count_down();
   pool.drain();
   return {(after - before) / static_cast<double>(workload.tasks)};

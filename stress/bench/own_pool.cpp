@@ -1,4 +1,5 @@
 // This project's pool, in its default variant.
+#include <algorithm>
 #include <ctime>
 #include <filesystem>
 #include <iterator>
@@ -38,6 +39,11 @@ std::int64_t live_threads() {
   return std::distance(std::filesystem::directory_iterator("/proc/self/task"), {});
 }
 
+std::int64_t mappings() {
+  std::ifstream maps("/proc/self/maps");
+  return std::count(std::istreambuf_iterator<char>(maps), {}, '\n');
+}
+
 double process_microseconds() { return 1e6 * static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 }  // namespace
@@ -66,12 +72,10 @@ Growth growth_over(std::int64_t retirements, const std::function<bool()>& stop_e
     return done;
   };
   retire(1'000);  // The C library fills its caches of stacks and arenas.
-  const Footprint before = footprint();
-  const std::int64_t threads_before = live_threads();
+  const Growth before{0, resident_bytes(), mappings(), live_threads()};
   const std::int64_t done = retire(retirements);
-  const Footprint after = footprint();
-  return {done, after.resident - before.resident, after.mapped - before.mapped,
-          live_threads() - threads_before};
+  return {done, resident_bytes() - before.resident_bytes, mappings() - before.mappings,
+          live_threads() - before.threads};
 }
 
 }  // namespace poolproof::bench

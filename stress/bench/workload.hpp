@@ -47,7 +47,7 @@ double idle_processor_time();
 struct Growth {
   std::int64_t retirements = 0;
   double resident_bytes = 0;
-  double mapped_bytes = 0;  ///< A thread that nobody joins keeps its stack mapped.
+  std::int64_t mappings = 0;  ///< A thread that nobody joins keeps its stack mapped.
   std::int64_t threads = 0;
 };
 
