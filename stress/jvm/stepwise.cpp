@@ -24,6 +24,8 @@ namespace model = checker::model;
 constexpr const char* followed = "to the end";
 constexpr std::size_t number_width = 4;
 
+constexpr std::uint64_t quick_samples = 30;
+constexpr std::uint64_t thorough_samples = 3'000;
 constexpr std::uint64_t quick_executions = 200;
 constexpr std::uint64_t thorough_executions = 2'000'000;
 
@@ -136,13 +138,22 @@ Comparison search(const Trail& trail, const report::Budget& budget, Effort effor
     follower->run();
     model::finish();
   };
-  const checker::SearchResult result = checker::explore(
-      {main},
-      {.bound = trail.explored.empty() ? std::optional(0) : std::nullopt,
-       .stop_at_first = true,
-       .spurious_wakeups = false,
-       .limits = {.executions = effort == Effort::quick ? quick_executions : thorough_executions,
-                  .on_progress = [&](const auto&) { return !budget.spent(); }}});
+  const checker::Limits limits{
+      .executions = effort == Effort::quick ? quick_executions : thorough_executions,
+      .on_progress = [&](const auto&) { return !budget.spent(); }};
+  // Where many threads race, sampling comes on the JVM's schedule long before a search would.
+  if (!trail.explored.empty() &&
+      checker::sample({main}, {.runs = effort == Effort::quick ? quick_samples : thorough_samples,
+                               .stop_at_first = true,
+                               .limits = limits})
+          .outcomes.contains(followed)) {
+    return {Agreement::searched};
+  }
+  const checker::SearchResult result =
+      checker::explore({main}, {.bound = trail.explored.empty() ? std::optional(0) : std::nullopt,
+                                .stop_at_first = true,
+                                .spurious_wakeups = false,
+                                .limits = limits});
   if (result.outcomes.contains(followed)) {
     return {trail.explored.empty() ? Agreement::at_once : Agreement::searched};
   }
