@@ -8,6 +8,7 @@
 // Control: the worker leaves and the maximum is lowered just before the submission.
 // Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
 
+import static com.sun.jdi.ClassType.INVOKE_SINGLE_THREADED;
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
@@ -16,6 +17,7 @@ import com.sun.jdi.ClassType;
 import com.sun.jdi.VMDisconnectedException;
 import com.sun.jdi.event.AccessWatchpointEvent;
 import com.sun.jdi.event.ClassPrepareEvent;
+import com.sun.jdi.request.EventRequest;
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -100,13 +102,15 @@ public class ShrinkVsSubmit {
                 for (var event : events) {
                     if (event instanceof ClassPrepareEvent loaded) {
                         var field = loaded.referenceType().fieldByName("maximumPoolSize");
-                        requests.createAccessWatchpointRequest(field).enable();
+                        var watch = requests.createAccessWatchpointRequest(field);
+                        watch.setSuspendPolicy(EventRequest.SUSPEND_EVENT_THREAD);
+                        watch.enable();
                     } else if (event instanceof AccessWatchpointEvent read
                             && read.location().method().name().equals("addWorker")) {
                         var self = (ClassType) vm.classesByName("ShrinkVsSubmit").get(0);
                         var hook = self.methodsByName("beforeMaxRead").get(0);
                         read.request().disable(); // Other threads read the field meanwhile.
-                        self.invokeMethod(read.thread(), hook, List.of(), 0);
+                        self.invokeMethod(read.thread(), hook, List.of(), INVOKE_SINGLE_THREADED);
                         read.request().enable();
                     }
                 }
