@@ -31,3 +31,10 @@ poolproof_settings(pool-prove UNITY)
 
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/conformance/scenarios
   ${PROJECT_BINARY_DIR}/share/poolproof/conformance SYMBOLIC)
+
+if(POOLPROOF_TESTS)
+  poolproof_test(proofs_test
+    SOURCES tests/command_test.cpp tests/conformance_test.cpp tests/theorems_test.cpp
+    LIBRARIES poolproof_prover poolproof_conformance)
+  add_dependencies(proofs_test pool-prove)
+endif()

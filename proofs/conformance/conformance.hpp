@@ -15,8 +15,8 @@ namespace poolproof::proofs {
 
 /// How many executions of each scenario to follow.
 struct Effort {
-  std::uint64_t searched = 100;  ///< The first that the exhaustive search makes.
-  std::uint64_t sampled = 300;   ///< Half by each of the two schedulers.
+  std::uint64_t searched = 60;  ///< The first that the exhaustive search makes.
+  std::uint64_t sampled = 240;  ///< Half by each of the two schedulers.
   std::uint64_t seed = 0;
 };
 

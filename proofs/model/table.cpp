@@ -112,7 +112,7 @@ Expr Table::at_rest() const {
   for (const Step& step : steps) {
     if (step.urge == Urge::forced) disabled.push_back(!enabled(step));
   }
-  return named("at_rest", Expr(Op::all, std::move(disabled)));
+  return named(rest_name, Expr(Op::all, std::move(disabled)));
 }
 
 std::string Table::describe(const Step& step) const {

@@ -118,6 +118,7 @@ class Table {
 
   /// No forced step is enabled.
   [[nodiscard]] Expr at_rest() const;
+  static constexpr const char* rest_name = "at_rest";
 
   /// "execute.load: loads ctl, if count < core -> ..."
   [[nodiscard]] std::string describe(const Step& step) const;

@@ -12,7 +12,9 @@ namespace {
 std::vector<Assumption> assumed_for_at_most_once(Variant base) {
   std::vector<Assumption> assumptions;
   if (!base.has(Repair::withdraw)) {
-    assumptions.push_back({"no thread creation fails", failed == 0, "throws-yet-runs"});
+    const char* const shown_by =
+        base.threads_first() ? "start-fails-after-queueing" : "throws-yet-runs";
+    assumptions.push_back({"no thread creation fails", failed == 0, shown_by});
   }
   if (base.threads_first() && !base.has(Repair::queue_before_reject)) {
     assumptions.push_back(

@@ -1,12 +1,13 @@
 #include "prover/prove.hpp"
 
 #include <algorithm>
-#include <span>
 
 namespace poolproof::proofs {
 namespace {
 
 using report::Verdict;
+
+constexpr std::string_view vacuous = "its hypothesis is never true";
 
 void drop_broken_lemmas(const Table& table, const std::vector<const Step*>& breaking,
                         const Solver& solver, Proof& proof) {
@@ -23,7 +24,8 @@ void drop_broken_lemmas(const Table& table, const std::vector<const Step*>& brea
   proof.lemmas = std::move(kept);
 }
 
-/// Drops lemmas until the rest are inductive, and returns the answer for each theorem.
+/// Drops lemmas until the rest are inductive, or give no theorem. Returns the answer for each
+/// theorem.
 std::vector<Answer> induct(const Table& table, const std::vector<Theorem>& theorems,
                            const Solver& solver, Proof& proof) {
   for (;;) {
@@ -32,9 +34,9 @@ std::vector<Answer> induct(const Table& table, const std::vector<Theorem>& theor
     for (std::size_t index = 0; index < table.steps.size(); ++index) {
       if (answers[1 + index] != Answer::unsat) breaking.push_back(&table.steps[index]);
     }
-    if (answers[0] == Answer::unsat && breaking.empty()) {
-      return {answers.end() - std::ssize(theorems), answers.end()};
-    }
+    std::vector<Answer> can_fail(answers.end() - std::ssize(theorems), answers.end());
+    const bool inductive = answers[0] == Answer::unsat && breaking.empty();
+    if (inductive || std::ranges::count(can_fail, Answer::unsat) == 0) return can_fail;
     drop_broken_lemmas(table, breaking, solver, proof);
   }
 }
@@ -56,8 +58,9 @@ void ask_solver(const Table& table, const std::vector<Theorem>& theorems, const 
     if (can_fail[index] != Answer::unsat) continue;
     if (can_hold[table.steps.size() + index] == Answer::sat) {
       judgement.verdict = Verdict::proved;
+      judgement.doubt.clear();
     } else {
-      judgement.doubt = "its hypothesis is never true";
+      judgement.doubt = vacuous;
     }
   }
 }
@@ -83,7 +86,7 @@ Proof prove(const Table& table, const std::vector<Theorem>& theorems, const Solv
     return proof;
   }
   for (Judgement& judgement : proof.judgements) {
-    if (judgement.verdict == Verdict::proved) continue;
+    if (judgement.verdict == Verdict::proved || judgement.doubt == vacuous) continue;
     judgement.counterexample = find_counterexample(table, judgement.theorem, budget);
     if (judgement.counterexample) judgement.verdict = Verdict::violated;
   }

@@ -21,7 +21,7 @@ struct Judgement {
 };
 
 struct Proof {
-  std::vector<Lemma> lemmas;  ///< Those that are inductive together.
+  std::vector<Lemma> lemmas;  ///< If any theorem is proved, they are inductive together.
   std::vector<std::string> dropped_lemmas;
   std::vector<const Step*> dead_steps;  ///< Those that can never fire.
   std::vector<Judgement> judgements;

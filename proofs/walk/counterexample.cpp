@@ -43,45 +43,55 @@ std::size_t fingerprint(const State& state, std::size_t current) {
 int price_of(const Step& step) {
   if (step.urge == Urge::mishap) return 2;
   if (step.from) return 0;
-  if (step.access == Access::calls_submit || step.access == Access::calls_shutdown) return 1;
-  return step.access == Access::calls_resize ? 2 : 3;
+  return step.access == Access::calls_submit || step.access == Access::calls_shutdown ? 1 : 3;
 }
 
 class PathSearch {
  public:
   PathSearch(const Table& table, const Theorem& theorem, const report::Budget& budget)
-      : index_(table), broken_(!theorem.conclusion && theorem.hypothesis()), budget_(budget) {}
+      : index_(table), broken_(!theorem.conclusion && theorem.hypothesis()), budget_(budget) {
+    for (const Expr& clause : clauses_of(broken_)) {
+      if (clause.name() == Table::rest_name) {
+        needs_rest_ = true;
+      } else {
+        broken_but_for_rest_ = broken_but_for_rest_ && clause;
+      }
+    }
+  }
 
   std::optional<Path> run() {
     for (int allowance = 1; allowance <= most_allowance; ++allowance) {
       for (const Parameters& pool : small_pools) {
         left_at_.clear();
-        if (visit(State(pool), 0, allowance)) return checked({pool, moves_});
+        path_.parameters = pool;
+        if (visit(State(pool), 0, allowance)) return path_;
       }
     }
     return std::nullopt;
   }
 
  private:
-  /// The search reads the sizes as they are, even beside a setter, as a pool that is not resizable
-  /// does. This takes the path once more, with nothing but the table's own guards.
-  [[nodiscard]] std::optional<Path> checked(Path path) const {
+  /// The search takes short cuts: it reads the sizes as they are, even beside a setter, as a pool
+  /// that is not resizable does. So this takes the path once more, by the table alone.
+  bool confirm() {
     const auto resizes = [](const Move& move) { return move.step->access == Access::calls_resize; };
-    path.parameters.resizable = std::ranges::any_of(path.moves, resizes);
-    State state(path.parameters);
-    for (const auto& [step, thread, child] : path.moves) {
-      if (!state.can_take(*step, thread)) return std::nullopt;
+    path_.parameters.resizable = std::ranges::any_of(path_.moves, resizes);
+    State state(path_.parameters);
+    for (const auto& [step, thread, child] : path_.moves) {
+      if (!state.can_take(*step, thread)) return false;
       state = state.after(*step, thread, child);
     }
-    return broken_.holds(state.values) ? std::optional(path) : std::nullopt;
+    return broken_.holds(state.values);
   }
 
   bool visit(const State& state, std::size_t current, int left) {
-    if (out_of_means() || moves_.size() == most_moves) return false;
+    if (out_of_means() || path_.moves.size() == most_moves) return false;
     const auto [seen, is_new] = left_at_.try_emplace(fingerprint(state, current), left);
     if (!is_new && seen->second >= left) return false;
     seen->second = left;
-    if (broken_.holds(state.values)) return true;
+    const bool is_candidate =
+        (!needs_rest_ || index_.at_rest(state)) && broken_but_for_rest_.holds(state.values);
+    if (is_candidate && confirm()) return true;
 
     const std::size_t spare = spare_stack(state);
     if (spare == searched_threads) return false;
@@ -103,11 +113,11 @@ class PathSearch {
     for (const Step* step : steps) {
       if (price_of(*step) > left || !is_open(state, *step, move.thread)) continue;
       move.step = step;
-      moves_.push_back(move);
+      path_.moves.push_back(move);
       if (visit(state.after(*step, move.thread, move.child), move.thread, left - price_of(*step))) {
         return true;
       }
-      moves_.pop_back();
+      path_.moves.pop_back();
     }
     return false;
   }
@@ -147,9 +157,11 @@ class PathSearch {
 
   const StepIndex index_;
   const Expr broken_;
+  Expr broken_but_for_rest_ = always();  ///< Rest has a quicker test than its formula.
+  bool needs_rest_ = false;
   const report::Budget& budget_;
   std::unordered_map<std::size_t, int> left_at_;
-  std::vector<Move> moves_;
+  Path path_;
   std::size_t visits_ = 0;
 };
 

@@ -1,0 +1,91 @@
+// pool-prove as a user runs it.
+#include <gmock/gmock.h>
+
+#include "report/formats.hpp"
+#include "tests/support.hpp"
+
+namespace poolproof::tests {
+namespace {
+
+using testing::ContainsRegex;
+using testing::HasSubstr;
+using testing::Not;
+
+class PoolProve : public testing::Test {
+ protected:
+  /// Runs the script, expects the exit status, and returns all that it printed.
+  std::string run(int status, const std::string& script) {
+    const Ran ran = scratch.run(script);
+    EXPECT_EQ(ran.status, status) << script << '\n' << ran.out << ran.err;
+    return ran.out + ran.err;
+  }
+
+  /// Proves with a stand-in for z3, and expects no verdict.
+  std::string with_solver(const std::string& body, const std::string& arguments = "") {
+    scratch.write("fake/z3", "#!/bin/sh\n[ \"$1\" = --version ] && exit\n" + body + '\n');
+    const std::string out = run(
+        3, "chmod +x fake/z3 && PATH=\"$PWD/fake:$PATH\" pool-prove --variant jdk " + arguments);
+    EXPECT_THAT(out, testing::AllOf(HasSubstr("7 inconclusive"), Not(HasSubstr("proved"))));
+    return out;
+  }
+
+  const Scratch scratch;
+};
+
+TEST_F(PoolProve, ShowsTheTableAndWritesWhatASolverAloneCanCheck) {
+  const std::string out = run(0, "pool-prove --variant jdk --emit smt --json r.json --junit r.xml");
+  EXPECT_THAT(out, ContainsRegex("run-state +proved"));
+  EXPECT_THAT(out, ContainsRegex("termination +violated"));
+  EXPECT_THAT(out, HasSubstr("if no thread creation fails (see throws-yet-runs)"));
+  EXPECT_THAT(scratch.read("r.json"), ContainsRegex(R"("property": *"worker-count")"));
+  EXPECT_EQ(report::parse_report(scratch.read("r.json")).results.size(), 7U);
+  EXPECT_THAT(scratch.read("r.xml"), HasSubstr("no-lost-task"));
+  EXPECT_THAT(scratch.read("smt/jdk.termination.txt"), HasSubstr("unlock(back out)"));
+  EXPECT_EQ(run(0, "z3 smt/jdk.smt2 | sort -u"), "unsat\n");
+  EXPECT_EQ(run(0, "z3 smt/jdk.vacuity.smt2 | sort -u"), "sat\n");
+}
+
+TEST_F(PoolProve, ARepairSwitchedOffIsAnUnexpectedViolationWithItsPath) {
+  EXPECT_THAT(run(1, "pool-prove --variant jdk-hardened --without admit"),
+              HasSubstr("jdk-hardened without admit violates termination: core 1, max 1"));
+}
+
+TEST_F(PoolProve, AnythingButAnAnswerToEveryCheckIsInconclusive) {
+  EXPECT_THAT(with_solver("sed -n 's/^(check-sat)/unknown/p'"), HasSubstr("z3 answered `unknown`"));
+  EXPECT_THAT(with_solver("echo unsat"), HasSubstr("z3 gave 1 answers"));
+  EXPECT_THAT(with_solver("sed -n 's/^(check-sat)/unsat/p'; exit 1"), HasSubstr("status 1"));
+  EXPECT_THAT(with_solver("kill -KILL $$"), HasSubstr("killed by signal 9"));
+  EXPECT_THAT(with_solver("exec sleep 600", "--time-limit 0.2"), HasSubstr("the time limit"));
+}
+
+TEST_F(PoolProve, ASolverThatFindsNothingSatisfiableProvesNothing) {
+  EXPECT_THAT(with_solver("sed -n 's/^(check-sat)/unsat/p'"),
+              HasSubstr("hypothesis is never true"));
+}
+
+TEST_F(PoolProve, AMissingSolverNamesItsPackage) {
+  EXPECT_THAT(run(2, "PATH=$PROGRAMS pool-prove --solver cvc5"),
+              HasSubstr("install the Debian package cvc5"));
+}
+
+TEST_F(PoolProve, RefusesBadArguments) {
+  EXPECT_THAT(run(2, "pool-prove --solver cvc4"), HasSubstr("did you mean `cvc5`"));
+  EXPECT_THAT(run(2, "pool-prove --variant tomcta"), HasSubstr("did you mean `tomcat`"));
+  EXPECT_THAT(run(2, "pool-prove --variant jdk --without admit"), HasSubstr("no chosen variant"));
+  EXPECT_THAT(run(2, "pool-prove conform --runs 0 --searched 0"), HasSubstr("no execution"));
+  EXPECT_THAT(run(2, "pool-prove conform no-such-scenario"), HasSubstr("no-such-scenario"));
+}
+
+TEST_F(PoolProve, ConformanceFailsIfTooFewStepsAreExercised) {
+  const std::string command = "pool-prove conform bug-65454 --variant tomcat --runs 20";
+  EXPECT_THAT(run(0, command), HasSubstr("sampled"));
+  EXPECT_THAT(run(1, command + " --least-share 95"), HasSubstr("Not exercised in tomcat"));
+}
+
+TEST_F(PoolProve, ShowsTheModel) {
+  EXPECT_THAT(run(0, "pool-prove show --variant tomcat-hardened"),
+              testing::AllOf(HasSubstr("execute.load: loads ctl"), HasSubstr("no-deficit: ")));
+}
+
+}  // namespace
+}  // namespace poolproof::tests

@@ -1,0 +1,201 @@
+// The proofs say something: each rests on the repairs and on the steps that it should.
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <functional>
+#include <ostream>
+
+#include "prover/expected.hpp"
+#include "prover/prove.hpp"
+#include "scenario/files.hpp"
+#include "scenario/validate.hpp"
+
+namespace poolproof::proofs {
+namespace {
+
+using report::Verdict;
+using testing::IsEmpty;
+
+Proof prove_with_z3(const Table& table, const std::vector<Theorem>& theorems) {
+  const report::Budget budget;
+  return prove(table, theorems, Solver("z3", budget), budget);
+}
+
+Verdict verdict_on(const Table& table, Variant base, std::string_view property) {
+  std::vector<Theorem> theorems = theorems_of(table, base);
+  std::erase_if(theorems, [&](const Theorem& theorem) { return theorem.property != property; });
+  return prove_with_z3(table, theorems).judgements.at(0).verdict;
+}
+
+bool catalog_expects(std::string_view name, std::string_view variant, std::string_view property) {
+  auto expect = scenario::load_all({std::string(name)}).files.at(0).scenario.expect;
+  return expect[std::string(variant)].contains(std::string(property));
+}
+
+TEST(Theorems, EveryLemmaIsInductiveAndEveryStepCanFire) {
+  for (const NamedVariant& named : named_variants) {
+    const Table table(named.variant);
+    const Proof proof = prove_with_z3(table, {theorems_of(table, named.variant).at(0)});
+    EXPECT_EQ(proof.judgements.at(0).verdict, Verdict::proved) << named.name;
+    EXPECT_THAT(proof.dropped_lemmas, IsEmpty()) << named.name;
+    for (const Step* step : proof.dead_steps) ADD_FAILURE() << table.describe(*step);
+  }
+}
+
+TEST(Theorems, TheCatalogueShowsEachPinnedViolationInTheCode) {
+  for (const auto& [variant, property, name] : known_violations) {
+    EXPECT_TRUE(catalog_expects(name, variant, property)) << name << ' ' << variant;
+  }
+}
+
+TEST(Theorems, AFaithfulVariantNeedsEachAssumptionThatNamesAScenario) {
+  int needed = 0;
+  for (const char* name : {"jdk", "tomcat"}) {
+    const Table table(scenario::variant_named(name).variant);
+    for (const Theorem& theorem : theorems_of(table, table.variant())) {
+      for (std::ptrdiff_t index = 0; index < std::ssize(theorem.assumptions); ++index) {
+        const std::string& scenario = (theorem.assumptions.begin() + index)->scenario;
+        if (scenario.empty()) continue;
+        Theorem bolder = theorem;
+        bolder.assumptions.erase(bolder.assumptions.begin() + index);
+        EXPECT_TRUE(find_counterexample(table, bolder, report::Budget())) << scenario;
+        EXPECT_TRUE(catalog_expects(scenario, name, theorem.property)) << scenario << ' ' << name;
+        ++needed;
+      }
+    }
+  }
+  EXPECT_EQ(needed, 3);
+}
+
+TEST(Theorems, OneWhoseHypothesisIsNeverTrueIsNotProved) {
+  const Table table(Variant::jdk);
+  const Theorem empty{"empty", "", {}, var::locked == 2, never()};
+  const Judgement judgement = prove_with_z3(table, {empty}).judgements.at(0);
+  EXPECT_EQ(judgement.verdict, Verdict::inconclusive);
+  EXPECT_EQ(judgement.doubt, "its hypothesis is never true");
+}
+
+TEST(Theorems, ATrueOneThatTheLemmasDoNotGiveIsNotViolated) {
+  Table table(Variant::jdk);
+  std::erase_if(table.steps, [](const Step& step) { return step.access == Access::calls_submit; });
+  const Theorem beyond{"beyond", "", {}, var::resizable == 0, var::owed <= var::max};
+  EXPECT_EQ(prove_with_z3(table, {beyond}).judgements.at(0).verdict, Verdict::inconclusive);
+}
+
+struct Unrepaired {
+  const char* variant;
+  const char* repair;
+  const char* property;
+};
+
+std::string test_name(std::string words) {
+  std::ranges::replace(words, '-', '_');
+  return words;
+}
+
+void PrintTo(const Unrepaired& each, std::ostream* out) { *out << each.property; }
+
+class WithoutARepair : public testing::TestWithParam<Unrepaired> {};
+
+TEST_P(WithoutARepair, ItsTheoremIsViolated) {
+  const Variant base = scenario::variant_named(GetParam().variant).variant;
+  const Table table(base.without(scenario::repair_named(GetParam().repair)));
+  EXPECT_EQ(verdict_on(table, base, GetParam().property), Verdict::violated);
+}
+
+// confirm-full, locked-sizes and plain-renewal guard properties for which there is no theorem.
+INSTANTIATE_TEST_SUITE_P(
+    Theorems, WithoutARepair,
+    testing::Values(Unrepaired{"jdk-hardened", "replacement", "replacement-worker"},
+                    Unrepaired{"jdk-hardened", "recheck", "no-stranding"},
+                    Unrepaired{"jdk-hardened", "admit", "termination"},
+                    Unrepaired{"jdk-hardened", "withdraw", "at-most-once"},
+                    Unrepaired{"jdk-hardened", "tidy-after-evict", "termination"},
+                    Unrepaired{"tomcat-hardened", "replacement", "replacement-worker"},
+                    Unrepaired{"tomcat-hardened", "recheck", "no-stranding"},
+                    Unrepaired{"tomcat-hardened", "admit", "no-lost-task"},
+                    Unrepaired{"tomcat-hardened", "exact-count", "submitted-count"},
+                    Unrepaired{"tomcat-hardened", "queue-before-reject", "at-most-once"},
+                    Unrepaired{"tomcat-hardened", "grow-on-raise", "no-stranding"},
+                    Unrepaired{"tomcat-hardened", "withdraw", "at-most-once"},
+                    Unrepaired{"tomcat-hardened", "tidy-after-evict", "termination"}),
+    [](const auto& each) {
+      return test_name(std::string(each.param.variant) + '-' + each.param.repair);
+    });
+
+using Edit = std::function<void(Table&, Step&)>;
+
+/// An edit of every step that leaves a location by an access.
+struct Fault {
+  const char* name;
+  const char* from;
+  Access access;
+  Edit edit;
+  const char* property;
+};
+
+void PrintTo(const Fault& fault, std::ostream* out) { *out << fault.property; }
+
+Edit unguarded() {
+  return [](Table& /*unused*/, Step& step) { step.guard = always(); };
+}
+
+Edit without_effect_on(Variable variable) {
+  return [variable](Table& /*unused*/, Step& step) {
+    std::erase_if(step.effects,
+                  [&](const auto& one) { return one.variable.slot == variable.slot; });
+  };
+}
+
+/// Where the step would go to `meant`, it goes to `instead`.
+Edit diverted(const char* meant, const char* instead) {
+  return [=](Table& table, Step& step) {
+    if (step.to.back() == table.location(meant)) step.to = {table.location(instead)};
+  };
+}
+
+class WithAFault : public testing::TestWithParam<Fault> {};
+
+TEST_P(WithAFault, ItsTheoremIsViolated) {
+  const Fault& fault = GetParam();
+  Table table(Variant::tomcat_hardened);
+  for (Step& step : table.steps) {
+    if (step.from == table.location(fault.from) && step.access == fault.access)
+      fault.edit(table, step);
+  }
+  EXPECT_EQ(verdict_on(table, table.variant(), fault.property), Verdict::violated);
+}
+
+constexpr const char* add_a_worker = "add_worker(null)/reserve(max).load";
+
+INSTANTIATE_TEST_SUITE_P(
+    Theorems, WithAFault,
+    testing::Values(
+        Fault{"blind-increment", "add_worker(task)/reserve(core).swap", Access::swaps_ctl,
+              unguarded(), "worker-count"},
+        Fault{"count-kept-after-failure", "add_worker_failed.release", Access::decrements_ctl,
+              without_effect_on(var::count), "worker-count"},
+        Fault{"blind-tidying", "try_terminate.swap", Access::swaps_ctl, unguarded(), "run-state"},
+        Fault{"taken-task-stays-queued", "get_task.take", Access::dequeues,
+              without_effect_on(var::queued), "at-most-once"},
+        Fault{"no-state-recheck", "recheck_queued.load", Access::loads_ctl,
+              diverted("recheck_queued.take_back", "recheck_queued.accepted"), "no-lost-task"},
+        Fault{"no-count-recheck", "recheck_queued.load", Access::loads_ctl,
+              diverted(add_a_worker, "recheck_queued.accepted"), "no-lost-task"},
+        Fault{"thrower-not-replaced", "process_worker_exit(abrupt).load", Access::loads_ctl,
+              diverted(add_a_worker, "run_worker.end"), "no-lost-task"},
+        Fault{"submitted-count-ignored", "recheck_queued.submitted", Access::loads_submitted,
+              diverted(add_a_worker, "recheck_queued.accepted"), "no-stranding"},
+        Fault{"queue-ignored-on-leaving", "needs_replacement.empty_again(needed)",
+              Access::reads_queue_size, diverted(add_a_worker, "run_worker.end"),
+              "replacement-worker"},
+        Fault{"leaver-does-not-terminate", "process_worker_exit.unlock", Access::unlocks,
+              diverted("try_terminate.load", "process_worker_exit.load"), "termination"},
+        Fault{"no-wake-up-chain", "try_terminate.interrupt", Access::locks,
+              without_effect_on(var::woken), "termination"},
+        Fault{"task-not-counted-out", "run_task.count_out", Access::decrements_submitted,
+              without_effect_on(var::submitted), "submitted-count"}),
+    [](const auto& each) { return test_name(each.param.name); });
+
+}  // namespace
+}  // namespace poolproof::proofs
