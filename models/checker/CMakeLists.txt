@@ -21,8 +21,10 @@ add_library(poolproof_checker STATIC
   src/replay.cpp
   src/sample.cpp
   src/services.cpp
+  src/session.cpp
   src/shorten.cpp
   src/state_graph.cpp
+  src/stepping.cpp
   src/team.cpp)
 poolproof_settings(poolproof_checker FAST UNITY)
 target_include_directories(poolproof_checker

@@ -1,12 +1,17 @@
 // Replaces the global allocation functions, and those for exceptions. The array and nothrow forms
-// of the standard library call these.
+// of the standard library call these. It also hears when a local static is initialised, because
+// that outlives the program and so must not be allocated in its heaps.
 #include "allocator.hpp"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <cstring>
 #include <exception>
 #include <new>
+#include <utility>
 
 // NOLINTBEGIN(*-no-malloc, *-owning-memory, *-reserved-identifier, *-identifier-naming, cert-dcl*)
 namespace poolproof::checker::detail {
@@ -45,6 +50,23 @@ std::byte* allocate_exception(std::size_t bytes) {
   return static_cast<std::byte*>(std::memset(block, 0, exception_header));
 }
 
+constinit thread_local int statics_in_progress = 0;
+constinit thread_local Side side_before_statics = Side::checker;
+
+void begin_static() {
+  if (statics_in_progress++ == 0) side_before_statics = std::exchange(side, Side::checker);
+}
+
+void end_static() {
+  if (--statics_in_progress == 0) side = side_before_statics;
+}
+
+template <class Result>
+Result call_original(const char* name, __cxxabiv1::__guard* guard) {
+  // NOLINTNEXTLINE(*-reinterpret-cast)
+  return reinterpret_cast<Result (*)(__cxxabiv1::__guard*)>(dlsym(RTLD_NEXT, name))(guard);
+}
+
 }  // namespace
 }  // namespace poolproof::checker::detail
 
@@ -64,8 +86,6 @@ void operator delete(void* block, std::align_val_t /*unused*/) noexcept { detail
 
 namespace __cxxabiv1 {
 
-struct __cxa_dependent_exception;
-
 extern "C" void* __cxa_allocate_exception(std::size_t bytes) noexcept {
   return detail::allocate_exception(bytes) + detail::exception_header;
 }
@@ -80,6 +100,23 @@ extern "C" __cxa_dependent_exception* __cxa_allocate_dependent_exception() noexc
 
 extern "C" void __cxa_free_dependent_exception(__cxa_dependent_exception* dependent) noexcept {
   detail::release(dependent);
+}
+
+extern "C" int __cxa_guard_acquire(__guard* guard) {
+  detail::begin_static();
+  const int must_initialise = detail::call_original<int>("__cxa_guard_acquire", guard);
+  if (must_initialise == 0) detail::end_static();
+  return must_initialise;
+}
+
+extern "C" void __cxa_guard_release(__guard* guard) noexcept {
+  detail::call_original<void>("__cxa_guard_release", guard);
+  detail::end_static();
+}
+
+extern "C" void __cxa_guard_abort(__guard* guard) noexcept {
+  detail::call_original<void>("__cxa_guard_abort", guard);
+  detail::end_static();
 }
 
 }  // namespace __cxxabiv1

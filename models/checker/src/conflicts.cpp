@@ -15,6 +15,11 @@ bool share_a_lock(const Held& one, const Held& other) {
   });
 }
 
+bool kept_apart(const SiteKey& one, const SiteKey& other) {
+  return std::max(one.thread, other.thread) < max_threads &&
+         ((one.apart & only(other.thread)) != 0 || (other.apart & only(one.thread)) != 0);
+}
+
 bool may_block(Action action) {
   return action == Action::lock || action == Action::wake || action == Action::pause;
 }
@@ -31,7 +36,7 @@ void Conflicts::begin_pass(Merging merging) {
 
 Conflicts::Site*& Conflicts::slot_for(const SiteKey& key) {
   std::uint64_t hash = 0;
-  for (const std::uint64_t word : std::bit_cast<std::array<std::uint64_t, 4>>(key)) {
+  for (const std::uint64_t word : std::bit_cast<SiteKey::Words>(key)) {
     hash = (std::rotl(hash, 29) ^ word) * 0x9E3779B97F4A7C15U;
   }
   for (std::size_t place = hash >> 40U;; ++place) {
@@ -73,6 +78,7 @@ void Conflicts::record_new(Site& site, Offset object, Use use) {
     if (other.site->key.thread == site.key.thread) continue;
     if (use == Use::read && other.use == Use::read) continue;
     if (share_a_lock(site.key.held, other.site->key.held)) continue;
+    if (object > pseudo::last && kept_apart(site.key, other.site->key)) continue;
     const bool both_hold = use == Use::hold && other.use == Use::hold;
     raise(*site.traits, both_hold ? &Traits::contends : &Traits::races);
     raise(*other.site->traits, both_hold ? &Traits::contends : &Traits::races);

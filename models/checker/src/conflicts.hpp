@@ -6,6 +6,8 @@
 // nothing.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <deque>
@@ -27,18 +29,26 @@ namespace pseudo {
 inline constexpr Offset numbering = 1;
 inline constexpr Offset clock = 2;
 constexpr Offset end_of(std::uint64_t thread) { return 3 + thread; }
+inline constexpr Offset last = end_of(max_threads - 1);
 }  // namespace pseudo
 
 /// Where a step starts, on what, and under which locks.
 struct SiteKey {
   std::uint64_t where;
-  Held held;  ///< Both before and after the operation.
+  Held held;        ///< Both before and after the operation.
+  ThreadSet apart;  ///< Threads whose every step comes before this one, or every step after.
   Offset object;
   std::uint16_t depth;
   Action action;
   std::uint8_t thread;
 
-  bool operator==(const SiteKey&) const = default;
+  using Words = std::array<std::uint64_t, 4>;
+
+  bool operator==(const SiteKey& other) const {
+    const auto one = std::bit_cast<Words>(*this);
+    const auto two = std::bit_cast<Words>(other);
+    return ((one[0] ^ two[0]) | (one[1] ^ two[1]) | (one[2] ^ two[2]) | (one[3] ^ two[3])) == 0;
+  }
 };
 
 enum class Merging : std::uint8_t {
@@ -66,6 +76,7 @@ class Conflicts {
     SiteKey key;
     Traits*
         traits;  ///< Shared by all sites at one place in the code, so that a lesson carries over.
+    Site* successor = nullptr;  ///< The site that its thread last came to next.
     std::vector<Access> accesses;
   };
 
@@ -76,6 +87,14 @@ class Conflicts {
 
   /// A site that was not known before has no accesses yet.
   Site& site(const SiteKey& key);
+
+  /// The same, but faster if the thread is still at `last`, or has gone on as it did before.
+  Site& site_after(Site* last, const SiteKey& key) {
+    if (last == nullptr) return site(key);
+    if (last->successor != nullptr && last->successor->key == key) return *last->successor;
+    return last->key == key ? *last : *(last->successor = &site(key));
+  }
+
   void record(Site& site, Offset object, Use use);
 
   /// A predicate of model::await reads `object`.

@@ -12,7 +12,7 @@ namespace poolproof::checker {
 namespace detail {
 namespace {
 
-// A search with no bound starts with these, which find the simple violations and most conflicts.
+// A search with no bound starts with the bounds up to this, which find the simplest violations.
 constexpr int warm_up_bound = 1;
 
 class Explorer {

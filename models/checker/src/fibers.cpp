@@ -92,7 +92,7 @@ void Fibers::escape_from_fault() {
 void Fibers::retire(int thread) {
   ThreadRecord& record = memory_.world().threads[thread];
   std::memset(memory_.stack_top(thread) - record.stack_bytes, 0, record.stack_bytes);
-  record = {.heap_granules = record.heap_granules};
+  record = {.joined = record.joined, .heap_granules = record.heap_granules};
 }
 
 void Fibers::reset() {

@@ -13,7 +13,7 @@ namespace poolproof::checker::detail {
 /// Zeroes what earlier calls left below `top`, down to the first long run of zeros. A frame's
 /// unused slots keep whatever was there before, so without this equal states would rarely have
 /// equal bytes. It calls nothing, so a function may use it on the stack just below its own.
-[[gnu::always_inline]] inline void scrub_below(const void* top, int clean_blocks = 4) {
+[[gnu::always_inline]] inline void scrub_below(const void* top, int clean_blocks = 3) {
   using Pair = std::uint64_t __attribute__((vector_size(16), may_alias));
   constexpr int pairs = 8;
   auto* block = pointer_of<volatile Pair>(word_of(top) / sizeof(Pair) * sizeof(Pair));

@@ -2,9 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <csignal>
-#include <stdexcept>
-#include <tuple>
 #include <utility>
 
 #include "allocator.hpp"
@@ -13,15 +10,9 @@
 namespace poolproof::checker::detail {
 namespace {
 
-Arena& arena() {
-  static Arena& instance = *new Arena;  // Never destroyed: operator delete may ask at any time.
-  return instance;
-}
-
-// What a Session replaces.
-struct sigaction outer_fault_action;
-stack_t outer_signal_stack;
-std::terminate_handler outer_terminate;
+// A thread that spins must still reach a state that is saved, and a stride's length must fit a
+// byte.
+constexpr std::size_t longest_unbroken_run = 128;
 
 }  // namespace
 
@@ -33,49 +24,13 @@ Move move_of(std::int32_t choice) {
   return {std::uint8_t(choice % 32), MoveKind(choice / 32 % 4), std::uint8_t(choice / 128 % 64)};
 }
 
-Arena::Arena() : fibers(memory, Machine::thread_main) { program_memory = &memory; }
-
-std::atomic<const Memory*> Arena::program_memory = nullptr;
-
-Machine* Machine::active_ = nullptr;
-
-Machine::Session::Session(Machine& machine) {
-  if (active_ != nullptr) throw std::logic_error("the checker runs one program at a time");
-  arena().memory.clear();
-  arena().fibers.reset();
-  active_ = &machine;
-
-  static std::array<std::byte, 128 << 10U> signal_stack;
-  const stack_t stack{.ss_sp = signal_stack.data(), .ss_size = signal_stack.size()};
-  sigaltstack(&stack, &outer_signal_stack);
-  struct sigaction action{};
-  action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
-  action.sa_sigaction = [](int /*signal*/, siginfo_t* info, void* /*context*/) {
-    if (side != Side::checker) active_->fault(info->si_addr);
-    sigaction(SIGSEGV, &outer_fault_action, nullptr);  // Not the program's: let it happen again.
-  };
-  sigaction(SIGSEGV, &action, &outer_fault_action);
-  outer_terminate = std::set_terminate([] {
-    if (side != Side::checker) detail::fail("exception", "A thread calls std::terminate.");
-    outer_terminate();
-  });
-}
-
-Machine::Session::~Session() {
-  std::set_terminate(outer_terminate);
-  sigaction(SIGSEGV, &outer_fault_action, nullptr);
-  sigaltstack(&outer_signal_stack, nullptr);
-  arena().memory.clear();
-  active_ = nullptr;
-}
-
 Machine::Machine(const Program& program, Findings& findings, MachineOptions options)
     : findings_(findings),
       options_(options),
       session_(*this),
-      memory_(arena().memory),
-      fibers_(arena().fibers),
-      heaps_(arena().heaps),
+      memory_(Arena::instance().memory),
+      fibers_(Arena::instance().fibers),
+      heaps_(Arena::instance().heaps),
       world_(memory_.world()) {
   if (options.races == MachineOptions::Races::in_the_key) {
     races_ = std::make_unique<Knowledge>(memory_);
@@ -180,7 +135,9 @@ std::int32_t Machine::choice_for(Move move) const {
   return encode_choice(move, request_of(move.thread).action);
 }
 
-void Machine::take(Move move) {
+void Machine::take(Move move, Pace pace) {
+  ready_on_the_way_ = ready_;
+  run_on_until_ = pace == Pace::until_blocked ? choices_.size() + longest_unbroken_run : 0;
   const int price = cost(move);
   preemptions_ += price;
   if (price != 0 && narrating()) options_.narrator->note_preemption();

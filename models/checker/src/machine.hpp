@@ -46,6 +46,9 @@ Move move_of(std::int32_t choice);
 /// Among the choices of a livelock, this stands before those that repeat for ever.
 inline constexpr std::int32_t cycle_mark = -1;
 
+/// How far a move runs. With no preemption left to spend, there is no choice until a thread blocks.
+enum class Pace : std::uint8_t { to_next_choice, until_blocked };
+
 struct MachineOptions {
   enum class Races : std::uint8_t { in_the_key, by_vector_clocks };
 
@@ -63,6 +66,7 @@ struct Arena {
   Heaps heaps{memory};
 
   Arena();
+  static Arena& instance();
 
   /// Null until the first program runs.
   static std::atomic<const Memory*> program_memory;
@@ -90,9 +94,6 @@ class Machine {
   /// The thread that can go on without a preemption, or none.
   ThreadSet favoured() const;
 
-  /// Whether exactly one move costs nothing: the next step of the thread that is running.
-  bool must_go_on() const { return !ended_ && favoured() != 0 && picks(running_) == 1; }
-
   /// Appends the possible moves: steps, the favoured thread's first; time-outs; spurious wake-ups.
   void list_moves(std::vector<Move>& moves) const;
   int cost(Move move) const;
@@ -100,7 +101,10 @@ class Machine {
 
   /// Makes the move, and runs on to the next choice. Throws whatever the program's refusal or its
   /// Observer did.
-  void take(Move move);
+  void take(Move move, Pace pace = Pace::to_next_choice);
+
+  /// The threads that could step at some point of the last move, other than its end.
+  ThreadSet ready_on_the_way() const { return ready_on_the_way_; }
 
   Key key() { return memory_.key(); }
   Snapshot save();
@@ -113,7 +117,7 @@ class Machine {
   /// Records that the choices from `cycle_start` on can repeat for ever.
   void report_livelock(std::size_t cycle_start, ThreadSet spinning);
 
-  // The program's calls: operations.cpp and services.cpp.
+  // The program's calls: stepping.cpp and services.cpp.
 
   static Machine* active() { return active_; }
   [[noreturn]] static void thread_main();
@@ -192,11 +196,15 @@ class Machine {
   [[noreturn]] void hit_limit(std::string_view limit);
   [[noreturn]] void fault(const void* address);
 
-  // operations.cpp: steps.
+  // stepping.cpp
   bool may_go_on();
+  bool may_run_on(Conflicts::Site* site);
   void refresh_predicates();
+  ThreadSet threads_apart_from(int thread) const;
   Conflicts::Site& site_of(int thread);
   void record_uses(Conflicts::Site& site, const Request& request);
+
+  // operations.cpp
   bool execute(Move move);
   void perform(Request& request, Operation& operation, Move move);
   void access_atomic(const Request& request, Operation& operation);
@@ -206,6 +214,7 @@ class Machine {
   void time_out(int thread);
   void rest(const Request& request, Move move);
   int spawn();
+  void join(int thread);
   void exit_thread();
   void announce_done(const Operation& operation, const Cell* cell);
 
@@ -234,6 +243,8 @@ class Machine {
   // These last for one move.
   int current_ = 0;
   Move move_;
+  ThreadSet ready_on_the_way_ = 0;
+  std::size_t run_on_until_ = 0;  ///< The number of choices at which Pace::until_blocked stops.
   Launch launch_{};
   std::uint64_t result_ = 0;
   int fuel_ = 0;            ///< In a fixed phase, the steps left before threads must take turns.
@@ -241,6 +252,8 @@ class Machine {
   bool at_rest_ = true;     ///< The step in progress began with no other thread able to step.
   bool in_step_ = false;    ///< A watcher or a predicate is running, and may not take a step.
   std::exception_ptr error_;
+
+  std::array<Conflicts::Site*, max_threads> last_sites_{};
 };
 
 template <class Test>

@@ -1,6 +1,5 @@
-// What each operation does, and when a thread may go on to its next without being suspended.
+// What each operation does.
 #include <algorithm>
-#include <functional>
 #include <utility>
 
 #include "allocator.hpp"
@@ -24,132 +23,7 @@ std::uint64_t combine(Arithmetic arithmetic, std::uint64_t value, std::uint64_t 
   }
 }
 
-void drop(Held& held, Offset mutex) {
-  if (std::ranges::find(held, mutex) == held.end()) return;
-  *std::remove(held.begin(), held.end(), mutex) = 0;
-}
-
 }  // namespace
-
-bool Machine::announce(const Request& request, const void* frame) {
-  if (in_step_) refuse("A watcher or a predicate of model::await takes a step.");
-  if (request.action == Action::rest && current_ != 0) refuse("Only thread 0 may wait for rest.");
-  if (request.action == Action::rest && Resting(request.first) == Resting::offers) {
-    inspect_threads();
-  }
-  check_room();
-  Request& pending = request_of(current_);
-  pending = request;
-  pending.depth = word_of(memory_.stack_top(current_)) - word_of(frame);
-  if ((request.flags & weaker_order) != 0) findings_.weaker_orders = true;
-  if (request.action <= Action::notify_all) checked(request.cell);
-  if (request.action == Action::wait) checked(mutex_of(request));
-  move_ = {static_cast<std::uint8_t>(current_)};
-  return may_go_on() && resumed();
-}
-
-bool Machine::resumed() {
-  while (!execute(move_)) {
-    move_ = {static_cast<std::uint8_t>(current_)};
-    if (!may_go_on()) return false;
-  }
-  return true;
-}
-
-bool Machine::may_go_on() {
-  refresh_predicates();
-  if ((world_.unfinished & only(current_)) == 0) return false;
-  const Action action = request_of(current_).action;
-  if (world_.phase != Phase::explored) {
-    return !launching_ && fuel_ > 0 && is_ready(current_);
-  }
-  if (options_.conflicts == nullptr) return false;
-  Conflicts::Site& site = site_of(current_);  // Even if it blocks, others conflict with it.
-  if (launching_ || action == Action::rest || !is_ready(current_) || picks(current_) > 1 ||
-      !options_.conflicts->extend(site)) {
-    return false;
-  }
-  choices_.push_back(choice_for(move_));
-  return true;
-}
-
-void Machine::refresh_predicates() {
-  for (ThreadSet left = world_.unfinished; left != 0; left &= left - 1) {
-    Request& request = request_of(first_of(left));
-    if (request.action != Action::pause || request.first == 0) continue;
-    in_step_ = true;
-    side = Side::predicate;
-    const bool holds = (*pointer_of<const std::function<bool()>>(request.first))();
-    side = Side::checker;
-    in_step_ = false;
-    if (std::exchange(request.predicate_holds, holds) != holds && first_of(left) != current_) {
-      observe();
-    }
-  }
-}
-
-Conflicts::Site& Machine::site_of(int thread) {
-  const ThreadRecord& record = world_.threads[thread];
-  const Request& request = record.request;
-  SiteKey key{std::bit_cast<std::uint64_t>(request.where),
-              record.held,
-              0,
-              static_cast<std::uint16_t>(request.depth),
-              request.action,
-              static_cast<std::uint8_t>(thread)};
-  if (request.cell != nullptr) key.object = memory_.offset_of(request.cell);
-  if (request.action == Action::join) key.object = pseudo::end_of(request.first);
-  if (request.action == Action::wait ||
-      (request.action == Action::unlock && request.cell->value == 1)) {
-    drop(key.held, memory_.offset_of(mutex_of(request)));
-  }
-  Conflicts::Site& site = options_.conflicts->site(key);
-  // A wait has more operands than the key holds.
-  if (site.accesses.empty() || request.action == Action::wait || request.action == Action::wake) {
-    record_uses(site, request);
-  }
-  return site;
-}
-
-void Machine::record_uses(Conflicts::Site& site, const Request& request) {
-  Conflicts& conflicts = *options_.conflicts;
-  const Offset object = site.key.object;
-  const bool reenters = std::ranges::find(site.key.held, object) != site.key.held.end();
-  switch (request.action) {
-    case Action::load:
-    case Action::time_out:
-      return conflicts.record(site, object, Use::read);
-    case Action::lock:
-    case Action::unlock:
-      return reenters ? void() : conflicts.record(site, object, Use::hold);
-    case Action::wait: {
-      // It may stop waiting at any moment, whether or not this search gets to try that.
-      SiteKey leaving = site.key;
-      leaving.action = Action::time_out;
-      const bool timed = Patience(request.second) == Patience::timed;
-      if (timed || options_.spurious_wakeups) {
-        conflicts.record(conflicts.site(leaving), object, Use::read);
-      }
-      if (timed) conflicts.record(conflicts.site(leaving), pseudo::clock, Use::write);
-      conflicts.record(site, object, Use::read);
-      [[fallthrough]];
-    }
-    case Action::wake:
-      return conflicts.record(site, memory_.offset_of(mutex_of(request)), Use::hold);
-    case Action::spawn:
-      return conflicts.record(site, pseudo::numbering, Use::write);
-    case Action::join:
-      return conflicts.record(site, object, Use::hold);
-    case Action::exit:
-      return conflicts.record(site, pseudo::end_of(site.key.thread), Use::hold);
-    case Action::pause:
-    case Action::rest:
-      site.traits->races = site.traits->contends = true;
-      return;
-    default:
-      return conflicts.record(site, object, Use::write);
-  }
-}
 
 // Returns false if the thread has more to do before it returns to the program.
 bool Machine::execute(Move move) {
@@ -220,7 +94,7 @@ void Machine::perform(Request& request, Operation& operation, Move move) {
     case Action::join:
       operation.after = request.first;
       operation.object = pointer_of<void>(request.second);
-      races_->order(static_cast<int>(request.first), current_);
+      join(static_cast<int>(request.first));
       break;
     case Action::exit:
       exit_thread();
@@ -313,6 +187,11 @@ int Machine::spawn() {
   world_.unfinished |= only(child);
   races_->order(current_, child);
   return child;
+}
+
+void Machine::join(int thread) {
+  races_->order(thread, current_);
+  world_.threads[current_].joined |= only(thread) | std::exchange(world_.threads[thread].joined, 0);
 }
 
 void Machine::exit_thread() {

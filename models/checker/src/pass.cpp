@@ -21,9 +21,6 @@ constexpr std::uint64_t moves_after_limit = 100'000;
 constexpr std::uint64_t moves_before_sharing = 20'000;
 constexpr std::uint64_t moves_between_forks = 2000;
 
-// A stride's length must fit a byte, with one more move to come.
-constexpr std::size_t longest_forced_run = 128;
-
 class Pass {
  public:
   Pass(Search& search, const PassPlan& plan)
@@ -35,7 +32,7 @@ class Pass {
   }
 
   PassEnd run() {
-    arrive({}, 0, plan_.bound.value_or(0));
+    arrive({}, plan_.bound.value_or(0));
     try {
       while (!frames_.empty() && may_go_on()) advance();
     } catch (const std::exception& error) {
@@ -84,24 +81,19 @@ class Pass {
     const Move move = moves_[frame.next++];
     machine_.restore(frame.snapshot);
     const int left = plan_.bound ? frame.left - machine_.cost(move) : 0;
-    ThreadSet ready = machine_.ready();
-    machine_.take(move);
-    const auto steps = [&] { return machine_.choices().size() - frame.snapshot.choices; };
-    // With no preemption left there is nothing to choose, or to save, until this thread blocks.
-    while (plan_.bound && left == 0 && move.kind == MoveKind::step && machine_.must_go_on() &&
-           steps() < longest_forced_run) {
-      bound_mattered_ = true;
-      ready |= machine_.ready();
-      machine_.take({move.thread});
-    }
+    const bool spent = plan_.bound && left == 0 && move.kind == MoveKind::step;
+    machine_.take(move, spent ? Pace::until_blocked : Pace::to_next_choice);
+    bound_mattered_ = bound_mattered_ || spent;
     ++budget_.moves;
     ++own_moves_;
-    arrive({move, static_cast<std::uint8_t>(steps())}, ready, left);
+    const std::size_t steps = machine_.choices().size() - frame.snapshot.choices;
+    arrive({move, static_cast<std::uint8_t>(steps)}, left);
   }
 
-  void arrive(Stride stride, ThreadSet ready_on_the_way, int left) {
+  void arrive(Stride stride, int left) {
     if (machine_.ended()) return end_execution();
-    Edge way_in{frames_.empty() ? 0 : frames_.back().way_in.to, 0, ready_on_the_way, stride};
+    Edge way_in{frames_.empty() ? 0 : frames_.back().way_in.to, 0, machine_.ready_on_the_way(),
+                stride};
     auto duty = StateGraph::Duty::all;
     if (graph_) {
       const auto [id, is_new] = graph_->find(machine_.key(), way_in.from, stride);

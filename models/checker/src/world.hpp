@@ -2,6 +2,7 @@
 // and a field that has no meaning at the moment is zero.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -31,7 +32,12 @@ constexpr int first_of(ThreadSet threads, int skipped = 0) {
 using Offset = std::uint32_t;
 
 /// The first few mutexes that a thread holds, then zeros.
-using Held = std::array<Offset, 4>;
+using Held = std::array<Offset, 3>;
+
+inline void drop(Held& held, Offset mutex) {
+  if (std::ranges::find(held, mutex) == held.end()) return;
+  *std::remove(held.begin(), held.end(), mutex) = 0;
+}
 
 /// Why a wait ended. It replaces the Patience in Request::second.
 enum class Waking : std::uint8_t { notified, timed_out, spurious };
@@ -61,6 +67,7 @@ struct alignas(64) ThreadRecord {
   Request request;
   Exceptions exceptions;
   Held held;
+  ThreadSet joined;  ///< By this thread, or by one that it has joined.
   std::uint32_t stack_bytes;
   std::uint32_t heap_granules;
 };

@@ -32,18 +32,20 @@ class Inventor {
  public:
   explicit Inventor(std::uint32_t seed) : random_(seed) {
     using enum Op;
-    const std::vector<std::vector<Op>> themes{{load, store, add, compare},
-                                              {load, store, if_set, check},
-                                              {locked, locked, guarded, load, store},
-                                              {locked, try_locked, guarded},
-                                              {wait, timed_wait, notify_one, notify_all},
-                                              {timed_wait, notify_one, read_clock},
-                                              {read_plain, write_plain, locked, if_set, store},
-                                              {use_object, use_object, free_object, if_set, store},
-                                              {observe, peek, store, open_gate, await_gate},
-                                              {request_stop, stop_callback},
-                                              {spawn, add, finish},
-                                              {spin, store, locked}};
+    const std::vector<std::vector<Op>> themes{
+        {load, store, add, compare},
+        {load, store, if_set, check},
+        {locked, locked, guarded, load, store},
+        {locked, try_locked, guarded},
+        {wait, timed_wait, notify_one, notify_all},
+        {timed_wait, notify_one, read_clock},
+        {read_plain, write_plain, locked, if_set, store},
+        {use_object, use_object, free_object, if_set, store},
+        {observe, peek, store, open_gate, await_gate},
+        {request_stop, stop_callback},
+        {spawn, add, finish},
+        {spawn, spawn, join, load, store, use_object, free_object},
+        {spin, store, locked}};
     for (std::size_t count = 1 + below(3); count > 0; --count) {
       const std::vector<Op>& theme = themes[below(themes.size())];
       ops_.insert(ops_.end(), theme.begin(), theme.end());
@@ -56,9 +58,11 @@ class Inventor {
     Code code(length);
     for (Instruction& each : code) {
       each = {ops_[below(ops_.size())], below(3) == 0 ? 1 : 0, next_place_++ % places};
+      if (each.op == Op::spawn && --spawns_left_ < 0) each.op = Op::locked;
       spins = spins || each.op == Op::spin;
       const bool nests = each.op >= Op::locked && each.op <= Op::spawn;
-      if (nests && depth < 2) each.body = invent(1 + below(2 - depth), depth + 1);
+      if (nests && depth < 2 && next_place_ < 8)
+        each.body = invent(1 + below(2 - depth), depth + 1);
     }
     return code;
   }
@@ -69,6 +73,7 @@ class Inventor {
   std::mt19937 random_;
   std::vector<Op> ops_;
   int next_place_ = 0;
+  int spawns_left_ = 2;
 };
 
 class Interpreter {
@@ -78,11 +83,16 @@ class Interpreter {
     for (const Instruction& each : code) {
       if (each.op == Op::spawn) {
         children.emplace_back([this, &each] { run(each.body); }, place_table[each.place]);
+      } else if (each.op == Op::join) {
+        if (!children.empty() && children.back().joinable())
+          children.back().join(place_table[each.place]);
       } else {
         perform(each, place_table[each.place]);
       }
     }
-    for (Thread& child : children) child.join();
+    for (Thread& child : children) {
+      if (child.joinable()) child.join();
+    }
   }
 
   void record() const {

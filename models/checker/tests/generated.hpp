@@ -17,6 +17,7 @@ enum class Op : std::uint8_t {
   try_locked,  ///< The same, if it is free.
   if_set,      ///< Runs them if an atomic is not 0.
   spawn,       ///< Runs them on a thread that is joined at the end.
+  join,        ///< Joins the latest such thread early.
   guarded,
   wait,
   timed_wait,

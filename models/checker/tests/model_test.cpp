@@ -105,6 +105,15 @@ TEST(Exceptions, BelongToTheirOwnThreads) {
   });
 }
 
+TEST(LocalStatic, OutlivesTheExecutionThatMadeIt) {
+  const auto body = [] {
+    static const std::string text(100, 'x');
+    model::record_outcome(text.substr(97));
+  };
+  EXPECT_EQ(outcomes(body), Names{"xxx"});
+  EXPECT_EQ(outcomes(body), Names{"xxx"});
+}
+
 TEST(Condition, WakesAnyOneWaiterForNothing) {
   const auto body = [] {
     model::enter(Phase::setup);

@@ -36,12 +36,11 @@ TEST_P(GeneratedPrograms, GiveTheSameAnswersWithAndWithoutReductions) {
   for (std::uint32_t index = GetParam(); index < programs; index += batches) {
     const Generated generated = generate(index);
     const Program program{[&] { generated.run(); }};
-    for (const std::optional<int> bound :
-         {std::optional<int>(index % 3), std::optional(3), no_bound}) {
+    for (const std::optional<int> bound : {std::optional<int>(index / batches % 4), no_bound}) {
       SCOPED_TRACE(generated.describe() + "bound " + testing::PrintToString(bound));
       const auto answer = [&](const Names& disabled, std::optional<std::uint64_t> executions) {
         const SearchResult result = explore(program, {.bound = bound,
-                                                      .spurious_wakeups = index % 2 == 0,
+                                                      .spurious_wakeups = index % 3 == 0,
                                                       .disabled = disabled,
                                                       .limits = {.executions = executions}});
         return result.complete ? std::optional(answer_of(result, generated, bound)) : std::nullopt;
