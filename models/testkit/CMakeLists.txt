@@ -20,7 +20,9 @@ if(POOLPROOF_TOOLS)
   poolproof_settings(poolproof_black_box UNITY)
 endif()
 
-include(install.cmake)
+if(POOLPROOF_INSTALL)
+  include(install.cmake)
+endif()
 
 if(POOLPROOF_TESTS AND POOLPROOF_TOOLS)
   add_subdirectory(tests)

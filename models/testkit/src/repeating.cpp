@@ -1,13 +1,19 @@
 #include "repeating.hpp"
 
 #include <fmt/core.h>
+#include <sys/single_threaded.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdio>
+#include <cstdlib>
+#include <fstream>
 #include <string>
 #include <tuple>
 #include <utility>
+
+#include <poolproof/checker/detail/calls.hpp>
 
 #include "symbols.hpp"
 
@@ -16,7 +22,39 @@ extern "C" void* __libc_stack_end;
 namespace poolproof::check::detail {
 namespace {
 
+using checker::detail::pointer_of;
+using checker::detail::word_of;
+
 constexpr std::uint64_t runs_to_repeat = 4;
+constexpr std::size_t main_stack_bytes = std::size_t{8} << 20U;
+
+/// Uses up the free space in glibc's main heap, so that malloc has no more cause to write there,
+/// and returns that heap. The blocks are never freed: this is a child that ends with its search.
+std::string_view seal_heap() {
+  constexpr std::size_t bookkeeping = 1024;  // malloc keeps its cache in the first block.
+  constexpr std::size_t largest_cached = 1032;
+  constexpr std::size_t size_step = 16;
+  constexpr int handlers_in_a_part = 32;
+
+  std::setvbuf(stdout, nullptr, _IONBF, 0);  // Its buffer is on the heap.
+  std::uintptr_t start = 0;
+  std::ifstream maps("/proc/self/maps");
+  for (std::string line; start == 0 && std::getline(maps, line);) {
+    if (line.ends_with("[heap]")) start = std::stoull(line, nullptr, 16) + bookkeeping;
+  }
+  maps.close();
+
+  const std::uintptr_t limit = word_of(sbrk(0));
+  std::uintptr_t end = start;
+  for (std::size_t size = largest_cached; start != 0 && size > size_step; size -= size_step) {
+    for (std::uintptr_t block = 0; (block = word_of(std::malloc(size))) != 0 && block < limit;) {
+      end = std::max(end, block);
+    }
+  }
+  // The checker's own static objects add to the list of exit handlers. Start a new part of that.
+  for (int i = 0; i < handlers_in_a_part; ++i) std::atexit([] {});
+  return {pointer_of<const char>(start), end - start};
+}
 
 bool is_users_variable(std::string_view name) {
   constexpr std::string_view guard = "guard variable for ";
@@ -53,9 +91,14 @@ void require_repetition(const checker::Program& program, const checker::Limits& 
                             .on_operation = listen});
 }
 
-OuterMemory::OuterMemory(const void* frame) {
-  // Another thread's stack also holds its thread-local variables, which the checker writes.
-  if (gettid() == getpid()) {
+OuterMemory::OuterMemory(const void* frame, Heap heap)
+    : single_threaded_(__libc_single_threaded != 0) {
+  // Another thread has another heap, and keeps the checker's thread-local variables on its stack.
+  if (word_of(__libc_stack_end) - word_of(frame) < main_stack_bytes) {
+    if (heap == Heap::users) {
+      const std::string_view sealed = seal_heap();
+      copies_.push_back({"memory from outside it, such as a member of the fixture", sealed});
+    }
     copies_.push_back(
         {"a local variable from outside it",
          {static_cast<const char*>(frame), static_cast<const char*>(__libc_stack_end)}});
@@ -67,8 +110,13 @@ OuterMemory::OuterMemory(const void* frame) {
 }
 
 void OuterMemory::require_unchanged() const {
+  if (single_threaded_ && __libc_single_threaded == 0) {
+    throw checker::BadProgram("The body starts a real thread. It must use CheckedSync throughout.");
+  }
   for (const Copy& copy : copies_) {
-    if (copy.now != copy.before) throw checker::BadProgram("The body writes to " + copy.what + '.');
+    if (copy.now == copy.before) continue;
+    throw checker::BadProgram(fmt::format(
+        "The body writes to {}. The checker can take back only what the body makes.", copy.what));
   }
 }
 

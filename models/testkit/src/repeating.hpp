@@ -2,6 +2,7 @@
 // restoring what the body allocated, so a body that keeps state elsewhere could pass wrongly.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -13,12 +14,17 @@ namespace poolproof::check::detail {
 /// Runs a few schedules twice each. Throws checker::Diverged if the two runs differ.
 void require_repetition(const checker::Program& program, const checker::Limits& limits);
 
-/// A copy of the executable's static variables, and of the main thread's stack above `frame`.
+/// A replay in the test's own process leaves the checker's data on the heap.
+enum class Heap : std::uint8_t { users, shared_with_checker };
+
+/// A copy of the executable's static variables, of the heap, and of the main thread's stack above
+/// `frame`.
 class OuterMemory {
  public:
-  explicit OuterMemory(const void* frame);
+  OuterMemory(const void* frame, Heap heap);
 
-  /// Throws checker::BadProgram if the user's part of either has changed.
+  /// Throws checker::BadProgram if the user's part of any has changed, or a real thread has
+  /// started.
   void require_unchanged() const;
 
  private:
@@ -28,6 +34,7 @@ class OuterMemory {
     std::string before{now};
   };
 
+  bool single_threaded_;
   std::vector<Copy> copies_;
 };
 

@@ -30,6 +30,7 @@ constexpr char users_outcome = '=';
 constexpr std::array fatal_signals{SIGABRT, SIGFPE, SIGILL, SIGTRAP};
 
 bool in_session = false;
+Heap heap = Heap::users;
 std::array<char, 2000> untraced_failure{};
 
 /// The checker itself catches SIGSEGV and std::terminate.
@@ -147,7 +148,7 @@ Result conclusion(const checker::SearchResult& found, const Request& request) {
 Result examine(const Request& request) {
   const checker::Program program = program_of(request.body);
   const checker::Limits limits{request.options.time_limit.count(), request.options.memory_bytes};
-  const OuterMemory outer(request.callers_frame);
+  const OuterMemory outer(request.callers_frame, heap);
   checker::SearchResult found;
   try {
     require_repetition(program, limits);
@@ -185,9 +186,10 @@ Result search_here(const Request& request) {
   const Session session;
   try {
     return examine(request);
+  } catch (const std::invalid_argument& error) {
+    return inconclusive(fmt::format("An option is wrong: {}.", error.what()));
   } catch (const checker::BadProgram& error) {
-    return inconclusive(fmt::format(
-        "{} The checker can take back only what the body makes, so make it there.", error.what()));
+    return inconclusive(error.what());
   } catch (const checker::Diverged& error) {
     return inconclusive(fmt::format(
         "The body does not repeat under the same schedule ({}). It must not depend on a real "
@@ -198,6 +200,7 @@ Result search_here(const Request& request) {
 
 Result replay_here(const Request& request, const Schedule& schedule) {
   const Session session;
+  heap = Heap::shared_with_checker;
   try {
     return violation(request.body, schedule, request.identity);
   } catch (const checker::Diverged& error) {

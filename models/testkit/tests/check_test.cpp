@@ -2,10 +2,13 @@
 #include <gmock/gmock.h>
 #include <unistd.h>
 
+#include <cstdio>
 #include <cstdlib>
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <thread>
+#include <vector>
 
 #include <poolproof/check.hpp>
 
@@ -192,6 +195,16 @@ TEST(Check, AFuzzIsOnlyASampleAndRepeatsWithItsSeed) {
   EXPECT_EQ(find().report, find().report);
 }
 
+// The member would stay true from one schedule to the next, and hide the lost update.
+TEST(Check, RefusesABodyThatWritesToTheHeapOutside) {
+  const auto fixture = std::make_unique<bool>(false);
+  const auto body = [&] {
+    if (add_carelessly() == 2) *fixture = true;
+    EXPECT_TRUE(*fixture);
+  };
+  expect_inconclusive(attempt(body), "a member of the fixture");
+}
+
 TEST(Check, ReplaysItsOwnTrace) {
   const Result found = check::run(lose_an_update, Mode::explore);
   const ReplayVariable variable(found.replay);
@@ -229,9 +242,19 @@ TEST(Check, PollingForEverIsNoPass) {
   EXPECT_FALSE(result.passed()) << result.report;
 }
 
+TEST(Check, RefusesARealThread) {
+  expect_inconclusive(attempt([] { std::thread([] {}).join(); }), "a real thread");
+}
+
+TEST(Check, ABodyMayPrintAndReadWhatIsOutside) {
+  const std::vector<int> sums{1, 2};
+  check::explore([&] {
+    std::printf("%s", " ");
+    EXPECT_THAT(sums, testing::Contains(add_carelessly()));
+  });
+}
+
 TEST(Check, RefusesABodyThatDoesNotRepeat) {
-  const auto runs = std::make_unique<int>();
-  expect_inconclusive(attempt([&] { Sync::atomic<int>() = ++*runs; }), "does not repeat");
   expect_inconclusive(attempt([] { Sync::atomic<int>() = std::rand(); }), "does not repeat");
 }
 
