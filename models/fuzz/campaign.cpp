@@ -53,9 +53,9 @@ void Campaign::run(std::uint64_t count, const Source& source) {
       });
     }
     run_round(trials);
-    // News is shrunk at once. What is known waits for the last third of the time.
+    // News of a hardened variant is shrunk at once. The rest waits for the last third of the time.
     const auto left = budget_.seconds_left();
-    settle(left && 2 * *left < budget_.seconds_used() ? Which::all : Which::unknown);
+    settle(left && 2 * *left < budget_.seconds_used() ? Which::all : Which::urgent);
   }
   settle(Which::all);
   progress_.clear();
@@ -162,7 +162,8 @@ void Campaign::settle(Which which) {
   std::vector<std::pair<Finding*, const Tally*>> waiting;
   for (Tally& tally : tallies_) {
     for (Finding& finding : tally.findings) {
-      if (finding.settled || (finding.known && which == Which::unknown)) continue;
+      const bool urgent = tally.variant.hardened && !finding.known;
+      if (finding.settled || (which == Which::urgent && !urgent)) continue;
       if (options_.no_shrink) {
         settle(finding, tally, {});
       } else {

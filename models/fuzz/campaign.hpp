@@ -58,7 +58,7 @@ class Campaign {
   void record_trouble(const Trial& trial, const NamedVariant& variant, const std::string& what);
   void add_error(const std::string& error);
 
-  enum class Which : std::uint8_t { unknown, all };
+  enum class Which : std::uint8_t { urgent, all };
   void settle(Which which);
   void settle(Finding& finding, const Tally& tally, const report::JobEnd& end);
 

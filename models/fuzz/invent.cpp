@@ -77,6 +77,7 @@ class Inventor {
   }
 
   Scenario run() {
+    if (!tiny_ && draft_.pool.rejection != Rejection::caller_runs && chance(12)) add_backlog();
     const int threads = tiny_ ? between(1, 2) : one_of<int>({1, 2, 2, 2, 2, 3});
     constexpr std::array names{"first", "second", "third"};
     for (int i = 0; i < threads; ++i) draft_.threads.push_back({names.at(i), {}});
@@ -120,6 +121,19 @@ class Inventor {
     needs(Verb::get, Verb::submit);
   }
 
+  /// Some paths need a long queue, or room to grow by several threads.
+  void add_backlog() {
+    draft_.pool.max = between(draft_.pool.max, 4);
+    for (int left = between(3, 5); left > 0; --left) {
+      draft_.setup.push_back(fill_in(Verb::execute));
+      draft_.tasks.push_back({draft_.setup.back().name, {}});
+      if (chance(75)) draft_.tasks.back().steps.push_back({Verb::hold});
+    }
+    for (const Verb verb : {Verb::set_core, Verb::set_core, Verb::set_max, Verb::remove}) {
+      if (chance(50)) palette_.push_back(*std::ranges::find(habits, verb, &Habit::verb));
+    }
+  }
+
   template <class Place>
   void grow(int Habit::* weight, Place steps_in) {
     constexpr int most_draws = 6;
@@ -150,9 +164,9 @@ class Inventor {
       case Verb::wait:
         return {verb, one_of<std::string>({"go", "go", "ready"})};
       case Verb::set_core:
-        return {verb, "", one_of<int>({0, 0, 1, 1, 2, 2, 3})};
+        return {verb, "", chance(10) ? draft_.pool.max + 1 : between(0, draft_.pool.max)};
       case Verb::set_max:
-        return {verb, "", one_of<int>({1, 1, 1, 2, 2, 2, 3, 0})};
+        return {verb, "", chance(10) ? 0 : between(1, draft_.pool.max + 1)};
       case Verb::set_keep_alive:
         return {verb, "", one_of<int>({0, 0, 1, 120})};
       case Verb::core_timeout:

@@ -10,5 +10,7 @@ target_link_libraries(pool-stress PRIVATE
   poolproof_report
   poolproof_soak
 )
-add_dependencies(pool-stress pool-stress-jvm)
+if(NOT POOLPROOF_SANITIZE)  # That program holds the checker, which no sanitizer can run.
+  add_dependencies(pool-stress pool-stress-jvm)
+endif()
 poolproof_settings(pool-stress UNITY)

@@ -57,7 +57,7 @@ TEST_F(Fuzz, ASeedRepeatsExactlyWithAnyNumberOfJobs) {
 
 TEST_F(Fuzz, InventsAScenarioThatLosesATaskOnceARepairIsOff) {
   const auto report = run(
-      1, "fuzz --seed 9 --runs 500 --variant jdk-hardened --without admit --until no-lost-task");
+      1, "fuzz --seed 1 --runs 500 --variant jdk-hardened --without admit --until no-lost-task");
   const report::Result lost = finding(report, "no-lost-task");
   EXPECT_LE(std::get<std::uint64_t>(lost.extra.at("tasks")), 3);
   run(1, "check --without admit " + saved(lost));
