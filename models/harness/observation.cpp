@@ -57,7 +57,8 @@ std::optional<PoolView> view_pool() {
   if (pool == nullptr) return std::nullopt;
   PoolView view{Inspector::ctl(*pool).peek(), {}, Inspector::submitted(*pool).peek()};
   for (const auto& task : Inspector::queued(*pool)) {
-    view.queued.push_back(scenario::task_of(task.tag()));
+    // In the middle of a purge, the tasks that it has taken leave gaps.
+    if (task) view.queued.push_back(scenario::task_of(task.tag()));
   }
   return view;
 }
