@@ -208,7 +208,7 @@ TEST(Growth, TwoBlockingTasksRunTogether) {
   gate.open();
 }
 
-// concurrent-ruby 1066 and 1075. Elasticsearch 124667 is the race at the start of each burst.
+// concurrent-ruby 1066 and 1075.
 TEST(Growth, ABurstAfterSilenceGetsTheFullWidth) {
   std::array<Gate, 3> bursts;
   ThreadPool pool({.core = 0, .max = 2, .keep_alive = 1ms, .variant = Variant::tomcat_hardened});

@@ -11,20 +11,6 @@
 #include "scenario/text.hpp"
 
 namespace poolproof::bench {
-namespace {
-
-Samples measure_on(jvm::Child& java, const Workload& workload) {
-  java.write_line(fmt::format("{} {} {} {}", static_cast<int>(workload.kind), workload.producers,
-                              workload.workers, workload.tasks));
-  const auto line = java.read_line();
-  if (!line) throw scenario::BadInput("java gave no answer; the jdk peer needs JDK 17");
-  std::istringstream words(*line);
-  Samples samples(std::istream_iterator<double>(words), {});
-  if (samples.empty()) throw scenario::BadInput("java gave no figure, but: " + *line);
-  return samples;
-}
-
-}  // namespace
 
 std::function<Samples(const Workload&)> start_jdk() {
   const auto prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
@@ -32,8 +18,16 @@ std::function<Samples(const Workload&)> start_jdk() {
   const std::vector<std::string> command{"java", "-Xms1g", "-XX:+AlwaysPreTouch",
                                          prefix / "share/poolproof/JdkPeer.java"};
   const auto java = std::make_shared<jvm::Child>(
-      command, "the jdk peer needs a JDK's java on the PATH; or choose with --peer");
-  return [java](const Workload& workload) { return measure_on(*java, workload); };
+      command, "the jdk peer needs a JDK's java on the PATH; or choose peers with --peer");
+
+  return [java](const Workload& workload) {
+    java->write_line(fmt::format("{} {} {} {}", static_cast<int>(workload.kind), workload.producers,
+                                 workload.workers, workload.tasks));
+    std::istringstream words(java->read_line().value_or(""));
+    Samples samples(std::istream_iterator<double>(words), {});
+    if (samples.empty()) throw scenario::BadInput("java gave no figure; the jdk peer needs JDK 17");
+    return samples;
+  };
 }
 
 }  // namespace poolproof::bench

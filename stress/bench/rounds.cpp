@@ -29,12 +29,7 @@ void run_trial(Trial& trial, const std::vector<Peer>& peers, const report::Budge
   for (std::size_t turn = 0; turn < peers.size(); ++turn) {
     const std::size_t peer = (turn + static_cast<std::size_t>(trial.rounds)) % peers.size();
     if (budget.spent()) return;
-    try {
-      fresh[peer] = peers[peer].measure(trial.workload);
-    } catch (const std::exception&) {
-      if (report::interrupted()) return;  // Ctrl-C has ended the JVM too.
-      throw;
-    }
+    fresh[peer] = peers[peer].measure(trial.workload);
   }
   trial.samples.resize(peers.size());
   for (std::size_t peer = 0; peer < peers.size(); ++peer) {
