@@ -88,7 +88,7 @@ Result violation(const Body& body, const Schedule& schedule, const Identity& ide
   return {Verdict::violated,
           fmt::format("{}\nTo replay it:\n  POOLPROOF_REPLAY={} {}\n"
                       "To stop at step N, put this before the program's name:\n"
-                      "  gdb -ex 'break poolproof_step if step == N' -ex run --args\n",
+                      "  gdb -ex 'break poolproof_step if poolproof_steps == N' -ex run --args\n",
                       tell(program_of(body), schedule.choices, schedule.property), word, command),
           schedule.property, word};
 }

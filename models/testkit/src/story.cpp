@@ -16,8 +16,12 @@
 #include "scenario/text.hpp"
 #include "symbols.hpp"
 
-/// A replay calls this just after each numbered step, on that thread's stack, for gdb to stop at.
-extern "C" [[gnu::noinline]] void poolproof_step(int step) { asm volatile("" : : "r"(step)); }
+// For gdb. A replay calls the function just after each numbered step, on that thread's stack. The
+// number is no parameter, because gdb may stop before a parameter is in its place.
+extern "C" {
+volatile std::size_t poolproof_steps = 0;
+[[gnu::noinline]] void poolproof_step() { asm volatile(""); }
+}
 
 namespace poolproof::check {
 namespace {
@@ -70,7 +74,9 @@ class Narrator : public checker::Observer {
     told_.names[operation.thread] = event.thread;
     if (operation.action == Action::spawn) told_.spawns[told_.events] = operation.after;
     if (operation.action != Action::time_out) sight(event);  // That may be on another stack.
-    if (!event.text.empty()) poolproof_step(static_cast<int>(++told_.events));
+    if (event.text.empty()) return;
+    poolproof_steps = ++told_.events;
+    poolproof_step();
   }
 
  private:
