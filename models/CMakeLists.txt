@@ -26,5 +26,7 @@ add_subdirectory(testkit)
 if(POOLPROOF_TESTS)
   add_subdirectory(baseline)
   add_subdirectory(examples)
+  add_test(NAME Mutants.AgreeWithThePoolAndTheCatalogue
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/mutants/verify)
   add_subdirectory(tests)
 endif()

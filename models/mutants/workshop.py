@@ -63,13 +63,14 @@ class Workshop:
         self.folder = BUILD / name / digest(*self.compiler, *map(Path.read_text, paths))
         if not self.folder.exists():
             shutil.rmtree(self.folder.parent, ignore_errors=True)
-            self.folder.mkdir(parents=True)
+            (self.folder / "sound").mkdir(parents=True)
+            (self.folder / "share").symlink_to(BUILD / "share")  # Programs look in ../share.
         self.header = self.folder / "standard.hpp"
         self.precompile()
 
     def sound(self) -> Path:
         """The harness with no fault."""
-        return self.compile(self.unit, INCLUDE, self.folder / "sound.o")
+        return self.compile(self.unit, INCLUDE, self.folder / "sound/harness.o")
 
     def precompile(self) -> None:
         """Everything that the pool includes from the standard library, and the checker's face."""
