@@ -25,7 +25,7 @@ Ran install_with(const std::string& commands, const std::string& environment = "
 
 TEST(InstallScript, AsksAptOnlyForWhatIsMissing) {
   const Ran ran = install_with("apt-get dpkg-query sudo", "POOLPROOF_INSTALL=");
-  EXPECT_THAT(ran.out, testing::EndsWith("--no-install-recommends libclang-rt-19-dev\n"))
+  EXPECT_THAT(ran.out, testing::EndsWith("--no-install-recommends libclang-rt-19-dev llvm-19\n"))
       << ran.err;
 }
 
