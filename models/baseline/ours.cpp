@@ -24,7 +24,7 @@ Finding search(const Request& request) {
 }  // namespace poolproof::baseline
 
 int main(int argc, char** argv) {
-  using namespace poolproof;
-  return baseline::run_side(baseline::programs<checker::Runtime>, baseline::search,
+  namespace baseline = poolproof::baseline;
+  return baseline::run_side(baseline::programs<poolproof::checker::Runtime>, baseline::search,
                             {argv + 1, argv + argc});
 }

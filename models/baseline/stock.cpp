@@ -104,6 +104,7 @@ Finding search(const Request& asked) {
 }  // namespace poolproof::baseline::stock
 
 int main(int argc, char** argv) {
-  using namespace poolproof::baseline;
-  return run_side(programs<stock::Runtime>, stock::search, {argv + 1, argv + argc});
+  namespace baseline = poolproof::baseline;
+  return baseline::run_side(baseline::programs<baseline::stock::Runtime>, baseline::stock::search,
+                            {argv + 1, argv + argc});
 }

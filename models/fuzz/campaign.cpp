@@ -171,8 +171,7 @@ void Campaign::settle(Which which) {
       }
     }
   }
-  std::ranges::stable_sort(waiting, {},
-                           [](const auto& job) { return weight_of(job.first->witness); });
+  std::ranges::sort(waiting, {}, [](const auto& job) { return weight_of(job.first->witness); });
   const auto shrink_one = [&](std::size_t i, report::WorkCounter& /*work*/) {
     // The quickest come first, and each may take up to three even shares of the time left.
     const double share = 3.0 * options_.jobs / static_cast<double>(waiting.size() - i);

@@ -52,9 +52,9 @@ std::string_view name_of(Access access) {
   return names.at(static_cast<std::size_t>(access));
 }
 
-Expr constant(RunState state) {
+Expr constant(RunState value) {
   constexpr std::array names{"RUNNING", "SHUTDOWN", "STOP", "TIDYING", "TERMINATED"};
-  return named(names.at(static_cast<std::size_t>(state)), static_cast<int>(state));
+  return named(names.at(static_cast<std::size_t>(value)), static_cast<int>(value));
 }
 
 Expr full_width(Variant variant) {
@@ -83,7 +83,7 @@ Expr Table::value_of(Slot slot) const { return Variable{slot, names_[slot]}; }
 
 Expr Table::threads(std::string name, const std::vector<std::string>& patterns) const {
   std::vector<Expr> counters;
-  for (Slot slot = var::all.size(); slot < names_.size(); ++slot) {
+  for (Slot slot = var::all.size(); slot < slot_count(); ++slot) {
     const auto matches = [&](const std::string& pattern) {
       return fnmatch(pattern.c_str(), names_[slot].c_str(), 0) == 0;
     };

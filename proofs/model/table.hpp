@@ -98,7 +98,7 @@ class Table {
   explicit Table(Variant variant);
 
   [[nodiscard]] Variant variant() const { return variant_; }
-  [[nodiscard]] std::size_t slot_count() const { return names_.size(); }
+  [[nodiscard]] Slot slot_count() const { return static_cast<Slot>(names_.size()); }
   [[nodiscard]] const std::string& name_of(Slot slot) const { return names_[slot]; }
 
   /// Adds the location if it is new.

@@ -26,9 +26,9 @@ std::vector<Assumption> assumed_for_at_most_once(Variant base) {
 }  // namespace
 
 Expr Theorem::hypothesis() const {
-  Expr all = always();
-  for (const Assumption& assumption : assumptions) all = all && assumption.formula;
-  return all && premise;
+  Expr assumed = always();
+  for (const Assumption& assumption : assumptions) assumed = assumed && assumption.formula;
+  return assumed && premise;
 }
 
 std::vector<Theorem> theorems_of(const Table& table, Variant base) {

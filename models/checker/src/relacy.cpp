@@ -11,7 +11,6 @@
 #include <relacy/atomic.hpp>
 #include <relacy/var.hpp>
 // clang-format on
-#undef $
 
 namespace poolproof::checker::relacy {
 namespace {
