@@ -75,7 +75,8 @@ rl::test_result_e run_with_slots(rl::test_params& params) {
 rl::test_result_e run(rl::test_params& params) {
   if (request.program.threads <= 3) return run_with_slots<3>(params);
   if (request.program.threads <= 4) return run_with_slots<4>(params);
-  return run_with_slots<6>(params);
+  if (request.program.threads <= 5) return run_with_slots<5>(params);
+  return run_with_slots<7>(params);
 }
 
 Finding search(const Request& asked) {
