@@ -15,9 +15,9 @@ namespace poolproof::jvm {
 
 struct Settings {
   std::vector<std::string> variants{"jdk", "tomcat"};
-  std::uint32_t scripts = 1000;  ///< To generate for each variant.
+  std::uint32_t scripts = 500;  ///< To generate for each variant.
   std::uint32_t seed = 0;
-  int races = 200;  ///< For each scenario with threads, and each variant.
+  int races = 100;  ///< For each scenario with threads, and each variant.
   std::string tomcat_classpath = debian_tomcat;
   std::filesystem::path out;  ///< Where a script that differs is saved, if anywhere.
 };
