@@ -10,7 +10,7 @@ using testing::HasSubstr;
 
 std::string soak(int status, const std::string& arguments, const std::string& file = "") {
   const Scratch scratch;
-  scratch.write("s.toml", "variants = ['jdk-hardened']\n" + file);
+  scratch.write("s.toml", file);
   const Ran ran = scratch.run("pool-stress soak --seed 1 " + arguments);
   EXPECT_EQ(ran.status, status) << arguments << '\n' << ran.out << ran.err;
   return ran.out + ran.err;
@@ -30,24 +30,28 @@ TEST(Soak, WatchdogReportsAHangWithTheSeedAndTheState) {
 }
 
 TEST(Soak, ConfirmsADefectThatNeedsNoRace) {
-  EXPECT_THAT(soak(0, "raise-max --runs 2 --variant tomcat"),
+  EXPECT_THAT(soak(0, "s.toml --runs 2 --variant tomcat",
+                   "setup = ['execute a', 'execute b', 'set-max 2']\n[pool]\ncore = 1\nmax = 1\n"
+                   "[tasks]\na = ['hold']\n[expect]\ntomcat = ['no-stranding']\n"),
               HasSubstr("no-stranding is violated"));
 }
 
 TEST(Soak, NoTimeOutFiresInSetupUntilExpire) {
   const std::string pool = "[pool]\ncore = 0\nmax = 1\n";
-  soak(0, "s.toml --runs 5",
+  soak(0, "s.toml --variant jdk-hardened --runs 5",
        "setup = ['execute a', 'assert pool_size 1', 'expire', 'assert pool_size 0']\n" + pool);
-  EXPECT_THAT(soak(1, "s.toml --runs 1", "setup = ['execute a', 'assert pool_size 0']\n" + pool),
+  EXPECT_THAT(soak(1, "s.toml --variant jdk-hardened --runs 1",
+                   "setup = ['execute a', 'assert pool_size 0']\n" + pool),
               HasSubstr("it is 1"));
 }
 
 TEST(Soak, ReportsAScenarioThatBlocksItself) {
   const std::string pool = "[pool]\ncore = 1\nmax = 1\n";
-  EXPECT_THAT(soak(1, "s.toml --runs 1", pool + "[threads]\nt = ['wait g', 'open g']\n"),
+  EXPECT_THAT(soak(1, "s.toml --variant jdk-hardened --runs 1",
+                   pool + "[threads]\nt = ['wait g', 'open g']\n"),
               HasSubstr("deadlock"));
-  EXPECT_THAT(soak(2, "s.toml", "setup = ['await-termination']\n" + pool),
-              HasSubstr("s.toml:2: the setup step `await-termination` cannot return"));
+  EXPECT_THAT(soak(2, "s.toml --variant jdk-hardened", "setup = ['await-termination']\n" + pool),
+              HasSubstr("s.toml:1: the setup step `await-termination` cannot return"));
 }
 
 }  // namespace
