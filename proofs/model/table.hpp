@@ -138,6 +138,6 @@ Expr full_width(Variant variant);
 constexpr bool follows_resizing(Variant variant) { return variant.has(Repair::locked_sizes); }
 
 /// A run state, as a named constant.
-Expr constant(RunState state);
+Expr constant(RunState value);
 
 }  // namespace poolproof::proofs
