@@ -7,8 +7,10 @@ namespace {
 
 constexpr auto subcommands = std::to_array<report::Subcommand>({
     {"soak", "Mix random calls, or play scenarios, with random delays", define_soak},
+#ifndef POOLPROOF_SOAK_ONLY
     {"bench", "Time the pool beside the JDK's, Boost.Asio's and oneTBB", define_bench},
     {"jvm", "Compare the jdk and tomcat variants with the real pools", define_jvm},
+#endif
 });
 
 int run(std::vector<std::string> arguments) {
