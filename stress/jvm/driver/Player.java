@@ -8,7 +8,6 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 
 import java.util.Arrays;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -42,14 +41,13 @@ final class Player {
 
     static final class Task {
         List<Plan.Step> steps;
-        Runnable handle;
         int priority;
         int arrival;
         int retries;
         int idleRetries;
         boolean passedBeforeHook;
         boolean afterHookThrew;
-        volatile boolean accepted;
+        volatile Runnable accepted;
         volatile boolean handedBack;
         final AtomicInteger workerRuns = new AtomicInteger();
         final AtomicInteger callerRuns = new AtomicInteger();
@@ -75,7 +73,7 @@ final class Player {
     private final Plan plan;
     private final Stage stage;
     private final Map<String, Task> tasks = new LinkedHashMap<>();
-    private final Map<Runnable, Task> byHandle = new IdentityHashMap<>();
+    private final Map<Runnable, Task> byHandle = new ConcurrentHashMap<>();
     private final Map<String, CountDownLatch> gates = new ConcurrentHashMap<>();
     private final CountDownLatch holds = new CountDownLatch(1);
     private final AtomicInteger failures = new AtomicInteger();
@@ -96,12 +94,9 @@ final class Player {
 
     private void addTask(Plan.Step giver) {
         var task = new Task();
-        Runnable body = () -> run(task);
         task.steps = plan.tasks.getOrDefault(giver.name(), List.of());
-        task.handle = giver.verb().equals("submit") ? new Promise(body) : body;
         task.priority = task.stepsThat("priority").mapToInt(Plan.Step::number).sum();
         tasks.put(giver.name(), task);
-        byHandle.put(task.handle, task);
     }
 
     // For whoever directs.
@@ -242,11 +237,15 @@ final class Player {
         Task task = tasks.get(step.name());
         switch (step.verb()) {
             case "get", "cancel", "remove" -> {
-                return task.accepted ? lookUp(step.verb(), task.handle) : "skipped";
+                return task.accepted != null ? lookUp(step.verb(), task.accepted) : "skipped";
             }
             case "execute", "submit" -> {
-                pool.executor().execute(task.handle);
-                task.accepted = true;
+                // A step of a task that runs twice is performed twice, and a future runs only once.
+                Runnable body = () -> run(task);
+                Runnable handle = step.verb().equals("submit") ? new Promise(body) : body;
+                byHandle.put(handle, task);
+                pool.executor().execute(handle);
+                task.accepted = handle;
             }
             case "purge" -> pool.call("purge");
             case "shutdown" -> pool.executor().shutdown();

@@ -2,7 +2,7 @@ poolproof_test(jvm_test SOURCES jvm_test.cpp LIBRARIES poolproof_jvm)
 
 add_test(NAME Jvm.AgreesWithTheRealPools
   COMMAND pool-stress jvm --scripts 200 --races 100 submitted-drift shutdown-backout
-    evict-after-shutdown false-rejection)
+    evict-after-shutdown false-rejection ${CMAKE_CURRENT_SOURCE_DIR}/submitted-twice.toml)
 set_tests_properties(Jvm.AgreesWithTheRealPools PROPERTIES TIMEOUT 600)
 
 add_test(NAME Jvm.NamesTheMissingJdk
