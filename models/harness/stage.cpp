@@ -106,10 +106,11 @@ void Stage::on_step_begin(const scenario::PlannedStep& step) {
 
 void Stage::on_step_end(const scenario::PlannedStep& step, scenario::StepResult result) {
   cue(Cue::Kind::step_end, step.index, static_cast<std::uint8_t>(result));
-  if (is_timed(step.verb) ||
-      (scenario::gives_task(step.verb) && result != scenario::StepResult::done)) {
-    model::observe();
-  }
+  // After shutdown a refusal is excused whenever it returns.
+  const bool settled =
+      result == scenario::StepResult::done ||
+      (result == scenario::StepResult::refused && monitor_.state() != RunState::running);
+  if (is_timed(step.verb) || (scenario::gives_task(step.verb) && !settled)) model::observe();
   monitor_.on_step_end(model::current_thread(), step, result);
   if (step.verb == Verb::shutdown_now || step.verb == Verb::cancel) judge_stop_requests();
 }

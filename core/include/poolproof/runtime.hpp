@@ -21,7 +21,8 @@ namespace poolproof {
 /// Before it sleeps, a waiter unlocks, calls `pause()`, locks and looks again, `looks_before_sleep`
 /// times. Other threads cannot tell such a look from a wait that wakes spuriously.
 ///
-/// A runtime also has `note(Note)`, the seam that detail/seam.hpp describes.
+/// A runtime also has `note(Note)`, the seam that detail/seam.hpp describes. It may have a `Count`
+/// of owners, which starts at 0 and has `up()` and `down()`, true at 0. Otherwise an Atomic serves.
 template <class R>
 concept Runtime = requires(
     typename R::template Atomic<int> atomic, int value, typename R::Mutex mutex,

@@ -20,6 +20,13 @@ bool kept_apart(const SiteKey& one, const SiteKey& other) {
          ((one.apart & only(other.thread)) != 0 || (other.apart & only(one.thread)) != 0);
 }
 
+/// What a step's use of an object makes of that step, given another thread's conflicting use.
+auto trait_of(Use own, Use other) {
+  using Traits = Conflicts::Traits;
+  if (own == Use::hold && other == Use::hold) return &Traits::contends;
+  return own == Use::count_down && other == Use::count_up ? &Traits::hurries : &Traits::races;
+}
+
 bool may_block(Action action) {
   return action == Action::lock || action == Action::wake || action == Action::pause;
 }
@@ -76,12 +83,11 @@ void Conflicts::record_new(Site& site, Offset object, Use use) {
   std::vector<User>& users = users_[object];
   for (const User& other : users) {
     if (other.site->key.thread == site.key.thread) continue;
-    if (use == Use::read && other.use == Use::read) continue;
+    if (use == other.use && use != Use::write && use != Use::hold) continue;
     if (share_a_lock(site.key.held, other.site->key.held)) continue;
     if (object > pseudo::last && kept_apart(site.key, other.site->key)) continue;
-    const bool both_hold = use == Use::hold && other.use == Use::hold;
-    raise(*site.traits, both_hold ? &Traits::contends : &Traits::races);
-    raise(*other.site->traits, both_hold ? &Traits::contends : &Traits::races);
+    raise(*site.traits, trait_of(use, other.use));
+    raise(*other.site->traits, trait_of(other.use, use));
   }
   users.push_back({&site, use});
 }
@@ -108,7 +114,7 @@ void Conflicts::begin(Site& site) {
 // thread's step. A second lock ends the run, or the states in which it blocks would be lost.
 bool Conflicts::fits_transaction(const Site& next) {
   const Action last = current_->key.action;
-  if (current_->traits->races || last == Action::spawn) {
+  if (current_->traits->races || current_->traits->hurries || last == Action::spawn) {
     stage_ = Stage::committed;
   } else if (current_->traits->contends && last != Action::join) {
     stage_ = may_block(last) ? Stage::locked : Stage::committed;
@@ -159,9 +165,11 @@ void Conflicts::absorb(ByteReader& in) {
 void Conflicts::absorb(Traits& traits, Traits learned) {
   if (learned.contends) raise(traits, &Traits::contends);
   if (learned.races) raise(traits, &Traits::races);
+  if (learned.hurries) raise(traits, &Traits::hurries);
   if (!learned.relied_on) return;
   traits.relied_on = true;
-  stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races;
+  stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races ||
+           traits.hurries != learned.hurries;
 }
 
 }  // namespace poolproof::checker::detail

@@ -21,8 +21,9 @@
 
 namespace poolproof::checker::detail {
 
-/// How a step uses an object. Two holds contend; any other pair but two reads is a race.
-enum class Use : std::uint8_t { read, write, hold };
+/// How a step uses an object. Two holds contend. Two like uses that do not write are independent.
+/// A count_down may be brought forward past a count_up, but not put off. Any other pair is a race.
+enum class Use : std::uint8_t { read, write, hold, count_up, count_down };
 
 /// Shared state that is not in any object. No object has so low an offset.
 namespace pseudo {
@@ -62,6 +63,7 @@ class Conflicts {
   struct Traits {
     bool contends = false;
     bool races = false;
+    bool hurries = false;  ///< It may be brought forward, but not put off.
     bool relied_on = false;
   };
 

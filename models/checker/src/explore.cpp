@@ -98,7 +98,7 @@ class Explorer {
 }  // namespace detail
 
 const std::vector<std::string>& reduction_names() {
-  static const std::vector<std::string> names{"cache", "local-steps", "transactions"};
+  static const std::vector<std::string> names{"cache", "local-steps", "transactions", "counts"};
   return names;
 }
 

@@ -54,6 +54,7 @@ struct MachineOptions {
 
   Races races = Races::by_vector_clocks;
   bool spurious_wakeups = true;
+  bool counts_commute = false;
   Conflicts* conflicts = nullptr;  ///< If set, a move goes on for as many steps as this allows.
   Narrator* narrator = nullptr;
   std::string_view halt_on;  ///< A property whose violation ends the execution.
@@ -271,6 +272,8 @@ inline Cell* mutex_of(const Request& request) {
                      request.action == Action::wake;
   return waits ? pointer_of<Cell>(request.first) : request.cell;
 }
+
+inline bool counts_down(const Request& request) { return request.flags == (counts | releases); }
 
 inline bool can_lock(const Cell& mutex, int thread) {
   return mutex.owner == 0 ||

@@ -113,6 +113,10 @@ void Machine::access_atomic(const Request& request, Operation& operation) {
   operation.before = cell.value;
   operation.succeeded = request.action != Action::compare || cell.value == request.second;
   const Flags acquiring = operation.succeeded ? acquires : acquires_on_failure;
+  if (counts_down(request) && static_cast<std::int32_t>(cell.value) <= 1) {
+    use(&cell, Use::write);  // Now it matters who comes last.
+    races_->acquire(current_, offset);
+  }
   if (!stores && (request.flags & acquiring) != 0) races_->acquire(current_, offset);
   if (request.action != Action::load && operation.succeeded) {
     const auto how =

@@ -66,6 +66,7 @@ class Pass {
     using Races = MachineOptions::Races;
     return {.races = search.uses("cache") ? Races::in_the_key : Races::by_vector_clocks,
             .spurious_wakeups = search.options.spurious_wakeups,
+            .counts_commute = search.uses("counts"),
             .conflicts = search.uses("local-steps") ? &search.conflicts : nullptr};
   }
 

@@ -108,8 +108,9 @@ Conflicts::Site& Machine::site_of(int thread) {
   Conflicts::Site*& last = last_sites_[thread];
   last = &options_.conflicts->site_after(last, key);
   Conflicts::Site& site = *last;
-  // A wait has more operands than the key holds.
-  if (site.accesses.empty() || request.action == Action::wait || request.action == Action::wake) {
+  // The key holds neither a wait's mutex nor which way a count goes.
+  if (site.accesses.empty() || request.action == Action::wait || request.action == Action::wake ||
+      (request.flags & counts) != 0) {
     record_uses(site, request);
   }
   return site;
@@ -119,6 +120,9 @@ void Machine::record_uses(Conflicts::Site& site, const Request& request) {
   Conflicts& conflicts = *options_.conflicts;
   const Offset object = site.key.object;
   const bool reenters = std::ranges::find(site.key.held, object) != site.key.held.end();
+  if ((request.flags & counts) != 0 && options_.counts_commute) {
+    return conflicts.record(site, object, counts_down(request) ? Use::count_down : Use::count_up);
+  }
   switch (request.action) {
     case Action::load:
     case Action::time_out:

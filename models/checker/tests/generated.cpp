@@ -42,6 +42,8 @@ class Inventor {
         {read_plain, write_plain, locked, if_set, store},
         {use_object, use_object, free_object, if_set, store},
         {observe, peek, store, open_gate, await_gate},
+        {count_up, count_down, count_down, count_down_and_up},
+        {count_down, count_down, count_up, if_set, store, write_plain},
         {request_stop, stop_callback},
         {spawn, add, finish},
         {spawn, spawn, join, load, store, use_object, free_object},
@@ -78,6 +80,10 @@ class Inventor {
 
 class Interpreter {
  public:
+  Interpreter() {
+    for (const int which : {0, 0, 1, 1, 1}) counts_[which].up();
+  }
+
   void run(const Code& code) {
     std::vector<Thread> children;
     for (const Instruction& each : code) {
@@ -109,6 +115,7 @@ class Interpreter {
   void perform(const Instruction& each, Where where) {
     constexpr auto order = std::memory_order_seq_cst;
     Atomic<int>& atomic = atomics_[each.object];
+    Count& count = counts_[each.object];
     RecursiveMutex& mutex = mutexes_[each.object];
     std::int64_t& seen = seen_[each.place];
     switch (int expected = 0; each.op) {
@@ -123,6 +130,12 @@ class Interpreter {
       case Op::peek:
         atomics_[1 - each.object].load(order, where);
         return void(seen = atomic.peek());
+      case Op::count_up:
+        return count.up(where);
+      case Op::count_down:
+      case Op::count_down_and_up:
+        seen = count.down(where) ? 1 : 0;
+        return each.op == Op::count_down ? void() : count.up(where);
       case Op::if_set:
         return atomic.load(order, where) != 0 ? run(each.body) : void();
       case Op::check:
@@ -190,6 +203,7 @@ class Interpreter {
   }
 
   std::array<Atomic<int>, 2> atomics_;
+  std::array<Count, 2> counts_;
   std::array<RecursiveMutex, 2> mutexes_;
   Guarded<int> guarded_{mutexes_[0]};
   Condition condition_;

@@ -13,6 +13,9 @@ enum class Op : std::uint8_t {
   add,
   compare,
   peek,
+  count_up,
+  count_down,
+  count_down_and_up,
   locked,      ///< Runs the next instructions under a mutex.
   try_locked,  ///< The same, if it is free.
   if_set,      ///< Runs them if an atomic is not 0.

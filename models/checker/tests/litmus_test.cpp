@@ -216,6 +216,37 @@ void null_pointer(Twin twin) {
        });
 }
 
+// Only the owner that leaves the count at 0 may touch what the others wrote.
+void early_cleanup(Twin twin) {
+  Plain<int> data;
+  Count owners;
+  for (int owner = 0; owner < 3; ++owner) owners.up();
+  race(
+      [&] {
+        data.write() = 1;
+        owners.down();
+      },
+      [&] {
+        owners.down();
+        if (owners.down() || twin == Twin::faulty) data.write() = 2;
+      });
+}
+
+// Each gives up its share before it takes the next, so all three may be without one. That takes
+// more preemptions than a search with no bound tries before it merges steps into transactions.
+void share_let_go(Twin twin) {
+  Count owners;
+  for (int owner = 0; owner < 3; ++owner) owners.up();
+  const auto renew = [&] {
+    if (twin == Twin::correct) owners.up();
+    require(!owners.down());
+    if (twin == Twin::faulty) owners.up();
+  };
+  Thread third(renew);
+  race(renew, renew);
+  third.join();
+}
+
 struct Litmus {
   const char* name;
   void (*program)(Twin);
@@ -272,7 +303,9 @@ INSTANTIATE_TEST_SUITE_P(
                     Litmus{"IgnoredTimeOut", ignored_time_out, "assertion", 0},
                     Litmus{"WrongWaiter", wrong_waiter, "deadlock", 0},
                     Litmus{"EscapingException", escaping_exception, "exception", 0},
-                    Litmus{"NullPointer", null_pointer, "crash", 1}),
+                    Litmus{"NullPointer", null_pointer, "crash", 1},
+                    Litmus{"EarlyCleanup", early_cleanup, "data-race", 0},
+                    Litmus{"ShareLetGo", share_let_go, "assertion", 2}),
     [](const auto& each) { return each.param.name; });
 
 // The reader sees k different values only if the writer and it take k turns.

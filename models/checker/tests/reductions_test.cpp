@@ -78,13 +78,17 @@ void counters() {
   Mutex mutex;
   Guarded<int> guarded(mutex);
   Atomic<int> shared;
+  Count owners;
+  owners.up();
   const auto work = [&] {
+    owners.up();
     for (int round = 0; round < 2; ++round) {
       Atomic<int>().store(1);
       const Lock lock(mutex);
       *guarded += shared.fetch_add(1);
     }
     shared.load();
+    owners.down();
   };
   race(work, work);
 }

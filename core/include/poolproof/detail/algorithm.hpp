@@ -10,6 +10,7 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <utility>
 
 #include <poolproof/detail/executor.hpp>
 
@@ -133,18 +134,18 @@ void Executor<R>::add_worker_failed(Worker* worker, Task* first_task) {
 
 /// A worker's whole life.
 template <Runtime R>
-void Executor<R>::run_worker(Worker& worker) {
+void Executor<R>::run_worker(std::unique_ptr<Worker> worker) {
   R::note(Note{Did::begin});
-  Task task = worker.take_first_task();
-  worker.lock.unlock();  // From here on it can be interrupted.
+  Task task = worker->take_first_task();
+  worker->lock.unlock();  // From here on it can be interrupted.
   std::optional<Exit> exit;
   try {
-    while (!exit) exit = task ? run_task(worker, task) : get_task(worker, task);
+    while (!exit) exit = task ? run_task(*worker, task) : get_task(*worker, task);
   } catch (...) {
     // Departure: Java's handler for an uncaught exception runs after the worker has left.
     report(std::current_exception());
   }
-  process_worker_exit(worker, exit.value_or(Exit::abrupt));
+  process_worker_exit(std::move(worker), exit.value_or(Exit::abrupt));
 }
 
 /// The body of runWorker's loop. It leaves `task` empty, and may say that the worker must leave.
@@ -210,15 +211,16 @@ std::optional<Exit> Executor<R>::get_task(Worker& worker, Task& task) {
 }
 
 template <Runtime R>
-void Executor<R>::process_worker_exit(Worker& worker, Exit exit) {
+void Executor<R>::process_worker_exit(std::unique_ptr<Worker> worker, Exit exit) {
   if (exit == Exit::abrupt) {
     ctl_.fetch_sub(1);
     R::note(Note{Did::release});
   }
   {
     const MainLock lock(main_lock_);
-    roster_->completed += worker.completed.load();
-    strike_off(worker);
+    roster_->completed += worker->completed.load();
+    strike_off(*worker);
+    worker.reset();
   }
   queue_.announce();
   try_terminate();

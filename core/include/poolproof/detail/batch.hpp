@@ -74,7 +74,7 @@ class Arrivals {
     return state_->order[nth];
   }
 
-  typename R::template Atomic<std::int32_t> owners{0};
+  Count<R> owners;
 
  private:
   using Lock = typename R::template Lock<typename R::Mutex>;

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <exception>
 #include <limits>
+#include <list>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -90,7 +91,7 @@ class Executor {
   // monitoring.hpp
   Stats stats() const;
 
-  Atomic<std::int32_t> owners{0};  ///< For Shared: the handle, each thread, and calls in progress.
+  Count<R> owners;  ///< For Shared: the handle, each thread, and calls in progress.
 
  private:
   friend struct Inspector<R>;
@@ -103,7 +104,7 @@ class Executor {
 
   /// What only the holder of the main lock may touch.
   struct Roster {
-    std::vector<Worker*> workers;  ///< Each is owned by its thread.
+    std::list<Worker*> workers;  ///< Each is owned by its thread.
     std::int64_t largest = 0;
     std::int64_t completed = 0;  ///< By workers that have left.
   };
@@ -115,10 +116,10 @@ class Executor {
   bool reserve_worker(const Task* first_task, Limit limit);
   Answer start_worker(std::unique_ptr<Worker>& worker, Task* first_task);
   void add_worker_failed(Worker* worker, Task* first_task);
-  void run_worker(Worker& worker);
+  void run_worker(std::unique_ptr<Worker> worker);
   std::optional<Exit> run_task(Worker& worker, Task& task);
   std::optional<Exit> get_task(Worker& worker, Task& task);
-  void process_worker_exit(Worker& worker, Exit exit);
+  void process_worker_exit(std::unique_ptr<Worker> worker, Exit exit);
   bool needs_replacement(Ctl c);
   void try_terminate();
   void interrupt_idle_workers(Wake how_many);

@@ -16,7 +16,7 @@ template <Runtime R>
 void Executor<R>::launch(std::unique_ptr<Worker>& worker, BasicThreadPlan<R>& plan) {
   threads_.start(plan, options_.thread_name, [self = Shared(this), own = worker.get()] {
     try {
-      self->run_worker(*std::unique_ptr<Worker>(own));
+      self->run_worker(std::unique_ptr<Worker>(own));
     } catch (...) {
       self->report(std::current_exception());  // Its replacement failed to start.
     }

@@ -95,7 +95,7 @@ class Completion {
     return true;
   }
 
-  typename R::template Atomic<std::int32_t> owners{0};
+  Count<R> owners;
   std::optional<typename R::StopSource> stop;  ///< Only for a callable that takes a token.
 
  private:

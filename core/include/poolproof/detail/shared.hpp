@@ -1,18 +1,39 @@
-// Shared ownership whose count is a runtime atomic, so that the checker sees who frees what.
+// Shared ownership whose count is the runtime's, so that the checker sees who frees what.
 #pragma once
 
 #include <cstdint>
+#include <type_traits>
 #include <utility>
 
 namespace poolproof::detail {
 
-/// T has a member `owners`, an atomic that starts at 0.
+template <class R>
+class AtomicCount {
+ public:
+  void up() { value_.fetch_add(1); }
+  bool down() { return value_.fetch_sub(1) == 1; }
+
+ private:
+  typename R::template Atomic<std::int32_t> value_{0};
+};
+
+template <class R>
+struct CountChoice : std::type_identity<AtomicCount<R>> {};
+
+template <class R>
+  requires requires { typename R::Count; }
+struct CountChoice<R> : std::type_identity<typename R::Count> {};
+
+template <class R>
+using Count = typename CountChoice<R>::type;
+
+/// T has a member `owners`, which is a Count.
 template <class T>
 class Shared {
  public:
   Shared() = default;
   explicit Shared(T* object) : object_(object) {
-    if (object_ != nullptr) object_->owners.fetch_add(1);
+    if (object_ != nullptr) object_->owners.up();
   }
   Shared(const Shared& other) : Shared(other.object_) {}
   Shared(Shared&& other) noexcept : object_(std::exchange(other.object_, nullptr)) {}
@@ -21,7 +42,7 @@ class Shared {
     return *this;
   }
   ~Shared() {
-    if (object_ != nullptr && object_->owners.fetch_sub(1) == 1) destroy(object_);
+    if (object_ != nullptr && object_->owners.down()) destroy(object_);
   }
 
   T* operator->() const { return object_; }

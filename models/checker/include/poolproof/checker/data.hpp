@@ -113,6 +113,29 @@ class Atomic : detail::Object {
   }
 };
 
+/// A count of owners, which starts at 0. It tells nobody its value, so the checker need not try
+/// every order of the steps that lower it. Each down() happens before the one that leaves 0, and
+/// nothing else is ordered.
+class Count : detail::Object {
+  using Where = detail::Where;
+
+ public:
+  Count() : Object(sizeof(std::int32_t)) {}
+
+  void up(Where where = Where::current()) { add(1, detail::counts, where); }
+
+  /// Says whether that left 0.
+  bool down(Where where = Where::current()) {
+    return add(-1, detail::Flags(detail::counts | detail::releases), where) == 1;
+  }
+
+ private:
+  std::uint64_t add(std::int32_t amount, detail::Flags flags, Where where) {
+    return detail::step(Action::modify, cell(), static_cast<std::uint32_t>(amount),
+                        static_cast<std::uint64_t>(detail::Arithmetic::add), where, flags);
+  }
+};
+
 /// Data that only the holder of one mutex may touch. Any other access is a data race.
 template <class T>
 class Guarded : detail::Object {

@@ -19,6 +19,8 @@ struct Runtime {
   template <class T>
   using Plain = checker::Plain<T>;
 
+  using Count = checker::Count;
+
   using Mutex = checker::Mutex;
   using RecursiveMutex = checker::RecursiveMutex;
   template <class M>

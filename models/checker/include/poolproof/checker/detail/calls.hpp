@@ -37,6 +37,7 @@ enum Flags : std::uint8_t {
   releases = 2,
   acquires_on_failure = 4,
   weaker_order = 8,  ///< The program asked for less than sequential consistency.
+  counts = 16,       ///< An Action::modify of a Count. It acquires only if it leaves 0.
   sequential = acquires | releases | acquires_on_failure,
 };
 
