@@ -63,6 +63,7 @@ class Actor extends TaskThread {
         } catch (Planned | Player.TaskRejects expected) {
             // The pool has dealt with it, on the way here.
         } finally {
+            stage.onChange(); // Its last act may have woken a thread that was just seen at rest.
             hasEnded = true;
             stage.onChange();
         }
