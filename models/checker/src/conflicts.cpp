@@ -20,11 +20,12 @@ bool kept_apart(const SiteKey& one, const SiteKey& other) {
          ((one.apart & only(other.thread)) != 0 || (other.apart & only(one.thread)) != 0);
 }
 
-/// What a step's use of an object makes of that step, given another thread's conflicting use.
-auto trait_of(Use own, Use other) {
-  using Traits = Conflicts::Traits;
-  if (own == Use::hold && other == Use::hold) return &Traits::contends;
-  return own == Use::count_down && other == Use::count_up ? &Traits::hurries : &Traits::races;
+/// The trait that a step gets from its use of an object and another thread's, or null.
+bool Conflicts::Traits::* trait_of(Use own, Use other) {
+  if (own == Use::hold && other == Use::hold) return &Conflicts::Traits::contends;
+  const bool commutes =
+      own == other ? own != Use::write : own == Use::count_down && other == Use::count_up;
+  return commutes ? nullptr : &Conflicts::Traits::races;
 }
 
 bool may_block(Action action) {
@@ -67,7 +68,7 @@ Conflicts::Site& Conflicts::add_site(const SiteKey& key) {
 }
 
 void Conflicts::raise(Traits& traits, bool Traits::* trait) {
-  if (traits.*trait) return;
+  if (trait == nullptr || traits.*trait) return;
   traits.*trait = true;
   stale_ = stale_ || traits.relied_on;
 }
@@ -80,10 +81,10 @@ void Conflicts::record(Site& site, Offset object, Use use) {
 
 void Conflicts::record_new(Site& site, Offset object, Use use) {
   site.accesses.push_back({object, use});
+  site.counts_down = site.counts_down || use == Use::count_down;
   std::vector<User>& users = users_[object];
   for (const User& other : users) {
     if (other.site->key.thread == site.key.thread) continue;
-    if (use == other.use && use != Use::write && use != Use::hold) continue;
     if (share_a_lock(site.key.held, other.site->key.held)) continue;
     if (object > pseudo::last && kept_apart(site.key, other.site->key)) continue;
     raise(*site.traits, trait_of(use, other.use));
@@ -110,11 +111,12 @@ void Conflicts::begin(Site& site) {
   length_ = 1;
 }
 
-// Lipton's rule: a lock can be put off, and an unlock or a spawn brought forward, past any other
-// thread's step. A second lock ends the run, or the states in which it blocks would be lost.
+// Lipton's rule: a lock can be put off, and an unlock, a spawn or a count_down brought forward,
+// past any other thread's step. A second lock ends the run, or the states in which it blocks would
+// be lost.
 bool Conflicts::fits_transaction(const Site& next) {
   const Action last = current_->key.action;
-  if (current_->traits->races || current_->traits->hurries || last == Action::spawn) {
+  if (current_->traits->races || current_->counts_down || last == Action::spawn) {
     stage_ = Stage::committed;
   } else if (current_->traits->contends && last != Action::join) {
     stage_ = may_block(last) ? Stage::locked : Stage::committed;
@@ -165,11 +167,9 @@ void Conflicts::absorb(ByteReader& in) {
 void Conflicts::absorb(Traits& traits, Traits learned) {
   if (learned.contends) raise(traits, &Traits::contends);
   if (learned.races) raise(traits, &Traits::races);
-  if (learned.hurries) raise(traits, &Traits::hurries);
   if (!learned.relied_on) return;
   traits.relied_on = true;
-  stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races ||
-           traits.hurries != learned.hurries;
+  stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races;
 }
 
 }  // namespace poolproof::checker::detail

@@ -21,8 +21,8 @@
 
 namespace poolproof::checker::detail {
 
-/// How a step uses an object. Two holds contend. Two like uses that do not write are independent.
-/// A count_down may be brought forward past a count_up, but not put off. Any other pair is a race.
+/// How a step uses an object. Two holds contend. A count_down may be brought forward past any use
+/// that counts. Any other pair but two reads or two count_ups is a race.
 enum class Use : std::uint8_t { read, write, hold, count_up, count_down };
 
 /// Shared state that is not in any object. No object has so low an offset.
@@ -63,7 +63,6 @@ class Conflicts {
   struct Traits {
     bool contends = false;
     bool races = false;
-    bool hurries = false;  ///< It may be brought forward, but not put off.
     bool relied_on = false;
   };
 
@@ -80,6 +79,7 @@ class Conflicts {
         traits;  ///< Shared by all sites at one place in the code, so that a lesson carries over.
     Site* successor = nullptr;  ///< The site that its thread last came to next.
     std::vector<Access> accesses;
+    bool counts_down = false;
   };
 
   Conflicts();

@@ -120,7 +120,8 @@ void Machine::record_uses(Conflicts::Site& site, const Request& request) {
   Conflicts& conflicts = *options_.conflicts;
   const Offset object = site.key.object;
   const bool reenters = std::ranges::find(site.key.held, object) != site.key.held.end();
-  if ((request.flags & counts) != 0 && options_.counts_commute) {
+  // A watcher is told the count's value.
+  if ((request.flags & counts) != 0 && options_.counts_commute && request.cell->watcher == 0) {
     return conflicts.record(site, object, counts_down(request) ? Use::count_down : Use::count_up);
   }
   switch (request.action) {

@@ -43,7 +43,7 @@ class Inventor {
         {use_object, use_object, free_object, if_set, store},
         {observe, peek, store, open_gate, await_gate},
         {count_up, count_down, count_down, count_down_and_up},
-        {count_down, count_down, count_up, if_set, store, write_plain},
+        {count_down, count_down, count_up, if_set, store, write_plain, finish},
         {request_stop, stop_callback},
         {spawn, add, finish},
         {spawn, spawn, join, load, store, use_object, free_object},

@@ -74,6 +74,42 @@ TEST(GeneratedSamples, SeeNothingThatTheSearchMisses) {
   EXPECT_EQ(seen, (Names{"assertion", "data-race", "deadlock"}));
 }
 
+TEST(Counts, ZeroIsReachedThoughAnyOwnerMayEndTheExecutionFirst) {
+  const auto body = [] {
+    Count owners;
+    for (int owner = 0; owner < 3; ++owner) owners.up();
+    const auto leave = [&] {
+      require(!owners.down());
+      model::pause();
+      model::finish();
+    };
+    Thread third(leave);
+    race(leave, leave);
+    third.join();
+  };
+  EXPECT_EQ(violated(search(body, no_bound)), Names{"assertion"});
+}
+
+TEST(Counts, AWatcherSeesEveryOrder) {
+  const auto body = [] {
+    Count owners;
+    Atomic<bool> leaving;
+    for (int owner = 0; owner < 5; ++owner) owners.up();
+    model::watch(&owners,
+                 [](const Operation& down) { require(down.thread != 2 || down.before != 5); });
+    race(
+        [&] {
+          leaving.store(true);
+          owners.down();
+        },
+        [&] {
+          if (leaving.load()) owners.down();
+        });
+  };
+  EXPECT_EQ(violated(search(body)), Names{"assertion"});
+  EXPECT_EQ(violated(search(body, no_bound)), Names{"assertion"});
+}
+
 void counters() {
   Mutex mutex;
   Guarded<int> guarded(mutex);
