@@ -28,7 +28,7 @@ class Pass {
         plan_(plan),
         budget_(search.budget),
         machine_(search.program, search.findings, machine_options(search)) {
-    if (search.uses("cache")) graph_.emplace(budget_.limits().memory_bytes);
+    if (search.uses("cache")) graph_.emplace(budget_.limits().memory_bytes, plan.bound.has_value());
   }
 
   PassEnd run() {
@@ -100,8 +100,12 @@ class Pass {
       const auto [id, is_new] = graph_->find(machine_.key(), way_in.from, stride);
       way_in.to = id;
       budget_.used.states += is_new ? 1 : 0;
-      const ThreadSet favoured = plan_.bound ? machine_.favoured() : 0;
-      duty = graph_->arrive(id, left, favoured != 0 ? favoured : ~ThreadSet{0});
+      if (plan_.bound) {
+        const ThreadSet favoured = machine_.favoured();
+        duty = graph_->arrive(id, left, favoured != 0 ? favoured : ~ThreadSet{0});
+      } else if (!is_new) {
+        duty = StateGraph::Duty::none;
+      }
     }
     if (duty == StateGraph::Duty::none) {
       end_execution();

@@ -18,15 +18,17 @@ std::size_t capacity(std::size_t memory_bytes) {
 // Shared buckets cannot grow, so they are made for a graph that fills a good part of the memory.
 std::size_t first_buckets(std::size_t memory_bytes, Sharing sharing) {
   if (sharing == Sharing::copied) return 1024;
-  return std::bit_floor(std::clamp<std::size_t>(memory_bytes / 256, 1024, 1U << 26U));
+  return std::bit_floor(std::clamp<std::size_t>(memory_bytes / 128, 1024, 1U << 30U));
 }
 
 }  // namespace
 
-StateGraph::StateGraph(std::size_t memory_bytes, Sharing sharing)
-    : sharing_(sharing),
+StateGraph::StateGraph(std::size_t memory_bytes, bool bounded, Sharing sharing)
+    : bounded_(bounded),
+      sharing_(sharing),
       counts_(1, sharing),
       states_(capacity<State>(memory_bytes), sharing),
+      coverage_(states_.size(), sharing),
       edges_(capacity<Edge>(memory_bytes), sharing),
       buckets_(first_buckets(memory_bytes, sharing), sharing) {}
 
@@ -40,8 +42,8 @@ std::uint32_t StateGraph::peek_number(Batch& batch, std::atomic<std::uint32_t>& 
 }
 
 std::pair<StateId, bool> StateGraph::find(const Key& key, StateId parent, Stride stride) {
-  if (sharing_ == Sharing::copied && 2 * size() > buckets_.size()) {
-    buckets_ = Pages<std::atomic<StateId>>(4 * buckets_.size(), sharing_);
+  if (sharing_ == Sharing::copied && size() > buckets_.size()) {
+    buckets_ = Pages<std::atomic<StateId>>(2 * buckets_.size(), sharing_);
     fill_buckets();
   }
   std::atomic<StateId>& bucket = buckets_[key.low & (buckets_.size() - 1)];
@@ -62,9 +64,10 @@ std::pair<StateId, bool> StateGraph::find(const Key& key, StateId parent, Stride
 }
 
 StateGraph StateGraph::shared_copy(std::size_t memory_bytes) const {
-  StateGraph copy(memory_bytes, Sharing::shared);
+  StateGraph copy(memory_bytes, bounded_, Sharing::shared);
   std::memcpy(static_cast<void*>(copy.states_.data()), states_.data(),
               (size() + 1) * sizeof(State));
+  for (StateId id = 1; bounded_ && id <= size(); ++id) copy.coverage_[id] = coverage_[id].load();
   std::ranges::copy(edges(), copy.edges_.data());
   copy.counts_->states = counts_->states.load();
   copy.counts_->edges = counts_->edges.load();
@@ -83,7 +86,7 @@ void StateGraph::fill_buckets() {
 // No move costs more than one preemption. So an arrival with fewer left than an earlier one can do
 // nothing new, and one with as many can only do better for the threads that are free to it.
 StateGraph::Duty StateGraph::arrive(StateId id, int left, ThreadSet free) {
-  std::atomic<std::uint64_t>& coverage = states_[id].coverage;
+  Coverage& coverage = coverage_[id];
   const std::uint64_t level = static_cast<std::uint64_t>(left) + 1;
   for (std::uint64_t known = coverage;;) {
     const std::uint64_t known_level = known >> 32U;
@@ -101,7 +104,8 @@ void StateGraph::add_edge(const Edge& edge) {
 }
 
 std::size_t StateGraph::bytes_used() const {
-  return size() * (sizeof(State) + 2 * sizeof(StateId)) + buckets_.size() * sizeof(StateId) +
+  const std::size_t each = sizeof(State) + (bounded_ ? sizeof(Coverage) : 0) + 2 * sizeof(StateId);
+  return size() * each + buckets_.size() * sizeof(StateId) +
          edges().size() * (sizeof(Edge) + sizeof(std::uint32_t));
 }
 

@@ -40,12 +40,11 @@ class StateGraph {
     StateId parent;
     Stride stride;  ///< From the parent.
     std::atomic<bool> acyclic;
-    /// The most preemptions that an arrival had left, plus one, above the threads whose steps were
-    /// free to such an arrival.
-    std::atomic<std::uint64_t> coverage;
   };
 
-  explicit StateGraph(std::size_t memory_bytes) : StateGraph(memory_bytes, Sharing::copied) {}
+  /// Only a graph for a search under a bound records arrivals.
+  StateGraph(std::size_t memory_bytes, bool bounded)
+      : StateGraph(memory_bytes, bounded, Sharing::copied) {}
 
   /// A copy that processes forked from now on will share.
   StateGraph shared_copy(std::size_t memory_bytes) const;
@@ -79,13 +78,19 @@ class StateGraph {
     std::uint32_t end = 0;
   };
 
-  StateGraph(std::size_t memory_bytes, Sharing sharing);
+  /// The most preemptions that an arrival had left, plus one, above the threads whose steps were
+  /// free to such an arrival.
+  using Coverage = std::atomic<std::uint64_t>;
+
+  StateGraph(std::size_t memory_bytes, bool bounded, Sharing sharing);
   std::uint32_t peek_number(Batch& batch, std::atomic<std::uint32_t>& count) const;
   void fill_buckets();
 
+  bool bounded_;
   Sharing sharing_;
   Pages<Counts> counts_;
   Pages<State> states_;
+  Pages<Coverage> coverage_;  ///< By state.
   Pages<Edge> edges_;  ///< An edge that was numbered but never added is all zeros.
   Pages<std::atomic<StateId>> buckets_;
   Batch states_batch_;
