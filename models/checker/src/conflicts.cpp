@@ -15,6 +15,11 @@ bool share_a_lock(const Held& one, const Held& other) {
   });
 }
 
+// A thread's number depends on the schedule, so it may meet itself under another.
+bool same_thread(const SiteKey& one, const SiteKey& other) {
+  return one.thread == other.thread || one.birth == other.birth;
+}
+
 bool kept_apart(const SiteKey& one, const SiteKey& other) {
   return std::max(one.thread, other.thread) < max_threads &&
          ((one.apart & only(other.thread)) != 0 || (other.apart & only(one.thread)) != 0);
@@ -34,7 +39,7 @@ bool may_block(Action action) {
 
 }  // namespace
 
-Conflicts::Conflicts() : index_(256) { add_site({.thread = max_threads}); }
+Conflicts::Conflicts() : index_(256) { add_site({.thread = max_threads, .birth = ~0U}); }
 
 void Conflicts::begin_pass(Merging merging) {
   merging_ = merging;
@@ -84,7 +89,7 @@ void Conflicts::record_new(Site& site, Offset object, Use use) {
   site.counts_down = site.counts_down || use == Use::count_down;
   std::vector<User>& users = users_[object];
   for (const User& other : users) {
-    if (other.site->key.thread == site.key.thread) continue;
+    if (same_thread(site.key, other.site->key)) continue;
     if (share_a_lock(site.key.held, other.site->key.held)) continue;
     if (object > pseudo::last && kept_apart(site.key, other.site->key)) continue;
     raise(*site.traits, trait_of(use, other.use));

@@ -42,13 +42,15 @@ struct SiteKey {
   std::uint16_t depth;
   Action action;
   std::uint8_t thread;
+  std::uint64_t birth;  ///< As in ThreadRecord.
 
-  using Words = std::array<std::uint64_t, 4>;
+  using Words = std::array<std::uint64_t, 5>;
 
   bool operator==(const SiteKey& other) const {
     const auto one = std::bit_cast<Words>(*this);
     const auto two = std::bit_cast<Words>(other);
-    return ((one[0] ^ two[0]) | (one[1] ^ two[1]) | (one[2] ^ two[2]) | (one[3] ^ two[3])) == 0;
+    return ((one[0] ^ two[0]) | (one[1] ^ two[1]) | (one[2] ^ two[2]) | (one[3] ^ two[3]) |
+            (one[4] ^ two[4])) == 0;
   }
 };
 

@@ -189,6 +189,7 @@ int Machine::spawn() {
   if (world_.thread_count == max_threads) hit_limit("the limit of 32 threads");
   const int child = static_cast<int>(world_.thread_count++);
   world_.unfinished |= only(child);
+  world_.threads[child].birth = ++world_.threads[current_].children * max_threads + current_;
   races_->order(current_, child);
   return child;
 }

@@ -98,7 +98,8 @@ Conflicts::Site& Machine::site_of(int thread) {
               0,
               static_cast<std::uint16_t>(request.depth),
               request.action,
-              static_cast<std::uint8_t>(thread)};
+              static_cast<std::uint8_t>(thread),
+              record.birth};
   if (request.cell != nullptr) key.object = memory_.offset_of(request.cell);
   if (request.action == Action::join) key.object = pseudo::end_of(request.first);
   if (request.action == Action::wait ||

@@ -70,6 +70,8 @@ struct alignas(64) ThreadRecord {
   ThreadSet joined;  ///< By this thread, or by one that it has joined.
   std::uint32_t stack_bytes;
   std::uint32_t heap_granules;
+  std::uint16_t birth;  ///< Its parent, and which child it is. No two in one execution share this.
+  std::uint16_t children;
 };
 
 struct World {

@@ -136,6 +136,7 @@ void Executor<R>::add_worker_failed(Worker* worker, Task* first_task) {
 template <Runtime R>
 void Executor<R>::run_worker(std::unique_ptr<Worker> worker) {
   R::note(Note{Did::begin});
+  worker->record = 0;
   Task task = worker->take_first_task();
   worker->lock.unlock();  // From here on it can be interrupted.
   std::optional<Exit> exit;

@@ -58,7 +58,7 @@ struct Worker {
   typename R::template Atomic<std::int64_t> completed{0};
   std::optional<typename R::template Plain<BasicTask<R>>> first_task;
   std::uint64_t generation = 0;  ///< How many thread renewals came before it.
-  std::int64_t record = 0;       ///< The largest pool size, if its arrival raised that.
+  std::int64_t record = 0;       ///< Until it starts: the largest pool size, if it raised that.
   bool tries_shelf = false;      ///< Its last task came from the queue's shelf.
 
   BasicTask<R> take_first_task() {
