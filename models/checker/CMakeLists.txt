@@ -4,6 +4,7 @@ find_path(POOLPROOF_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 add_library(poolproof_checker STATIC
   src/allocator.cpp
   src/calls.cpp
+  src/components.cpp
   src/conflicts.cpp
   src/explore.cpp
   src/fair_schedule.cpp
@@ -22,10 +23,14 @@ add_library(poolproof_checker STATIC
   src/sample.cpp
   src/services.cpp
   src/session.cpp
+  src/set_graph.cpp
+  src/set_pass.cpp
   src/shorten.cpp
+  src/split_state.cpp
   src/state_graph.cpp
   src/stepping.cpp
-  src/team.cpp)
+  src/team.cpp
+  src/tuple_sets.cpp)
 poolproof_settings(poolproof_checker FAST UNITY)
 target_include_directories(poolproof_checker
   PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)

@@ -6,6 +6,7 @@
 #include <poolproof/checker/search.hpp>
 
 #include "pass.hpp"
+#include "set_pass.hpp"
 #include "traces.hpp"
 
 namespace poolproof::checker {
@@ -68,8 +69,31 @@ class Explorer {
   }
 
   void drop_bound() {
-    covered_all_ = cover(std::nullopt, widest_merging()) != PassEnd::stopped;
+    if (sets_may_serve()) try_briefly_then_by_sets();
+    if (!covered_all_ && may_go_on()) {
+      covered_all_ = cover(std::nullopt, widest_merging()) != PassEnd::stopped;
+    }
     simplify_traces();
+  }
+
+  bool sets_may_serve() const {
+    return search_.uses("sets") && search_.uses("cache") && !search_.follows_executions() &&
+           search_.findings.violations.empty() && search_.findings.limit.empty();
+  }
+
+  // Most searches are small, and those are faster by single states.
+  void try_briefly_then_by_sets() {
+    const std::uint64_t enough = search_.budget.used.states + search_.options.states_before_sets;
+    const auto done = [&] {
+      return satisfied() || (search_.budget.used.states >= enough && sets_may_serve());
+    };
+    PassEnd end = run_until_fresh({std::nullopt, widest_merging(), done});
+    if (end == PassEnd::stopped && may_go_on() && sets_may_serve()) {
+      do {
+        end = run_set_pass(search_, widest_merging());
+      } while (end == PassEnd::stale);
+    }
+    covered_all_ = end != PassEnd::stopped && search_.findings.limit.empty();
   }
 
   // A path with no bound wanders. Bounded passes look for the same violations with as much effort
@@ -98,7 +122,8 @@ class Explorer {
 }  // namespace detail
 
 const std::vector<std::string>& reduction_names() {
-  static const std::vector<std::string> names{"cache", "local-steps", "transactions", "counts"};
+  static const std::vector<std::string> names{"cache", "local-steps", "transactions", "counts",
+                                              "sets"};
   return names;
 }
 

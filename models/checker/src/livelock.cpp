@@ -6,6 +6,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "components.hpp"
+
 namespace poolproof::checker::detail {
 namespace {
 
@@ -44,58 +46,6 @@ Edges edges_after_cycles(const StateGraph& graph) {
   return left;
 }
 
-/// Kosaraju's two passes, without recursion.
-class Components {
- public:
-  explicit Components(const Edges& edges) {
-    for (const Edge* edge : edges) {
-      nodes_[edge->from].successors.push_back(edge->to);
-      nodes_[edge->to].predecessors.push_back(edge->from);
-    }
-    for (const Edge* edge : edges) order_from(edge->from);
-    for (auto id = finished_.rbegin(); id != finished_.rend(); ++id) label_from(*id);
-  }
-
-  /// Some state of the component that `id` is in.
-  StateId label(StateId id) const { return nodes_.at(id).label; }
-
- private:
-  struct Node {
-    std::vector<StateId> successors;
-    std::vector<StateId> predecessors;
-    bool seen = false;
-    StateId label = 0;
-  };
-
-  void order_from(StateId root) {
-    if (std::exchange(nodes_[root].seen, true)) return;
-    for (std::vector<StateId> path{root}; !path.empty();) {
-      std::vector<StateId>& successors = nodes_[path.back()].successors;
-      if (successors.empty()) {
-        finished_.push_back(path.back());
-        path.pop_back();
-        continue;
-      }
-      const StateId next = successors.back();
-      successors.pop_back();
-      if (!std::exchange(nodes_[next].seen, true)) path.push_back(next);
-    }
-  }
-
-  void label_from(StateId root) {
-    for (std::vector<StateId> pending{root}; !pending.empty();) {
-      Node& node = nodes_[pending.back()];
-      pending.pop_back();
-      if (node.label != 0) continue;
-      node.label = root;
-      pending.insert(pending.end(), node.predecessors.begin(), node.predecessors.end());
-    }
-  }
-
-  std::unordered_map<StateId, Node> nodes_;
-  std::vector<StateId> finished_;
-};
-
 ThreadSet stepping_in(const Edges& edges) {
   ThreadSet threads = 0;
   for (const Edge* edge : edges) threads |= only(edge->stride.move.thread);
@@ -105,13 +55,13 @@ ThreadSet stepping_in(const Edges& edges) {
 // A component that starves a thread may still hold a fair cycle, among the states in which that
 // thread cannot step. Each level of recursion rules out one more thread.
 Edges fair_component(const Edges& edges) {
-  std::map<StateId, Edges> inner;
-  {
-    const Components components(edges);
-    for (const Edge* edge : edges) {
-      const StateId label = components.label(edge->from);
-      if (label == components.label(edge->to)) inner[label].push_back(edge);
-    }
+  std::map<std::uint32_t, Edges> inner;
+  std::vector<Arc> arcs;
+  for (const Edge* edge : edges) arcs.push_back({edge->from, edge->to});
+  auto next = edges.begin();
+  for (const std::uint32_t label : components_of(std::move(arcs))) {
+    const Edge* const edge = *next++;
+    if (label != on_no_cycle) inner[label].push_back(edge);
   }
   for (auto& [label, component] : inner) {
     const ThreadSet stepping = stepping_in(component);

@@ -112,7 +112,7 @@ int Machine::picks(int thread) const {
 
 void Machine::list_moves(std::vector<Move>& moves) const {
   const auto add = [&](ThreadSet threads, MoveKind kind) {
-    for (; threads != 0; threads &= threads - 1) {
+    for (threads &= ~absent_; threads != 0; threads &= threads - 1) {
       const int thread = first_of(threads);
       for (int pick = 0, count = picks(thread); pick < count; ++pick) {
         moves.push_back({std::uint8_t(thread), kind, std::uint8_t(pick)});
@@ -145,6 +145,11 @@ void Machine::take(Move move, Pace pace) {
   if (options_.conflicts != nullptr) options_.conflicts->begin(site_of(move.thread));
   fuel_ = fixed_phase_fuel;
   run(move);
+  // An absent thread that was about to use an object finds it destroyed at its next move, unless it
+  // has no next move or a new object is in its place.
+  for (const Cell* cell : destroyed_) {
+    if (ended_ || cell->tag == Cell::alive) findings_.note_limit(absent_thread);
+  }
   settle();
 }
 
@@ -222,6 +227,18 @@ void Machine::restore(const Snapshot& snapshot) {
   ready_ = snapshot.ready;
 }
 
+// An absent thread's request is all zeros, which is a load. So it counts as ready, and there is no
+// rest and no deadlock while any thread is absent.
+void Machine::resume_without(ThreadSet absent) {
+  static_assert(Action{} == Action::load);
+  memory_.touch();
+  absent_ = absent;
+  destroyed_.clear();
+  choices_.clear();
+  ended_ = launching_ = in_step_ = false;
+  settle();
+}
+
 void Machine::finish() {
   observe();  // Other threads must get their chance before the end.
   ended_ = true;
@@ -242,6 +259,16 @@ void Machine::refuse(std::string_view message) {
 void Machine::hit_limit(std::string_view limit) {
   findings_.note_limit(limit);
   finish();
+}
+
+// Off a fiber, this was only a look at whether some thread can step.
+void Machine::trespass() {
+  side = Side::checker;
+  memory_.hide_stacks(0);
+  findings_.note_limit(absent_thread);
+  if (!fibers_.on_fiber()) return;
+  ended_ = true;
+  fibers_.escape_from_fault();
 }
 
 void Machine::fault(const void* address) {

@@ -111,6 +111,10 @@ class Machine {
   Snapshot save();
   void restore(const Snapshot& snapshot);
 
+  /// Goes on from whatever Memory now holds, which lacks the stacks and records of some unfinished
+  /// threads. A move that would depend on those ends at a limit.
+  void resume_without(ThreadSet absent);
+
   const Choices& choices() const { return choices_; }
   int preemptions() const { return preemptions_; }
   std::size_t bytes_used() const { return memory_.undo_bytes(); }
@@ -156,7 +160,7 @@ class Machine {
   void record_outcome(std::string_view outcome);
 
   /// The calling step looks at what the other threads are about to do.
-  void inspect_threads() const;
+  void inspect_threads();
   model::ThreadState state_of(int thread) const;
   const void* blocker_of(int thread) const;
 
@@ -195,6 +199,7 @@ class Machine {
   void report_deadlock();
   void launch(int thread, Launch launch);
   [[noreturn]] void hit_limit(std::string_view limit);
+  void trespass();
   [[noreturn]] void fault(const void* address);
 
   // stepping.cpp
@@ -241,6 +246,9 @@ class Machine {
   ThreadSet ready_ = 0;
   bool ended_ = false;
 
+  ThreadSet absent_ = 0;
+  std::vector<const Cell*> destroyed_;  ///< Since resume_without(), if any thread is absent.
+
   // These last for one move.
   int current_ = 0;
   Move move_;
@@ -279,6 +287,8 @@ inline bool can_lock(const Cell& mutex, int thread) {
   return mutex.owner == 0 ||
          (mutex.owner == thread + 1 && static_cast<Reentry>(mutex.kind) == Reentry::allowed);
 }
+
+inline constexpr std::string_view absent_thread = "the absence of a thread";
 
 /// In one execution.
 inline constexpr std::size_t max_steps = 250'000;

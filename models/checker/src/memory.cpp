@@ -20,6 +20,9 @@ constexpr std::size_t base_alignment = 256 << 20U;
 constexpr std::size_t facts_offset = (64 << 10U) + 1024;
 static_assert(sizeof(World) <= facts_offset);
 
+// Where in its slot a thread's stack has ended.
+constexpr std::size_t heap_map_offset = 640 << 10U;
+
 // Slots are a power of two apart, so without this their busy parts would share cache sets.
 std::size_t stagger(int thread) { return static_cast<std::size_t>(thread) * 13 % 64 * 64; }
 
@@ -80,7 +83,7 @@ std::span<std::byte> Memory::stack(int thread) const {
 }
 
 std::uint8_t* Memory::heap_map(int thread) const {
-  return pointer_of<std::uint8_t>(word_of(slot(thread)) + (640 << 10U) + stagger(thread + 7));
+  return pointer_of<std::uint8_t>(word_of(slot(thread)) + heap_map_offset + stagger(thread + 7));
 }
 
 std::byte* Memory::heap(int thread) const { return slot(thread) + (896 << 10U) + stagger(thread); }
@@ -88,6 +91,21 @@ std::byte* Memory::heap(int thread) const { return slot(thread) + (896 << 10U) +
 bool Memory::is_guard(const void* address) const {
   return contains(address) && owner_of(address) >= 0 &&
          offset_of(address) % slot_bytes < guard_bytes;
+}
+
+void Memory::hide_stacks(ThreadSet threads) {
+  for (ThreadSet left = hidden_ ^ threads; left != 0; left &= left - 1) {
+    const int thread = first_of(left);
+    const int access = (threads & only(thread)) != 0 ? PROT_NONE : PROT_READ | PROT_WRITE;
+    if (mprotect(slot(thread) + guard_bytes, heap_map_offset - guard_bytes, access) != 0) {
+      throw std::bad_alloc();
+    }
+    hidden_ ^= only(thread);
+  }
+}
+
+bool Memory::is_hidden(const void* address) const {
+  return contains(address) && owner_of(address) >= 0 && (hidden_ & only(owner_of(address))) != 0;
 }
 
 // A line of zeros counts for nothing, so the key does not depend on how far a range extends.
@@ -155,6 +173,22 @@ Memory::Mark Memory::commit() {
   changes_ = 0;
   progress_ = Progress::none;
   return {undo_.size(), key_};
+}
+
+std::vector<Line*> Memory::commit_and_list_changes_since(const Mark& mark) {
+  commit();
+  std::vector<std::pair<Line*, const Undo*>> history;
+  for (const Undo& undo : std::span(undo_).subspan(mark.undo_size)) {
+    history.emplace_back(undo.line, &undo);
+  }
+  std::ranges::sort(history);
+  std::vector<Line*> changed;
+  const Line* last = nullptr;
+  for (const auto& [line, undo] : history) {
+    const bool is_earliest = std::exchange(last, line) != line;
+    if (is_earliest && line->words != undo->content.words) changed.push_back(line);
+  }
+  return changed;
 }
 
 void Memory::restore(const Mark& mark) {

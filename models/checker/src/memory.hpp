@@ -65,6 +65,13 @@ class Memory {
 
   Mark commit();
 
+  /// Commits, and lists the lines that then differ from what they were at `mark`.
+  std::vector<Line*> commit_and_list_changes_since(const Mark& mark);
+
+  /// Makes any access to the stacks of just these threads a fault.
+  void hide_stacks(ThreadSet threads);
+  bool is_hidden(const void* address) const;
+
   /// Drops what is not committed, and then every commit after `mark`.
   void restore(const Mark& mark);
 
@@ -106,6 +113,7 @@ class Memory {
   std::array<std::byte*, max_threads> stack_tops_{};
   std::vector<Undo> undo_;
   Key key_;
+  ThreadSet hidden_ = 0;
 
   Progress progress_ = Progress::none;
   std::vector<std::span<Line>> ranges_;

@@ -27,7 +27,7 @@ class Pass {
       : search_(search),
         plan_(plan),
         budget_(search.budget),
-        machine_(search.program, search.findings, machine_options(search)) {
+        machine_(search.program, search.findings, search.machine_options()) {
     if (search.uses("cache")) graph_.emplace(budget_.limits().memory_bytes, plan.bound.has_value());
   }
 
@@ -61,14 +61,6 @@ class Pass {
     std::uint32_t end;
     bool acyclic;  ///< No step tried so far may lead to a cycle.
   };
-
-  static MachineOptions machine_options(Search& search) {
-    using Races = MachineOptions::Races;
-    return {.races = search.uses("cache") ? Races::in_the_key : Races::by_vector_clocks,
-            .spurious_wakeups = search.options.spurious_wakeups,
-            .counts_commute = search.uses("counts"),
-            .conflicts = search.uses("local-steps") ? &search.conflicts : nullptr};
-  }
 
   void advance() {
     Frame& frame = frames_.back();

@@ -24,8 +24,18 @@ struct Search {
 
   bool uses(const char* reduction) const { return !options.disabled.contains(reduction); }
 
-  /// Counting or showing each execution needs them all in one process.
-  int jobs() const { return options.limits.executions || options.on_execution ? 1 : options.jobs; }
+  MachineOptions machine_options() {
+    using Races = MachineOptions::Races;
+    return {.races = uses("cache") ? Races::in_the_key : Races::by_vector_clocks,
+            .spurious_wakeups = options.spurious_wakeups,
+            .counts_commute = uses("counts"),
+            .conflicts = uses("local-steps") ? &conflicts : nullptr};
+  }
+
+  /// Whether each execution is to be counted or shown.
+  bool follows_executions() const { return options.limits.executions || options.on_execution; }
+
+  int jobs() const { return follows_executions() ? 1 : options.jobs; }
 };
 
 struct PassPlan {

@@ -105,6 +105,7 @@ void Machine::destroy(Cell& cell, Lifetime lifetime) {
     return mutex_of(request) == &cell || (request.cell == &cell && request.action != Action::wake);
   });
   if (users != 0) fail("data-race", "An object is destroyed while another thread is using it.");
+  if (absent_ != 0) destroyed_.push_back(&cell);
   if (narrating()) options_.narrator->forget(&cell);
   races_->forget_object(memory_.offset_of(&cell));
   cell = {.tag = 0};
@@ -140,7 +141,8 @@ void Machine::enter(Phase phase) {
   fuel_ = fixed_phase_fuel;
 }
 
-void Machine::inspect_threads() const {
+void Machine::inspect_threads() {
+  if (absent_ != 0) hit_limit(absent_thread);
   if (options_.conflicts == nullptr || at_rest_ || world_.thread_count == 1) return;
   options_.conflicts->depend_on_everything();
 }

@@ -40,6 +40,7 @@ Machine::Session::Session(Machine& machine) {
   struct sigaction action{};
   action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER;
   action.sa_sigaction = [](int /*signal*/, siginfo_t* info, void* /*context*/) {
+    if (active_->memory_.is_hidden(info->si_addr)) return active_->trespass();
     if (side != Side::checker) active_->fault(info->si_addr);
     sigaction(SIGSEGV, &outer_fault_action, nullptr);  // Not the program's: let it happen again.
   };

@@ -9,6 +9,7 @@ poolproof_test(checker_tests
     model_test.cpp
     reductions_test.cpp
     replay_test.cpp
+    sets_test.cpp
   LIBRARIES poolproof::checker)
 set_source_files_properties(../src/relacy.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON

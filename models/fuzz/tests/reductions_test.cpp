@@ -80,5 +80,19 @@ TEST(Reductions, ChangeNothingWithNoBound) {
   });
 }
 
+TEST(Reductions, SetsChangeNothing) {
+  on_invented(setting("POOLPROOF_SCENARIOS", 30) / 2, [](const checker::Program& program) {
+    const checker::SearchResult expected =
+        checker::explore(program, short_search(std::nullopt, 30'000));
+    if (!expected.complete) return false;
+    const checker::SearchResult by_sets =
+        checker::explore(program, {.bound = std::nullopt, .states_before_sets = 0});
+    EXPECT_TRUE(by_sets.complete);
+    EXPECT_EQ(by_sets.outcomes, expected.outcomes);
+    EXPECT_EQ(properties_in(by_sets), properties_in(expected));
+    return expected.states > 1000;  // The bounds that come first cover most of the smaller ones.
+  });
+}
+
 }  // namespace
 }  // namespace poolproof::fuzz
