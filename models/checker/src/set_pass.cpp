@@ -13,7 +13,7 @@ namespace {
 
 using Set = TupleSets::Set;
 
-constexpr std::uint64_t visits_between_checks = 64;
+constexpr std::uint64_t work_between_checks = 256;
 constexpr std::size_t fewest_bytes_to_collect = 16U << 20U;
 
 class SetPass {
@@ -31,7 +31,7 @@ class SetPass {
     budget_.used.states += sets_.count(reached_);
     if (has_trouble() || !budget_.exhausted.empty()) return PassEnd::stopped;
     if (search_.conflicts.stale()) return PassEnd::stale;
-    if (!pending_.empty() || graph_.may_cycle()) return PassEnd::stopped;
+    if (cut_short_ || graph_.may_cycle()) return PassEnd::stopped;
     search_.findings.outcomes.merge(findings_.outcomes);
     search_.findings.weaker_orders = search_.findings.weaker_orders || findings_.weaker_orders;
     return PassEnd::covered_all;
@@ -46,18 +46,22 @@ class SetPass {
 
   bool has_trouble() const { return !findings_.violations.empty() || !findings_.limit.empty(); }
 
+  /// Once this is false it stays so. It is asked before each piece of work.
   bool may_go_on() {
-    if (has_trouble()) return false;
-    if (++visits_ % visits_between_checks != 1) return true;
+    if (has_trouble() || cut_short_) return false;
+    if (++work_ % work_between_checks != 0) return true;
     // A stale pass goes on for a little, so that one repeat serves for many lessons.
-    if (search_.conflicts.stale()) give_up_at_ = std::min(give_up_at_, visits_ * 17 / 16 + 200);
-    if (sets_.bytes_used() > collect_at_) {
-      sets_.keep_only(reached_);
-      collect_at_ = 2 * sets_.bytes_used() + fewest_bytes_to_collect;
-    }
+    if (search_.conflicts.stale()) give_up_at_ = std::min(give_up_at_, work_ * 17 / 16 + 2000);
     const std::size_t bytes = state_.bytes_used() + graph_.bytes_used() + sets_.bytes_used();
-    return bytes <= budget_.limits().memory_bytes && !state_.full() && !sets_.full() &&
-           visits_ < give_up_at_ && budget_.has_time();
+    cut_short_ = bytes > budget_.limits().memory_bytes || state_.full() || sets_.full() ||
+                 work_ >= give_up_at_ || !budget_.has_time();
+    return !cut_short_;
+  }
+
+  void collect_garbage() {
+    if (sets_.bytes_used() < collect_at_) return;
+    sets_.keep_only(reached_);
+    collect_at_ = 2 * sets_.bytes_used() + fewest_bytes_to_collect;
   }
 
   void reach(CoreId core, Set source, const Rule& rule) {
@@ -73,9 +77,12 @@ class SetPass {
   }
 
   void visit(CoreId core) {
+    ++visits_;
+    collect_garbage();
     if (!is_visited_[core]) try_moves(core, {});
     is_visited_[core] = true;
     try_new_parts(core);
+    if (!may_go_on()) return;
     shifts_.clear();
     for (const SetGraph::Link& link : graph_.links_from(core)) {
       const Rule& rule = graph_.rule_of(link);
@@ -83,8 +90,9 @@ class SetPass {
     }
     const Set tuples = reached_[core] = sets_.close(reached_[core], shifts_);
     is_pending_[core] = false;
-    const auto is_blocked = [&](Part part) { return trial_of(part).blocked; };
-    for (const Tuple& tuple : sets_.tuples_where(tuples, is_blocked)) try_rest(core, tuple);
+    sets_.for_each_where(
+        tuples, [&](Part part) { return trial_of(part).blocked && may_go_on(); },
+        [&](const Tuple& tuple) { try_rest(core, tuple); });
     for (const SetGraph::Link& link : graph_.links_from(core)) {
       if (link.to != 0 && !is_shift(core, link)) reach(link.to, tuples, graph_.rule_of(link));
     }
@@ -145,7 +153,7 @@ class SetPass {
 
   template <class Wanted>
   bool run_moves(CoreId core, const Tuple& parts, Wanted wanted) {
-    if (has_trouble()) return false;
+    if (!may_go_on()) return false;
     state_.assemble(core, parts);
     moves_.clear();
     machine_.list_moves(moves_);
@@ -185,6 +193,8 @@ class SetPass {
   std::vector<TupleSets::Shift> shifts_;
   std::vector<Move> moves_;
   std::uint64_t visits_ = 0;
+  std::uint64_t work_ = 0;
+  bool cut_short_ = false;
   std::uint64_t give_up_at_ = ~std::uint64_t{0};
   std::size_t collect_at_ = fewest_bytes_to_collect;
 };

@@ -188,17 +188,16 @@ void TupleSets::list_parts(Set set, std::vector<Part>& parts) {
   for (const Set each : reached) listed_[each] = false;
 }
 
-std::vector<Tuple> TupleSets::tuples_where(Set set, const std::function<bool(Part)>& test) const {
-  if (set == unit) return {Tuple{}};
-  std::vector<Tuple> tuples;
+void TupleSets::for_each_where(Set set, const std::function<bool(Part)>& test,
+                               const std::function<void(const Tuple&)>& visit,
+                               const Tuple& start) const {
+  if (set == unit) return visit(start);
   for (const Branch& branch : branches_of(set)) {
     if (!test(branch.part)) continue;
-    for (Tuple& tuple : tuples_where(branch.rest, test)) {
-      tuple.insert(tuple.begin(), branch.part);
-      tuples.push_back(std::move(tuple));
-    }
+    Tuple longer = start;
+    longer.push_back(branch.part);
+    for_each_where(branch.rest, test, visit, longer);
   }
-  return tuples;
 }
 
 std::uint64_t TupleSets::count(std::span<const Set> sets) const {

@@ -47,8 +47,10 @@ class TupleSets {
   /// Appends each part that any tuple has, perhaps more than once.
   void list_parts(Set set, std::vector<Part>& parts);
 
-  /// The tuples whose parts all pass the test.
-  std::vector<Tuple> tuples_where(Set set, const std::function<bool(Part)>& test) const;
+  /// Calls `visit` on each tuple whose parts all pass the test, after the parts of `start`.
+  void for_each_where(Set set, const std::function<bool(Part)>& test,
+                      const std::function<void(const Tuple&)>& visit,
+                      const Tuple& start = {}) const;
 
   /// How many tuples these sets hold in all.
   std::uint64_t count(std::span<const Set> sets) const;

@@ -39,6 +39,7 @@ class Inventor {
         {locked, try_locked, guarded},
         {wait, timed_wait, notify_one, notify_all},
         {timed_wait, notify_one, read_clock},
+        {rest, rest, timed_wait, locked, notify_all},
         {read_plain, write_plain, locked, if_set, store},
         {use_object, use_object, free_object, if_set, store},
         {observe, peek, store, open_gate, await_gate},
@@ -138,6 +139,10 @@ class Interpreter {
         return each.op == Op::count_down ? void() : count.up(where);
       case Op::if_set:
         return atomic.load(order, where) != 0 ? run(each.body) : void();
+      case Op::rest:
+        if (model::current_thread() != 0) return;
+        model::await_rest();
+        return void(seen = 1 + int(model::offer_time_out()) + 2 * atomic.peek());
       case Op::check:
         return require(atomic.load(order, where) != 1);
       case Op::spin:

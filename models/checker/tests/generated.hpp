@@ -36,6 +36,7 @@ enum class Op : std::uint8_t {
   request_stop,
   stop_callback,
   read_clock,
+  rest,  ///< On thread 0, waits for rest and offers a time-out.
   check,
   finish,
   spin,

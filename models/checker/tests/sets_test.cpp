@@ -12,9 +12,8 @@ namespace poolproof::checker::test {
 namespace {
 
 /// The outcomes, if the pass covers every schedule.
-std::optional<Names> by_sets(const Body& body, bool spurious_wakeups = true) {
+std::optional<Names> by_sets(const Body& body, const SearchOptions& options) {
   const Program program{body};
-  const SearchOptions options{.spurious_wakeups = spurious_wakeups};
   detail::Search search{program, options};
   for (;;) {
     const detail::PassEnd end = run_set_pass(search, detail::Merging::transactions);
@@ -38,13 +37,13 @@ TEST(Sets, CoverAGeneratedProgramOnlyIfItHoldsAndThenGiveItsOutcomes) {
         {.bound = no_bound, .spurious_wakeups = spurious, .disabled = {"local-steps", "sets"}});
     ASSERT_TRUE(expected.complete);
     holding += expected.violations.empty() ? 1 : 0;
-    const std::optional<Names> outcomes = by_sets(body, spurious);
+    const std::optional<Names> outcomes = by_sets(body, {.spurious_wakeups = spurious});
     if (!outcomes) continue;
     ++covered;
     ASSERT_EQ(violated(expected), Names{});
     ASSERT_EQ(*outcomes, expected.outcomes);
   }
-  EXPECT_LT(holding, programs * 9 / 10);
+  EXPECT_LT(holding, count * 9 / 10);
   EXPECT_GT(covered, holding * 3 / 4);
 }
 
@@ -91,13 +90,17 @@ TEST(Sets, LeaveAViolationToTheSearchThatCanTraceIt) {
   EXPECT_FALSE(result.violations.front().events.empty());
 }
 
-TEST(Sets, StopAtTheMemoryLimit) {
-  const Program program{[] { tickets(60); }};
-  const SearchOptions options{.limits = {.memory_bytes = 1'000'000}};
-  detail::Search search{program, options};
-  detail::PassEnd end = detail::PassEnd::stale;
-  while (end == detail::PassEnd::stale) end = run_set_pass(search, detail::Merging::transactions);
-  EXPECT_EQ(end, detail::PassEnd::stopped);
+TEST(Sets, StopAtALimit) {
+  const auto counts_alone = [] {
+    Atomic<bool> done;
+    Thread([&] {
+      for (Atomic<std::int64_t> own; !done.load();) own.fetch_add(1);
+    }).join();
+  };
+  for (const Body& body : {Body([] { tickets(60); }), Body(counts_alone)}) {
+    EXPECT_EQ(by_sets(body, {.limits = {.memory_bytes = 1'000'000}}), std::nullopt);
+    EXPECT_EQ(by_sets(body, {.limits = {.seconds = 0.0}}), std::nullopt);
+  }
 }
 
 // In each of these programs, something goes wrong that no move of one part shows.
@@ -192,7 +195,7 @@ TEST(Sets, GiveUpWhereOnePartDoesNotTellAll) {
   for (std::size_t index = 0; index < faulty.size(); ++index) {
     SCOPED_TRACE(index);
     const auto& [body, property] = faulty[index];
-    EXPECT_EQ(by_sets(body, false), std::nullopt);
+    EXPECT_EQ(by_sets(body, {.spurious_wakeups = false}), std::nullopt);
     EXPECT_EQ(violated(explore({body}, {.bound = no_bound, .spurious_wakeups = false})),
               Names{property});
   }
