@@ -56,6 +56,7 @@ void add_memory_option(CLI::App& command, std::size_t& bytes) {
   for (const std::string suffix : {"", "b", "ib"}) {
     mebibytes.insert({{'k' + suffix, 1 / kibi}, {'m' + suffix, 1}, {'g' + suffix, kibi}});
   }
+  bytes = std::size_t{4} << 30U;
   const auto set_bytes = [&bytes](double size) {
     if (std::isnan(size) || size < 1 || size > kibi * kibi * kibi) {
       throw CLI::ValidationError("--memory-limit",
@@ -65,7 +66,7 @@ void add_memory_option(CLI::App& command, std::size_t& bytes) {
   };
   command
       .add_option_function<double>("--memory-limit", set_bytes,
-                                   "For each search's cache: 512M, 4G (default: 1G)")
+                                   "For each search's cache: 512M, 4G (default: 4G)")
       ->type_name("SIZE")
       ->transform(CLI::AsNumberWithUnit(mebibytes).description(""));
 }

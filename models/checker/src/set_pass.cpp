@@ -166,8 +166,9 @@ class SetPass {
       const std::size_t cores = state_.cores();
       SplitState::Pieces after = state_.split();
       budget_.used.executions += state_.cores() == cores ? 1 : 0;
-      if (after.core == core)
+      if (after.core == core) {  // The new part goes with this core too.
         untried_.insert(untried_.end(), after.parts.begin(), after.parts.end());
+      }
       const auto kind = move.kind == MoveKind::step ? Rule::Kind::step : Rule::Kind::waking;
       graph_.add(core, {kind, move.thread, parts, std::move(after.parts)}, after.core);
     }

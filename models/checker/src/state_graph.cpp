@@ -18,7 +18,7 @@ std::size_t capacity(std::size_t memory_bytes) {
 // Shared buckets cannot grow, so they are made for a graph that fills a good part of the memory.
 std::size_t first_buckets(std::size_t memory_bytes, Sharing sharing) {
   if (sharing == Sharing::copied) return 1024;
-  return std::bit_floor(std::clamp<std::size_t>(memory_bytes / 128, 1024, 1U << 30U));
+  return std::bit_floor(std::clamp<std::size_t>(memory_bytes / 256, 1024, 1U << 26U));
 }
 
 }  // namespace

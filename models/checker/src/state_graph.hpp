@@ -91,7 +91,7 @@ class StateGraph {
   Pages<Counts> counts_;
   Pages<State> states_;
   Pages<Coverage> coverage_;  ///< By state.
-  Pages<Edge> edges_;  ///< An edge that was numbered but never added is all zeros.
+  Pages<Edge> edges_;         ///< An edge that was numbered but never added is all zeros.
   Pages<std::atomic<StateId>> buckets_;
   Batch states_batch_;
   Batch edges_batch_;
