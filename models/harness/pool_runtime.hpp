@@ -51,7 +51,12 @@ struct poolproof::detail::Inspector<poolproof::harness::PoolRuntime> {
     return std::array{Part(shelf.begin(), shelf.end()), Part(rest.begin(), rest.end())} |
            std::views::join;
   }
-  static const auto& workers(const Pool& pool) { return pool.roster_.peek().workers; }
+
+  /// The pool's destructor ends the roster first, and may take steps after that.
+  static const auto& workers(const Pool& pool) {
+    static const Pool::Roster none;
+    return (pool.roster_.is_alive() ? pool.roster_.peek() : none).workers;
+  }
 
   static const auto& lock(const Worker<R>& worker) { return worker.lock.state_; }
   static const auto& interrupt(const Worker<R>& worker) { return worker.interrupt.raised_; }

@@ -161,6 +161,9 @@ class Guarded : detail::Object {
   T* operator->() { return &get(Where()); }
   const T* operator->() const { return &get(Where()); }
 
+  /// For an Observer, which may look while the object that holds this is being destroyed.
+  bool is_alive() const { return cell()->tag == detail::Cell::alive; }
+
   /// The value, with no lock: for use at rest, or from an Observer.
   const T& peek() const {
     detail::peek(*cell());
