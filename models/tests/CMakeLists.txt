@@ -1,6 +1,6 @@
 poolproof_test(command_test
-  SOURCES command_test.cpp install_test.cpp jobs_test.cpp report_test.cpp scenario_test.cpp
-    trace_test.cpp
+  SOURCES command_test.cpp install_test.cpp jobs_test.cpp released_test.cpp report_test.cpp
+    scenario_test.cpp trace_test.cpp
   LIBRARIES poolproof_report)
 target_compile_definitions(command_test PRIVATE POOLPROOF_SOURCE="${PROJECT_SOURCE_DIR}")
 add_dependencies(command_test pool-check)

@@ -1,0 +1,118 @@
+#include "cli/rerun.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "cli/plan.hpp"
+#include "harness/pool_program.hpp"
+#include "report/jobs.hpp"
+#include "report/table.hpp"
+#include "scenario/format.hpp"
+#include "scenario/validate.hpp"
+
+namespace poolproof::cli {
+namespace {
+
+constexpr std::string_view replayed = "Replayed";
+
+std::string story_of(const checker::Event& event) { return event.thread + ' ' + event.text; }
+
+/// Where the two part, or nothing. An event that has only moved in the source is the same event.
+std::string departure(const checker::Trace& stored, const checker::Trace& fresh) {
+  const auto [was, is] = std::ranges::mismatch(stored.events, fresh.events, {}, story_of, story_of);
+  if (was == stored.events.end() && is == fresh.events.end()) {
+    return stored.message == fresh.message ? "" : "it now ends otherwise: " + fresh.message;
+  }
+  return fmt::format(
+      "step {} {}", was - stored.events.begin() + 1,
+      is == fresh.events.end() ? "no longer happens" : "is now " + scenario::quote(story_of(*is)));
+}
+
+/// Whether `fresh` has each eventful step of `stored`, in order, and the same end.
+bool retells(const checker::Trace& stored, const checker::Trace& fresh) {
+  auto next = fresh.events.begin();
+  for (const std::size_t index : report::eventful_steps(stored)) {
+    next = std::ranges::find(next, fresh.events.end(), story_of(stored.events[index]), story_of);
+    if (next == fresh.events.end()) return false;
+    ++next;
+  }
+  return stored.message == fresh.message;
+}
+
+std::string cannot_be_run(const report::TraceFile& file, std::string_view obstacle) {
+  return fmt::format(
+      "This trace can no longer be run: {}. These are the steps that commit {} stored.", obstacle,
+      file.build.commit);
+}
+
+std::string search_again(const report::TraceFile& file, const checker::Program& program,
+                         std::string_view obstacle) {
+  constexpr double patience_seconds = 10;
+  const checker::Trace& stored = file.trace;
+  const int bound = std::clamp(stored.preemptions, 0, scenario::limit::bound);
+  const checker::SearchResult search =
+      checker::explore(program, {.bound = bound, .limits = {.seconds = patience_seconds}});
+  const auto fresh =
+      std::ranges::find(search.violations, stored.property, &checker::Trace::property);
+  const bool found = fresh != search.violations.end();
+  if (found && retells(stored, *fresh)) {
+    return fmt::format(
+        "{} by a search: this build takes the same eventful steps, and violates the same property. "
+        "Its other steps have changed since commit {}, whose steps these are.",
+        replayed, file.build.commit);
+  }
+  const std::string refusal = cannot_be_run(file, obstacle);
+  if (found) return refusal + " This build violates the same property, by other steps.";
+  if (!search.complete) return refusal;
+  return fmt::format("{} In this build no schedule of up to {} violates that property.", refusal,
+                     report::counted(bound, "preemption"));
+}
+
+std::string obstacle_to(const checker::Trace& trace, const checker::Program& program) {
+  try {
+    return departure(trace, checker::replay(program, trace.choices, trace.property));
+  } catch (const checker::Diverged& error) {
+    return error.what();
+  }
+}
+
+/// Runs in a child process. Throws if the trace gives no program to run.
+std::string run_again(const report::TraceFile& file) {
+  const scenario::Scenario scenario = scenario::parse(file.scenario, "its scenario");
+  const Tuned tuned = tune(file.variant, file.without);
+  if (const auto lack = scenario::lacks(tuned.variant, scenario)) {
+    return cannot_be_run(file, fmt::format("its variant {}", *lack));
+  }
+  if (file.trace.property.empty()) return cannot_be_run(file, "it names no property");
+  const checker::Program program = harness::pool_program(scenario, tuned.variant);
+  const std::string obstacle = obstacle_to(file.trace, program);
+  if (obstacle.empty()) {
+    return fmt::format("{}: this build takes the same steps, and violates the same property.",
+                       replayed);
+  }
+  if (file.build.sources == report::this_build().sources) return cannot_be_run(file, obstacle);
+  return search_again(file, program, obstacle);
+}
+
+}  // namespace
+
+Rerun rerun(const report::TraceFile& file) {
+  std::string outcome;
+  const auto run = [&](std::size_t /*index*/, report::WorkCounter& /*work*/) {
+    try {
+      return run_again(file);
+    } catch (const std::runtime_error& error) {
+      return cannot_be_run(file, error.what());
+    }
+  };
+  const auto on_end = [&](std::size_t /*index*/, const report::JobEnd& end) {
+    outcome = end.output.value_or(cannot_be_run(file, "the replay " + end.failure));
+  };
+  report::run_jobs({.count = 1, .run = run, .on_end = on_end, .grace_seconds = 0},
+                   report::Budget());
+  return {outcome.starts_with(replayed), outcome};
+}
+
+}  // namespace poolproof::cli
