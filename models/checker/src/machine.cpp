@@ -72,6 +72,13 @@ ThreadSet Machine::timed_sleepers() const {
   });
 }
 
+// A real wait reads the clock once it has its mutex back, so it may take a notification and still
+// report a time-out. Only a thread that can step is offered that, so it ends no rest or deadlock.
+ThreadSet Machine::woken_with_deadline() const {
+  return ready_ &
+         threads_where([&](int thread) { return (request_of(thread).flags & may_expire) != 0; });
+}
+
 // Leaves out the wait for rest, which depends on all the others.
 bool Machine::is_ready(int thread) const {
   const Request& request = request_of(thread);
@@ -123,7 +130,7 @@ void Machine::list_moves(std::vector<Move>& moves) const {
   add(first, MoveKind::step);
   add(ready_ & ~first, MoveKind::step);
   if (request_of(0).action == Action::rest && is_ready(0)) return;  // The offer stands for them.
-  add(timed_sleepers(), MoveKind::time_out);
+  add(timed_sleepers() | woken_with_deadline(), MoveKind::time_out);
   if (options_.spurious_wakeups) add(sleepers(), MoveKind::spurious_wakeup);
 }
 
@@ -142,7 +149,7 @@ void Machine::take(Move move, Pace pace) {
   preemptions_ += price;
   if (price != 0 && narrating()) options_.narrator->note_preemption();
   choices_.push_back(choice_for(move));
-  if (options_.conflicts != nullptr) options_.conflicts->begin(site_of(move.thread));
+  if (options_.conflicts != nullptr) options_.conflicts->begin(site_of(move));
   fuel_ = fixed_phase_fuel;
   run(move);
   // An absent thread that was about to use an object finds it destroyed at its next move, unless it

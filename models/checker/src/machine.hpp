@@ -190,6 +190,7 @@ class Machine {
   ThreadSet threads_where(Test test) const;
   ThreadSet sleepers(const Cell* condition = nullptr) const;
   ThreadSet timed_sleepers() const;
+  ThreadSet woken_with_deadline() const;
   bool is_ready(int thread) const;
   void update_ready();
   int picks(int thread) const;
@@ -208,6 +209,8 @@ class Machine {
   void refresh_predicates();
   ThreadSet threads_apart_from(int thread) const;
   Conflicts::Site& site_of(int thread);
+  Conflicts::Site& site_of(Move move);
+  Conflicts::Site& time_out_site(const Conflicts::Site& of_wait) const;
   void record_uses(Conflicts::Site& site, const Request& request);
 
   // operations.cpp

@@ -62,7 +62,7 @@ std::string Narrator::describe(const Operation& operation) {
     case Action::wake:
       return operation.succeeded ? "wakes" : "wakes spuriously";
     case Action::time_out:
-      return "times out";
+      return operation.before != 0 ? "times out, though it was woken" : "times out";
     case Action::notify_one:
     case Action::notify_all:
       return "notifies " + name("condition") + ", which wakes " +

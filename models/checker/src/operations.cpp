@@ -31,7 +31,7 @@ bool Machine::execute(Move move) {
   const Request asked = request;
   at_rest_ = asked.action == Action::rest;
   if (fuel_ > 0) --fuel_;
-  if (asked.action == Action::time_out) {
+  if (asked.action == Action::time_out || move.kind == MoveKind::time_out) {
     move.kind == MoveKind::time_out ? time_out(current_) : wake(current_, Waking::spurious);
     return false;
   }
@@ -154,18 +154,22 @@ void Machine::wake(int thread, Waking reason) {
   Request& request = request_of(thread);
   // The program cannot tell the two apart, so they are one state unless somebody is looking.
   const bool seen = narrating() || request.cell->watcher != 0;
+  const bool has_time = reason != Waking::timed_out && Patience(request.second) == Patience::timed;
   request.action = Action::wake;
+  request.flags = has_time ? may_expire : Flags{};
   request.second = std::uint64_t(reason == Waking::spurious && !seen ? Waking::notified : reason);
 }
 
 void Machine::time_out(int thread) {
   if (std::exchange(world_.epoch_was_read, false)) ++world_.epoch;
-  wake(thread, Waking::timed_out);
   const Request& request = request_of(thread);
+  const bool was_woken = request.action == Action::wake;
+  wake(thread, Waking::timed_out);
   const int caller = std::exchange(current_, thread);
   announce_done({.action = Action::time_out,
                  .thread = thread,
                  .object = request.cell,
+                 .before = was_woken ? 1U : 0U,
                  .where = request.where},
                 request.cell);
   current_ = caller;

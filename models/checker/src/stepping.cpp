@@ -44,9 +44,8 @@ bool Machine::may_go_on() {
   Conflicts* const conflicts = options_.conflicts;
   // Others conflict with this step even if it blocks for ever, so its site is always looked up.
   Conflicts::Site* const site = conflicts != nullptr ? &site_of(current_) : nullptr;
-  if (launching_ || action == Action::rest || !is_ready(current_) || picks(current_) > 1) {
-    return false;
-  }
+  if (launching_ || action == Action::rest || !is_ready(current_)) return false;
+  if (picks(current_) > 1 || (request_of(current_).flags & may_expire) != 0) return false;
   if (!(site != nullptr && conflicts->extend(*site)) && !may_run_on(site)) return false;
   choices_.push_back(choice_for(move_));
   return true;
@@ -117,6 +116,19 @@ Conflicts::Site& Machine::site_of(int thread) {
   return site;
 }
 
+// A time-out is one kind of step, whether it finds its thread asleep or already woken.
+Conflicts::Site& Machine::site_of(Move move) {
+  Conflicts::Site& site = site_of(move.thread);
+  const bool late = move.kind == MoveKind::time_out && site.key.action == Action::wake;
+  return late ? time_out_site(site) : site;
+}
+
+Conflicts::Site& Machine::time_out_site(const Conflicts::Site& of_wait) const {
+  SiteKey key = of_wait.key;
+  key.action = Action::time_out;
+  return options_.conflicts->site(key);
+}
+
 void Machine::record_uses(Conflicts::Site& site, const Request& request) {
   Conflicts& conflicts = *options_.conflicts;
   const Offset object = site.key.object;
@@ -134,13 +146,11 @@ void Machine::record_uses(Conflicts::Site& site, const Request& request) {
       return reenters ? void() : conflicts.record(site, object, Use::hold);
     case Action::wait: {
       // It may stop waiting at any moment, whether or not this search gets to try that.
-      SiteKey leaving = site.key;
-      leaving.action = Action::time_out;
       const bool timed = Patience(request.second) == Patience::timed;
       if (timed || options_.spurious_wakeups) {
-        conflicts.record(conflicts.site(leaving), object, Use::read);
+        conflicts.record(time_out_site(site), object, Use::read);
       }
-      if (timed) conflicts.record(conflicts.site(leaving), pseudo::clock, Use::write);
+      if (timed) conflicts.record(time_out_site(site), pseudo::clock, Use::write);
       conflicts.record(site, object, Use::read);
       [[fallthrough]];
     }

@@ -174,6 +174,29 @@ void ignored_time_out(Twin twin) {
       });
 }
 
+// A waiter that gives up may have taken the notification that the other needs.
+void swallowed_notification(Twin twin) {
+  Mutex mutex;
+  Condition changed;
+  Guarded<bool> ready(mutex);
+  Thread impatient([&] {
+    Lock lock(mutex);
+    const bool in_time = changed.wait_until(lock, soon) == std::cv_status::no_timeout;
+    if (in_time || twin == Twin::correct) changed.notify_one();
+  });
+  Thread patient([&] {
+    Lock lock(mutex);
+    changed.wait(lock, [&] { return *ready; });
+  });
+  model::await_rest();
+  Lock lock(mutex);
+  *ready = true;
+  changed.notify_one();
+  lock.unlock();
+  impatient.join();
+  patient.join();
+}
+
 // Two threads wait for different things on one condition.
 void wrong_waiter(Twin twin) {
   Mutex mutex;
@@ -301,6 +324,7 @@ INSTANTIATE_TEST_SUITE_P(
                     Litmus{"UseAfterFree", use_after_free, "data-race", 2},
                     Litmus{"WaitWithoutLoop", wait_without_loop, "assertion", 1},
                     Litmus{"IgnoredTimeOut", ignored_time_out, "assertion", 0},
+                    Litmus{"SwallowedNotification", swallowed_notification, "deadlock", 0},
                     Litmus{"WrongWaiter", wrong_waiter, "deadlock", 0},
                     Litmus{"EscapingException", escaping_exception, "exception", 0},
                     Litmus{"NullPointer", null_pointer, "crash", 1},

@@ -124,8 +124,21 @@ TEST(Condition, WakesAnyOneWaiterForNothing) {
     sleepers.finish();
   };
   EXPECT_THAT(outcomes(body, 0), testing::IsSupersetOf({"n1", "n2"}));
-  EXPECT_THAT(outcomes(body, 0), testing::Not(testing::Contains("t1t2")));
-  EXPECT_THAT(outcomes(body, 2), testing::Contains("t1t2"));
+}
+
+TEST(Condition, ANotifiedWaitMayTimeOutButNotInAFixedPhase) {
+  const auto in = [](Phase phase) {
+    return [phase] {
+      model::enter(Phase::setup);
+      Sleepers sleepers(1);
+      model::await_rest();
+      model::enter(phase);
+      sleepers.condition.notify_one();
+      sleepers.finish();
+    };
+  };
+  EXPECT_EQ(outcomes(in(Phase::explored), 0), (Names{"n1", "t1"}));
+  EXPECT_EQ(outcomes(in(Phase::closing)), Names{"n1"});
 }
 
 TEST(Rest, OffersEachTimeOutAndNone) {

@@ -183,6 +183,24 @@ void wakes_each_other_for_ever() {
   race(play, play);
 }
 
+TEST(Sets, SeeANotifiedWaitTimeOut) {
+  const auto body = [] {
+    Mutex mutex;
+    Condition changed;
+    model::watch(&changed, [](const Operation& operation) {
+      if (operation.action == Action::time_out)
+        model::record_outcome(std::to_string(operation.before));
+    });
+    race(
+        [&] {
+          Lock lock(mutex);
+          changed.wait_until(lock, soon);
+        },
+        [&] { changed.notify_one(); });
+  };
+  EXPECT_EQ(by_sets(body, {.spurious_wakeups = false}), (Names{"0", "1"}));
+}
+
 TEST(Sets, GiveUpWhereOnePartDoesNotTellAll) {
   const std::vector<std::pair<Body, std::string>> faulty{{reads_another_stack, "assertion"},
                                                          {locks_on_another_stack, "deadlock"},

@@ -16,7 +16,7 @@ enum class Action : std::uint8_t {
   unlock,
   wait,      ///< Gives up the mutex and starts to wait on the condition.
   wake,      ///< Has the mutex again. The object is the condition; `after` is 1 on a time-out.
-  time_out,  ///< A timed wait runs out.
+  time_out,  ///< A timed wait runs out. `before` is 1 if it had already been woken.
   notify_one,
   notify_all,
   spawn,  ///< `after` is the new thread's number.

@@ -38,6 +38,7 @@ enum Flags : std::uint8_t {
   acquires_on_failure = 4,
   weaker_order = 8,  ///< The program asked for less than sequential consistency.
   counts = 16,       ///< An Action::modify of a Count. It acquires only if it leaves 0.
+  may_expire = 32,   ///< A timed wait that was woken. It may yet report a time-out.
   sequential = acquires | releases | acquires_on_failure,
 };
 
