@@ -9,6 +9,8 @@ target_link_libraries(poolproof_narrator PUBLIC poolproof_checker poolproof_play
 poolproof_settings(poolproof_narrator UNITY)
 
 if(POOLPROOF_TESTS)
-  poolproof_test(harness_test SOURCES tests/monitor_test.cpp tests/repairs_test.cpp
+  poolproof_test(harness_test
+    SOURCES tests/monitor_test.cpp tests/monitor_queue_test.cpp tests/monitor_sizes_test.cpp
+      tests/monitor_waits_test.cpp tests/repairs_test.cpp
     LIBRARIES poolproof_harness)
 endif()

@@ -73,27 +73,42 @@ class Director {
     settle();
   }
 
-  void close() {
+  void close(Outcomes outcomes) {
     model::enter(Phase::closing);
     cue(Cue::Kind::closing_shutdown);
-    player_.shut_down();
+    as_step(Verb::shutdown, [&] { player_.shut_down(); });
     come_to_rest();
     expire();  // A timed submission may still be waiting, and is not blocked for good.
 
     const Mask blocked = clients_ & unfinished_threads();
     stage_.monitor().judge_blocked(view(), blocked);
-    model::record_outcome(describe_outcome(plan_, player_.ledger(), stage_.monitor().state()));
-    if (blocked != 0 || stage_.monitor().running_on_workers() != 0) return;
+    if (outcomes == Outcomes::endings) {
+      model::record_outcome(describe_outcome(plan_, player_.ledger(), stage_.monitor().state()));
+    }
+    if (blocked == 0 && stage_.monitor().running_on_workers() == 0) destroy();
+    if (outcomes == Outcomes::dropped_futures) record_dropped_futures();
+  }
 
+ private:
+  void destroy() {
     if (player_.pool() != nullptr) {
       cue(Cue::Kind::closing_destroy);
-      player_.destroy_pool();
+      as_step(Verb::destroy, [&] { player_.destroy_pool(); });
       judge_destructor();
     }
     come_to_rest();
   }
 
- private:
+  void record_dropped_futures() {
+    const Mask dropped = stage_.monitor().neither_run_nor_cancelled();
+    for (std::size_t task = 0; task < plan_.tasks.size(); ++task) {
+      const auto& future = player_.future_of(task);
+      if ((dropped & scenario::bit(task)) != 0 && future.valid() && Inspector::is_ready(future)) {
+        model::record_outcome(plan_.tasks[task].name);
+      }
+    }
+  }
+
   template <class Body>
   void start_client(const scenario::Routine& routine, Body body) {
     checker::Thread thread([&routine, body] {
@@ -102,6 +117,15 @@ class Director {
     });
     clients_ |= scenario::bit(static_cast<std::size_t>(thread.get_id().number));
     thread.detach();
+  }
+
+  /// The monitor asks what call a thread is in, and closing's are no steps of the scenario.
+  template <class Call>
+  void as_step(Verb verb, Call call) {
+    const PlannedStep step{{.verb = verb}};
+    stage_.monitor().on_step_begin(0, step);
+    call();
+    stage_.monitor().on_step_end(0, step, scenario::StepResult::done);
   }
 
   [[noreturn]] static void refuse(const PlannedStep& step, const char* cause) {
@@ -119,6 +143,7 @@ class Director {
     cue(Cue::Kind::rest);
     stage_.judge_stop_requests();
     stage_.monitor().judge_rest(view());
+    stage_.monitor().on_rest();
   }
 
   /// At each rest, the search branches between each pending time-out and going on.
@@ -154,6 +179,8 @@ class Director {
     scenario::RestView view{.live_workers = std::popcount(unfinished_threads() & ~clients_)};
     if (const Inspector::Pool* pool = stage_.pool()) {
       view.submitted = Inspector::submitted(*pool).peek();
+      view.settings = {{Inspector::core(*pool).peek(), Inspector::max(*pool).peek()},
+                       Inspector::core_timeout(*pool).peek()};
       for (const auto& task : Inspector::queued(*pool)) {
         view.queued |= scenario::bit(scenario::task_of(task.tag()));
       }
@@ -177,14 +204,15 @@ class Director {
 
 }  // namespace
 
-checker::Program pool_program(const scenario::Scenario& scenario, Variant variant) {
+checker::Program pool_program(const scenario::Scenario& scenario, Variant variant,
+                              Outcomes outcomes) {
   const auto plan = std::make_shared<const scenario::Plan>(scenario);
-  const auto main = [plan, variant] {
+  const auto main = [plan, variant, outcomes] {
     // It is never destroyed: the execution ends with threads that may be blocked in it.
     const auto director = std::make_unique<Director>(*plan, variant);
     director->set_up();
     director->explore();
-    director->close();
+    director->close(outcomes);
     model::finish();
   };
   return {main, [plan, variant] { return make_narrator(plan, variant); }};

@@ -22,7 +22,8 @@ bool writes(const checker::Operation& operation) {
 void watch_ctl(const checker::Operation& operation) {
   if (!writes(operation)) return;
   model::observe();
-  Stage::current()->monitor().on_ctl_written(static_cast<detail::Ctl>(operation.before),
+  Stage::current()->monitor().on_ctl_written(operation.thread,
+                                             static_cast<detail::Ctl>(operation.before),
                                              static_cast<detail::Ctl>(operation.after));
 }
 
@@ -31,7 +32,7 @@ void watch_setting(const checker::Operation& operation) {
   scenario::Monitor& monitor = Stage::current()->monitor();
   if (writes(operation)) {
     model::observe();
-    monitor.on_setting_written(setting, static_cast<int>(operation.after));
+    monitor.on_setting_written(operation.thread, setting, static_cast<int>(operation.after));
   } else {
     monitor.on_setting_read(operation.thread, setting, static_cast<int>(operation.before));
   }
@@ -99,6 +100,8 @@ void Stage::on_step_begin(const scenario::PlannedStep& step) {
   // A step of its own lets the call begin as late as it can, which leaves it the fewest excuses.
   if (is_timed(step.verb) || (scenario::gives_task(step.verb) && monitor_.times_submissions())) {
     model::pause();
+  } else if (monitor_.minds_begin(step)) {
+    model::observe();
   }
   cue(Cue::Kind::step_begin, step.index);
   monitor_.on_step_begin(model::current_thread(), step);
@@ -110,7 +113,10 @@ void Stage::on_step_end(const scenario::PlannedStep& step, scenario::StepResult 
   const bool settled =
       result == scenario::StepResult::done ||
       (result == scenario::StepResult::refused && monitor_.state() != RunState::running);
-  if (is_timed(step.verb) || (scenario::gives_task(step.verb) && !settled)) model::observe();
+  if (is_timed(step.verb) || monitor_.minds_end(step) ||
+      (scenario::gives_task(step.verb) && !settled)) {
+    model::observe();
+  }
   monitor_.on_step_end(model::current_thread(), step, result);
   if (step.verb == Verb::shutdown_now || step.verb == Verb::cancel) judge_stop_requests();
 }
@@ -133,10 +139,13 @@ void Stage::on_task_end(std::size_t task) {
 
 void Stage::on_task_skipped(std::size_t task) {
   cue(Cue::Kind::task_skipped, task);
-  monitor_.on_task_settled(task);
+  on_handed_back(task);
 }
 
-void Stage::on_handed_back(std::size_t task) { monitor_.on_task_settled(task); }
+void Stage::on_handed_back(std::size_t task) {
+  if (monitor_.minds_settling()) model::observe();
+  monitor_.on_task_settled(task);
+}
 
 void Stage::on_terminated() {
   cue(Cue::Kind::terminated);

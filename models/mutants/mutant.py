@@ -52,11 +52,17 @@ class Mutant:
     killed_by: str = ""
     without: str = ""
     equivalent: str = ""
+    survives: str = ""
     conformance: bool = False
 
     @property
     def name(self) -> str:
         return f"{self.scope}.{self.fault}"
+
+    @property
+    def standing(self) -> str:
+        """What its entry says in place of a kill, or nothing."""
+        return "equivalent" if self.equivalent else "survivor" if self.survives else ""
 
     def locate(self) -> Place:
         """Where it applies, which must be exactly one place."""
@@ -90,3 +96,19 @@ def load(names: Sequence[str] = ()) -> list[Mutant]:
         if not any(name in (mutant.name, mutant.scope) for mutant in mutants):
             give_up(f"there is no mutant '{name}' in {HERE / 'faults'}")
     return [mutant for mutant in mutants if not names or {mutant.name, mutant.scope} & set(names)]
+
+
+def summary(mutants: Sequence[Mutant]) -> str:
+    """What the entries say, as a table. `run` prints it, and `verify` looks for it in the docs."""
+    killers = [mutant.killed_by.split()[-1] for mutant in mutants if mutant.killed_by]
+    spared = [mutant for mutant in mutants if mutant.standing]
+    rows = {
+        "Planted": len(mutants),
+        "Killed by a scenario": len(killers),
+        "Of those, by its `assert` steps": killers.count("assertion"),
+        "Survivors": sum(bool(mutant.survives) for mutant in spared),
+        "Equivalent": sum(bool(mutant.equivalent) for mutant in spared),
+        "Of those two kinds, caught by conformance": sum(mutant.conformance for mutant in spared),
+    }
+    lines = [f"| {label} | {count} |" for label, count in rows.items()]
+    return "\n".join(["| Mutants | Count |", "|---|---:|", *lines])

@@ -15,6 +15,7 @@ file(CREATE_LINK ${PROJECT_SOURCE_DIR}/models/catalog ${PROJECT_BINARY_DIR}/shar
 
 # The player and the properties. They run at every step of a search.
 add_library(poolproof_player STATIC
-  play/ledger.cpp play/monitor.cpp play/monitor_rest.cpp play/plan.cpp play/size_history.cpp)
+  play/ledger.cpp play/line.cpp play/monitor.cpp play/monitor_queue.cpp play/monitor_rest.cpp
+  play/monitor_sizes.cpp play/monitor_waits.cpp play/plan.cpp play/size_history.cpp)
 target_link_libraries(poolproof_player PUBLIC poolproof_scenario)
 poolproof_settings(poolproof_player UNITY FAST)

@@ -1,99 +1,8 @@
 // Each clause of each property, shown a history that breaks it and a near one that does not.
-#include "scenario/play/monitor.hpp"
-
-#include <gmock/gmock.h>
-#include <gtest/gtest.h>
-#include <optional>
-#include <set>
-#include <string>
-#include <utility>
-
-#include "scenario/format.hpp"
+#include "harness/tests/history.hpp"
 
 namespace poolproof::scenario {
 namespace {
-
-using detail::ctl_of;
-using detail::Did;
-using Names = std::set<std::string>;
-
-Names reported;
-
-constexpr std::size_t task_a = 0;
-constexpr std::size_t task_b = 1;
-constexpr int worker = 5;
-
-class MonitorTest : public testing::Test {
- protected:
-  MonitorTest() { make(""); }
-
-  void make(const std::string& options, Variant variant = Variant::jdk) {
-    plan_.emplace(parse("setup = ['assert queued 1']\n[pool]\ncore = 1\nmax = 3\n" + options +
-                        "\n[threads]\nt = ['submit a', 'submit b', 'cancel a', 'shutdown-now', "
-                        "'set-core 3', 'set-max 2', 'await-termination', 'fail-spawn']"));
-    monitor_.emplace(*plan_, variant, [](std::string_view property, std::string_view) {
-      reported.emplace(property);
-    });
-    monitor_->on_attached(ctl_ = 0);
-    reported.clear();
-  }
-
-  static Names violated() { return std::exchange(reported, {}); }
-  Monitor& monitor() { return *monitor_; }
-
-  const PlannedStep& step(const std::string& text) {
-    for (const Routine* routine : {&plan_->setup, plan_->threads.data()}) {
-      for (const PlannedStep& candidate : routine->steps) {
-        if (to_string(candidate) == text) return candidate;
-      }
-    }
-    throw std::out_of_range(text);
-  }
-
-  void begin(const std::string& text, int thread = 1) {
-    monitor().on_step_begin(thread, step(text));
-  }
-  void end(const std::string& text, StepResult result = StepResult::done, int thread = 1) {
-    monitor().on_step_end(thread, step(text), result);
-  }
-  void note(Did what, std::size_t task, std::int64_t value = 0) {
-    monitor().on_note(1, {what, tag_of(task), value});
-  }
-  void write_ctl(detail::Ctl ctl) { monitor().on_ctl_written(std::exchange(ctl_, ctl), ctl); }
-  void advance(RunState state) { write_ctl(ctl_of(state, detail::count_of(ctl_))); }
-
-  void add_worker(int limit = 3) {
-    write_ctl(ctl_ + 1);
-    monitor().on_note(1, {Did::reserve, 0, limit});
-  }
-  void remove_worker(Did how) {
-    write_ctl(ctl_ - 1);
-    monitor().on_note(worker, {how});
-  }
-  void run_a() {
-    add_worker();
-    begin("submit a");
-    end("submit a");
-    monitor().on_task_begin(task_a, Runner::worker);
-  }
-  void queue_b() {
-    begin("submit b");
-    note(Did::enqueue, task_b);
-    end("submit b");
-  }
-
-  /// At rest with as many threads as ctl counts.
-  Names rest(RestView view = {}) {
-    view.live_workers = detail::count_of(ctl_);
-    monitor().judge_rest(view);
-    return violated();
-  }
-
- private:
-  std::optional<Plan> plan_;
-  std::optional<Monitor> monitor_;
-  detail::Ctl ctl_ = 0;
-};
 
 TEST_F(MonitorTest, ATaskMustNotStartTwice) {
   run_a();
@@ -101,6 +10,22 @@ TEST_F(MonitorTest, ATaskMustNotStartTwice) {
   EXPECT_EQ(violated(), Names{});
   monitor().on_task_begin(task_a, Runner::worker);
   EXPECT_EQ(violated(), Names{"at-most-once"});
+}
+
+TEST_F(MonitorTest, ATaskMustNotStartOnceHandedBackOrCancelledInTheQueue) {
+  monitor().on_task_settled(task_b);
+  monitor().on_task_begin(task_b, Runner::worker);
+  EXPECT_EQ(violated(), Names{"at-most-once"});
+
+  for (const bool in_the_queue : {true, false}) {
+    make("");
+    queue(task_a);
+    if (in_the_queue) call("cancel a");
+    note(Did::dequeue, task_a, worker);
+    if (!in_the_queue) call("cancel a");
+    monitor().on_task_begin(task_a, Runner::worker);
+    EXPECT_EQ(violated(), in_the_queue ? Names{"at-most-once"} : Names{});
+  }
 }
 
 TEST_F(MonitorTest, ASubmissionThatThrowsExcludesAStartInEitherOrder) {
@@ -118,28 +43,20 @@ TEST_F(MonitorTest, ASubmissionThatThrowsExcludesAStartInEitherOrder) {
 
 TEST_F(MonitorTest, AnAcceptedTaskMustBeSomewhere) {
   run_a();
-  queue_b();
+  queue(task_b);
   EXPECT_EQ(rest({.queued = bit(task_b)}), Names{});
+  note(Did::extract, task_b);
   EXPECT_EQ(rest(), Names{"no-lost-task"});
 }
 
-TEST_F(MonitorTest, OnlyThePolicyMayDropATask) {
-  advance(RunState::shutdown);
-  note(Did::drop, task_a, static_cast<int>(DropReason::shut_down));
-  EXPECT_EQ(violated(), Names{"no-lost-task"});
-
-  make("rejection = 'discard'");
-  advance(RunState::shutdown);
-  note(Did::drop, task_a, static_cast<int>(DropReason::shut_down));
-  EXPECT_EQ(violated(), Names{});
-}
-
 TEST_F(MonitorTest, AQueueWithNoWorkerIsExcusedOnlyByAFailedCreation) {
-  queue_b();
+  queue(task_b);
   EXPECT_EQ(rest({.queued = bit(task_b)}), (Names{"no-lost-task", "no-stranding"}));
   advance(RunState::shutdown);
   EXPECT_EQ(rest({.queued = bit(task_b)}), (Names{"no-lost-task", "termination"}));
-  monitor().on_note(1, {Did::fail_thread});
+  monitor().on_note(client, {Did::fail_thread});  // The pool's word is not enough.
+  EXPECT_EQ(rest({.queued = bit(task_b)}), (Names{"no-lost-task", "termination"}));
+  fail_a_thread();
   EXPECT_EQ(rest({.queued = bit(task_b)}), Names{});
 
   add_worker();
@@ -170,6 +87,20 @@ TEST_F(MonitorTest, TheRunStateOnlyAdvancesAndTerminatesThroughItsHook) {
   EXPECT_EQ(violated(), Names{"run-state"});
 }
 
+TEST_F(MonitorTest, OnlyACallThatAsksForItShutsThePoolDownOrStopsIt) {
+  write_state(RunState::shutdown, worker);
+  EXPECT_EQ(violated(), Names{"run-state"});
+
+  for (const std::string cause : {"shutdown", "shutdown-now"}) {
+    make("");
+    begin(cause);
+    if (cause == "shutdown") write_state(RunState::shutdown, client);
+    EXPECT_EQ(violated(), Names{});
+    write_state(RunState::stop, client);
+    EXPECT_EQ(violated(), cause == "shutdown" ? Names{"run-state"} : Names{});
+  }
+}
+
 TEST_F(MonitorTest, TheTerminatedHookFollowsEveryTask) {
   run_a();
   monitor().on_terminated();
@@ -180,12 +111,12 @@ TEST_F(MonitorTest, TheTerminatedHookFollowsEveryTask) {
 
 TEST_F(MonitorTest, FullWidthIsMaxOnlyForThreadsFirst) {
   run_a();
-  queue_b();
+  queue(task_b);
   EXPECT_EQ(rest({.queued = bit(task_b)}), Names{});
 
   make("", Variant::tomcat);
   run_a();
-  queue_b();
+  queue(task_b);
   EXPECT_EQ(rest({.queued = bit(task_b), .submitted = 2}), Names{"no-stranding"});
 }
 
@@ -194,9 +125,9 @@ TEST_F(MonitorTest, AReplacementIsOwedOnlyToATaskQueuedBeforeTheRetirement) {
     make("", Variant::tomcat);
     run_a();
     add_worker();
-    if (queued_first) queue_b();
+    if (queued_first) queue(task_b);
     remove_worker(Did::retire);
-    if (!queued_first) queue_b();
+    if (!queued_first) queue(task_b);
     EXPECT_EQ(rest({.queued = bit(task_b), .submitted = 2}).contains("replacement-worker"),
               queued_first);
   }
@@ -216,8 +147,8 @@ TEST_F(MonitorTest, TheCoreFloorIsTheSizeThatTheWorkerRead) {
 TEST_F(MonitorTest, OverlappingSettersMayNotBothSucceed) {
   begin("set-core 3", 1);
   begin("set-max 2", 2);
-  monitor().on_setting_written(Setting::max, 2);
-  monitor().on_setting_written(Setting::core, 3);
+  monitor().on_setting_written(2, Setting::max, 2);
+  monitor().on_setting_written(1, Setting::core, 3);
   end("set-max 2", StepResult::done, 2);
   EXPECT_EQ(rest(), Names{});
   end("set-core 3", StepResult::done, 1);
@@ -229,7 +160,7 @@ TEST_F(MonitorTest, ASetterMayBeRefusedOnlyForACallThatOverlapsOrPrecedesIt) {
   begin("set-max 2", 2);
   begin("set-core 3", 1);
   end("set-core 3", StepResult::refused, 1);
-  monitor().on_setting_written(Setting::max, 2);
+  monitor().on_setting_written(2, Setting::max, 2);
   end("set-max 2", StepResult::done, 2);
   EXPECT_EQ(violated(), Names{});
 
@@ -276,10 +207,10 @@ TEST_F(MonitorTest, ARefusalNeedsBothAFullQueueAndMaxWorkers) {
   for (const int workers : {2, 3}) {
     for (const bool full : {false, true}) {
       make("queue = 1");
-      if (full) queue_b();
+      if (full) queue(task_b);
       begin("submit a");
       for (int added = 0; added < workers; ++added) add_worker();
-      remove_worker(Did::release);
+      remove_worker(Did::retire);
       end("submit a", StepResult::refused);
       EXPECT_EQ(violated(), full && workers == 3 ? Names{} : Names{"no-false-rejection"});
     }
@@ -301,11 +232,11 @@ TEST_F(MonitorTest, AnAssertionReadsItsOwnField) {
 }
 
 TEST_F(MonitorTest, AFailedCreationExcusesAWaitForThePoolButNoOtherBlockedCall) {
-  queue_b();
+  queue(task_b);
   begin("await-termination");
   monitor().judge_blocked({.queued = bit(task_b)}, bit(1));
   EXPECT_EQ(violated(), Names{"deadlock"});
-  monitor().on_note(2, {Did::fail_thread});
+  fail_a_thread();
   monitor().judge_blocked({.queued = bit(task_b)}, bit(1));
   EXPECT_EQ(violated(), Names{});
   begin("submit a", 2);

@@ -102,6 +102,28 @@ TEST(Harness, TheOutcomesOfARaceWithShutdownAreExactlyRanAndRefused) {
       (std::set<std::string>{"TERMINATED; a=ran; done done", "TERMINATED; a=unrun; refused done"}));
 }
 
+TEST(Harness, ListsExactlyTheFuturesThatJavaWouldLeaveWaiting) {
+  using Names = std::set<std::string>;
+  const auto dropped = [](const std::string& policy, const std::string& steps) {
+    const scenario::Scenario scenario = scenario::parse(
+        "setup = ['submit long', 'submit old']\n[pool]\ncore = 1\nmax = 1\nqueue = 1\n"
+        "rejection = '" +
+        policy + "'\n[tasks]\nlong = ['hold']\n[threads]\nt = [" + steps + "]");
+    return checker::explore(pool_program(scenario, Variant::jdk, Outcomes::dropped_futures), {})
+        .outcomes;
+  };
+  EXPECT_EQ(dropped("discard", "'submit late'"), Names{"late"});
+  EXPECT_EQ(dropped("discard-oldest", "'submit late'"), Names{"old"});
+  EXPECT_EQ(dropped("caller-runs", "'shutdown', 'submit late'"), Names{"late"});
+  EXPECT_EQ(dropped("abort", "'shutdown-now'"), Names{"old"});
+  EXPECT_EQ(dropped("abort", "'remove old'"), Names{"old"});
+
+  EXPECT_EQ(dropped("discard", "'execute late'"), Names{});
+  EXPECT_EQ(dropped("caller-runs", "'submit late'"), Names{});
+  EXPECT_EQ(dropped("abort", "'submit late'"), Names{});
+  EXPECT_EQ(dropped("abort", "'cancel old', 'purge'"), Names{});
+}
+
 TEST(Harness, TheTraceOfBug65454SpeaksThePoolsLanguage) {
   const auto result =
       checker::explore(pool_program(from_catalog("bug-65454"), Variant::tomcat), {.bound = 2});
@@ -113,6 +135,7 @@ TEST(Harness, TheTraceOfBug65454SpeaksThePoolsLanguage) {
     }
   }
   const std::size_t empty = story.find("worker 2 finds the queue empty");
+  ASSERT_NE(empty, std::string::npos);
   EXPECT_LT(story.find("worker 2 times out"), empty);
   EXPECT_LT(story.find("client reads pool size = 2"), empty);
   EXPECT_LT(empty, story.find("client queues `late`"));

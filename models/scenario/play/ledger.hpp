@@ -15,8 +15,8 @@ namespace poolproof::scenario {
 
 enum class StepResult : std::uint8_t {
   none,       ///< The step was never reached, or never returned.
-  done,       ///< It returned. For `cancel` and `remove`, it returned true.
-  no_effect,  ///< `cancel` or `remove` returned false.
+  done,       ///< It returned. If it has an answer, that was true.
+  no_effect,  ///< `cancel`, `remove` or a wait for the pool returned false.
   skipped,    ///< Its task had not been accepted yet, or the pool had been destroyed.
   refused,    ///< It threw RejectedExecution, or a setter refused its value.
   no_thread,  ///< It threw the error of a thread that failed to start.

@@ -21,6 +21,12 @@ void Monitor::judge_rest(const RestView& view) const {
   judge_tasks(view);
   judge_waiters(view);
   if (view.queued != 0) judge_queue(view);
+  if (!freed_ && view.queued != line_.tasks()) {
+    report_(property::queue_order,
+            fmt::format("At rest the queue and what went into and out of it differ in {}.",
+                        plan_.names_of(view.queued ^ line_.tasks())));
+  }
+  if (view.settings) judge_settings(*view.settings);
 
   if (state() != RunState::running && state() != RunState::terminated && on_workers_ == 0 &&
       !is_excused(view)) {
@@ -43,7 +49,7 @@ void Monitor::judge_rest(const RestView& view) const {
 /// A failed thread creation can leave tasks with no worker, in any pool.
 bool Monitor::is_excused(const RestView& view) const {
   // Once the pool's state is freed, the tasks that went with it are those never noted as leaving.
-  return creation_failed_ && count() == 0 && (freed_ ? queued_ : view.queued) != 0;
+  return creation_failed_ && count() == 0 && (freed_ ? line_.tasks() : view.queued) != 0;
 }
 
 void Monitor::judge_workers(const RestView& view) const {
@@ -55,7 +61,7 @@ void Monitor::judge_workers(const RestView& view) const {
 
 void Monitor::judge_tasks(const RestView& view) const {
   Mask vanished = accepted_ & ~(settled_ | started_ | view.queued);
-  if (freed_ && is_excused(view)) vanished &= ~queued_;
+  if (freed_ && is_excused(view)) vanished &= ~line_.tasks();
   if (vanished != 0) {
     report_(property::no_lost_task,
             fmt::format("{} was accepted and has not run, but is no longer in the pool.",

@@ -28,6 +28,7 @@ class Planner {
     fill(task, script.steps);
     for (const Step& step : script.steps) {
       if (step.verb == Verb::priority) task.priority = step.number;
+      if (step.verb == Verb::throw_error || step.verb == Verb::throw_rejected) task.throws = true;
       if (step.verb == Verb::throw_before) task.throws_before = true;
       if (step.verb == Verb::throw_after) task.throws_after = true;
     }

@@ -31,6 +31,7 @@ struct Routine {
 
 struct PlannedTask : Routine {
   int priority = 0;
+  bool throws = false;  ///< It ends with an exception of its own.
   bool throws_before = false;
   bool throws_after = false;
   bool is_looked_up = false;  ///< Some `get`, `cancel` or `remove` names it.

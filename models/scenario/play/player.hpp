@@ -188,6 +188,10 @@ class Player {
       case Verb::cancel:
       case Verb::remove:
         return look_up(step);
+      case Verb::await_termination:
+        return ask([&] { return pool_->await_termination(); });
+      case Verb::await_idle:
+        return ask([&] { return pool_->await_idle(); });
       case Verb::destroy:
         destroy();
         break;
@@ -229,10 +233,6 @@ class Player {
         return pool.shutdown();
       case Verb::shutdown_now:
         return hand_back(pool.shutdown_now());
-      case Verb::await_termination:
-        return static_cast<void>(pool.await_termination());
-      case Verb::await_idle:
-        return static_cast<void>(pool.await_idle());
       case Verb::set_core:
         return pool.set_core_size(step.number);
       case Verb::set_max:
@@ -282,15 +282,22 @@ class Player {
     if (!accepted) return StepResult::skipped;
 
     TaskState& task = tasks_[step.target];
-    bool took_effect = true;
-    if (step.verb == Verb::get) {
-      task.future.get();
-    } else if (step.verb == Verb::cancel) {
-      took_effect = task.future.cancel();
-    } else if (with_pool([&] { took_effect = pool_->remove(task.id); }) == StepResult::skipped) {
-      return StepResult::skipped;
-    }
-    return took_effect ? StepResult::done : StepResult::no_effect;
+    if (step.verb == Verb::remove) return ask([&] { return pool_->remove(task.id); });
+    if (step.verb == Verb::cancel) return result_of(task.future.cancel());
+    task.future.get();
+    return StepResult::done;
+  }
+
+  static StepResult result_of(bool answer) {
+    return answer ? StepResult::done : StepResult::no_effect;
+  }
+
+  /// Makes a call of the pool that answers yes or no.
+  template <class Call>
+  StepResult ask(Call call) {
+    StepResult result = StepResult::skipped;
+    with_pool([&] { result = result_of(call()); });
+    return result;
   }
 
   /// Makes a call that `destroy` must wait for, unless `submission` names a task that has started.
