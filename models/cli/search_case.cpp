@@ -1,8 +1,11 @@
 #include "cli/search_case.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
+#include <string>
+#include <vector>
 
 #include "harness/pool_program.hpp"
 #include "report/budget.hpp"
@@ -26,6 +29,16 @@ report::Result named_after(const Case& item, report::Result result) {
   result.variant = item.variant.name;
   result.without = item.variant.without;
   return result;
+}
+
+/// Even a faithful variant fails the future of a task that it drops, and upstream does not. So its
+/// `futures-resolve` says nothing of upstream's, once an execution has dropped one.
+void note_departure(const std::set<std::string>& dropped, report::Result& result) {
+  if (dropped.empty()) return;
+  result.extra["futures_hanging_in_java"] = std::vector(dropped.begin(), dropped.end());
+  if (!result.note.empty()) result.note += "; ";
+  result.note += fmt::format("the port departs on {}: Java's future of `{}` would hang",
+                             scenario::property::futures_resolve, fmt::join(dropped, "`, `"));
 }
 
 /// Adds a file for each violation to the result, and its counterexample to the details.
@@ -65,8 +78,9 @@ report::Report search_case(const Case& item, const checker::SearchOptions& optio
                            const TraceOutput& output) {
   checker::SearchResult search;
   try {
-    search =
-        checker::explore(harness::pool_program(item.file.scenario, item.variant.variant), options);
+    search = checker::explore(harness::pool_program(item.file.scenario, item.variant.variant,
+                                                    harness::Outcomes::dropped_futures),
+                              options);
   } catch (const checker::BadProgram& error) {
     return {.results = {failed_case(item, options.bound, "the setup cannot be played")},
             .errors = {fmt::format("{}:{}", item.file.path.string(), error.what())}};
@@ -78,6 +92,7 @@ report::Report search_case(const Case& item, const checker::SearchOptions& optio
   report::Report report{
       .results = {named_after(item, report::judge(search, options.bound, expectation_of(item)))}};
   report.results.front().extra["states"] = search.states;
+  if (!item.variant.hardened) note_departure(search.outcomes, report.results.front());
   add_traces(item, search.violations, output, report);
   return report;
 }

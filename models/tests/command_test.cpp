@@ -55,6 +55,19 @@ TEST_F(Command, ExplainsItself) {
   EXPECT_THAT(check(0, "list"), testing::AllOf(HasSubstr("bug-65454"), HasSubstr("recheck")));
 }
 
+TEST_F(Command, AFaithfulVariantSaysWhereJavasFutureWouldHang) {
+  const std::string says = "s future of `a` would hang";
+  EXPECT_THAT(check(0, "policy-after-shutdown --variant jdk --json r.json --junit r.xml"),
+              HasSubstr(says));
+  EXPECT_THAT(scratch.read("r.xml"), HasSubstr(says));
+  EXPECT_EQ(json().results.at(0).verdict, Verdict::holds);
+  EXPECT_EQ(json().results.at(0).extra.at("futures_hanging_in_java"),
+            report::Field(std::vector<std::string>{"a"}));
+  EXPECT_THAT(check(0, "policy-after-shutdown --variant tomcat"), HasSubstr(says));
+  EXPECT_THAT(check(0, "policy-after-shutdown --variant jdk-hardened"), Not(HasSubstr("Java")));
+  EXPECT_THAT(check(0, "cancel-vs-start --variant jdk"), Not(HasSubstr("Java")));
+}
+
 TEST_F(Command, AnExpectedViolationIsAFindingWhoseCounterexampleFitsAScreen) {
   const std::string out = check(0, "bug-65454 --variant tomcat --bound 2 --json r.json --out t");
   EXPECT_THAT(out, HasSubstr("no-stranding is violated: "));
