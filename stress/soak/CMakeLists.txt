@@ -13,6 +13,7 @@ target_link_libraries(poolproof_soak PUBLIC poolproof_rounds poolproof_report
 poolproof_settings(poolproof_soak)
 
 if(POOLPROOF_TESTS)
-  poolproof_test(soak_test SOURCES soak_test.cpp LIBRARIES poolproof_report)
+  poolproof_test(soak_test SOURCES judging_test.cpp soak_test.cpp
+    LIBRARIES poolproof_report poolproof_rounds)
   add_dependencies(soak_test pool-stress)
 endif()

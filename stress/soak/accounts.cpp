@@ -19,6 +19,7 @@ constexpr auto entry_names =
                                 "removed", "dropped by the policy", "abandoned"});
 
 std::atomic<Accounts*> current_accounts;
+thread_local std::optional<std::size_t> being_submitted;
 
 }  // namespace
 
@@ -47,10 +48,22 @@ int Accounts::count(std::size_t task, Entry entry) const {
                           (1U << bits_per_entry));
 }
 
+void Accounts::on_submitting(std::optional<std::size_t> task) { being_submitted = task; }
+
+bool Accounts::policy_may_drop(std::size_t task, DropReason reason) const {
+  if (!being_submitted || policy_ == Rejection::abort) return false;
+  const bool own = being_submitted == task;
+  if (reason == DropReason::evicted) return !own && policy_ == Rejection::discard_oldest;
+  return own && (reason == DropReason::shut_down || policy_ != Rejection::caller_runs);
+}
+
 void Accounts::on_dropped(std::size_t task, DropReason reason) {
   if (reason == DropReason::abandoned) return enter(task, Entry::abandoned);
   const bool asked = reason == DropReason::removed || reason == DropReason::cancelled;
   enter(task, asked ? Entry::removed : Entry::by_policy);
+  if (asked || policy_may_drop(task, reason)) return;
+  log_.violate(property::no_lost_task, fmt::format("Task {} was accepted, and is dropped: {}.",
+                                                   task + 1, describe(reason)));
 }
 
 bool Accounts::excuses(const Reading& rest) const {
@@ -96,8 +109,7 @@ void Accounts::balance(std::size_t task) const {
   const bool may_vanish = has(Entry::cancelled) || (lacked_thread() && terminations_ == 0);
   if (fates > count(task, Entry::given)) log_.violate(property::at_most_once, story_of(task));
   if ((has(Entry::given) && fates == 0 && !may_vanish) ||
-      (has(Entry::abandoned) && !lacked_thread()) ||
-      (has(Entry::by_policy) && policy_ == Rejection::abort)) {
+      (has(Entry::abandoned) && !lacked_thread())) {
     log_.violate(property::no_lost_task, story_of(task));
   }
 }

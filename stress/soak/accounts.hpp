@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -54,6 +55,9 @@ class Accounts {
   void enter(std::size_t task, Entry entry);
   [[nodiscard]] int count(std::size_t task, Entry entry) const;
 
+  /// Says which task the calling thread is giving to the pool from now on, if any.
+  static void on_submitting(std::optional<std::size_t> task);
+
   void on_dropped(std::size_t task, DropReason reason);
   void on_no_thread() { no_thread_.store(true, std::memory_order_relaxed); }
   void on_terminated() { terminations_.fetch_add(1, std::memory_order_relaxed); }
@@ -69,6 +73,7 @@ class Accounts {
   std::uint64_t balance() const;
 
  private:
+  [[nodiscard]] bool policy_may_drop(std::size_t task, DropReason reason) const;
   void balance(std::size_t task) const;
   [[nodiscard]] std::string story_of(std::size_t task) const;
 

@@ -118,7 +118,9 @@ class Mix {
     Dice dice(seed);
     const std::size_t first = static_cast<std::size_t>(number) * recipe_.calls;
     for (std::size_t task = first; task < first + recipe_.calls; ++task) {
+      Accounts::on_submitting(task);
       const TaskId id = give(task, dice);
+      Accounts::on_submitting(std::nullopt);
       if (plant_ == Plant::race) ++unguarded_;
       if (parcels_[task].future.valid() && dice.one_in(4)) cancel(task, dice);
       if (id != TaskId::none && dice.one_in(4 * recipe_.rare)) pool_->remove(id);

@@ -10,6 +10,7 @@
 #include "scenario/property.hpp"
 #include "soak/accounts.hpp"
 #include "soak/rounds.hpp"
+#include "soak/waits.hpp"
 #include "soak/watch.hpp"
 
 namespace poolproof::soak {
@@ -22,7 +23,7 @@ using scenario::Verb;
 /// The player's stage.
 class RealStage {
  public:
-  RealStage(Accounts& accounts, Log& log) : accounts_(accounts), log_(log) {}
+  RealStage(Accounts& accounts, Log& log) : accounts_(accounts), log_(log), waits_(log) {}
 
   void step(auto function) {
     jitter();
@@ -40,10 +41,16 @@ class RealStage {
     changed_.wait(lock, token, ready);
   }
 
-  void on_step_begin(const PlannedStep& step) { count(step, +1); }
+  void on_step_begin(const PlannedStep& step) {
+    count(step, +1);
+    if (scenario::gives_task(step.verb)) Accounts::on_submitting(step.target);
+    waits_.on_step_begin(step);
+  }
 
   void on_step_end(const PlannedStep& step, StepResult result) {
     count(step, -1);
+    Accounts::on_submitting(std::nullopt);
+    waits_.on_step_end(step, result);
     const auto enter = [&](Entry entry) { accounts_.enter(step.target, entry); };
     if (step.verb == Verb::cancel && result == StepResult::done) enter(Entry::cancelled);
     if (!scenario::gives_task(step.verb) || result == StepResult::skipped) return;
@@ -51,14 +58,18 @@ class RealStage {
     if (result == StepResult::refused || result == StepResult::no_thread) enter(Entry::refused);
   }
 
-  void on_task_begin(std::size_t task, scenario::Runner /*runner*/,
-                     const std::stop_token& /*token*/) {
+  void on_task_begin(std::size_t task, scenario::Runner runner, const std::stop_token& /*token*/) {
     accounts_.enter(task, Entry::ran);
+    waits_.on_task_begin(task, runner);
   }
-  void on_task_end(std::size_t /*task*/) {}
+  void on_task_end(std::size_t task) { waits_.on_task_end(task); }
   void on_task_skipped(std::size_t task) { accounts_.enter(task, Entry::skipped); }
   void on_handed_back(std::size_t task) { accounts_.enter(task, Entry::handed_back); }
-  void on_terminated() { accounts_.on_terminated(); }
+  void on_terminated() {
+    accounts_.on_terminated();
+    jitter();  // A wait that does not outlast the hook returns now.
+    waits_.on_terminated();
+  }
 
   void on_freed() {
     log_.watch(nullptr);
@@ -77,6 +88,7 @@ class RealStage {
 
   Accounts& accounts_;
   Log& log_;
+  Waits waits_;
   std::mutex mutex_;
   std::condition_variable_any changed_;
 };
