@@ -1,4 +1,8 @@
 // One side of the comparison: Relacy's context-bound search, with the least that makes it usable.
+
+// A fortified longjmp refuses to change stacks.
+#undef _FORTIFY_SOURCE
+
 #include <cxxabi.h>
 
 #include <array>

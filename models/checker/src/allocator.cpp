@@ -4,9 +4,10 @@
 #include "allocator.hpp"
 
 #include <cxxabi.h>
-#include <dlfcn.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cstdint>
 #include <cstdlib>
 #include <cstring>
 #include <exception>
@@ -61,10 +62,21 @@ void end_static() {
   if (--statics_in_progress == 0) side = side_before_statics;
 }
 
-template <class Result>
-Result call_original(const char* name, __cxxabiv1::__guard* guard) {
-  // NOLINTNEXTLINE(*-reinterpret-cast)
-  return reinterpret_cast<Result (*)(__cxxabiv1::__guard*)>(dlsym(RTLD_NEXT, name))(guard);
+// A static link leaves no original to call, so the guard is all ours. The compiler reads its first
+// byte to see whether the variable is ready. Its second half is a lock between real threads.
+std::atomic_ref<std::uint8_t> is_ready(__cxxabiv1::__guard* guard) {
+  return std::atomic_ref(*static_cast<std::uint8_t*>(static_cast<void*>(guard)));
+}
+
+std::atomic_ref<int> lock_of(__cxxabiv1::__guard* guard) {
+  static_assert(sizeof *guard == 2 * sizeof(int));
+  return std::atomic_ref(static_cast<int*>(static_cast<void*>(guard))[1]);
+}
+
+void leave_guard(__cxxabiv1::__guard* guard) {
+  lock_of(guard).store(0);
+  lock_of(guard).notify_all();
+  end_static();
 }
 
 }  // namespace
@@ -104,20 +116,18 @@ extern "C" void __cxa_free_dependent_exception(__cxa_dependent_exception* depend
 
 extern "C" int __cxa_guard_acquire(__guard* guard) {
   detail::begin_static();
-  const int must_initialise = detail::call_original<int>("__cxa_guard_acquire", guard);
-  if (must_initialise == 0) detail::end_static();
-  return must_initialise;
+  while (detail::lock_of(guard).exchange(1) != 0) detail::lock_of(guard).wait(1);
+  if (detail::is_ready(guard).load() == 0) return 1;
+  detail::leave_guard(guard);
+  return 0;
 }
 
 extern "C" void __cxa_guard_release(__guard* guard) noexcept {
-  detail::call_original<void>("__cxa_guard_release", guard);
-  detail::end_static();
+  detail::is_ready(guard).store(1);
+  detail::leave_guard(guard);
 }
 
-extern "C" void __cxa_guard_abort(__guard* guard) noexcept {
-  detail::call_original<void>("__cxa_guard_abort", guard);
-  detail::end_static();
-}
+extern "C" void __cxa_guard_abort(__guard* guard) noexcept { detail::leave_guard(guard); }
 
 }  // namespace __cxxabiv1
 // NOLINTEND(*-no-malloc, *-owning-memory, *-reserved-identifier, *-identifier-naming, cert-dcl*)

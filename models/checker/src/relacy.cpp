@@ -1,4 +1,8 @@
 // Nothing here may allocate, because Relacy's own operator new is visible in this unit.
+
+// A fortified longjmp refuses to change stacks. No -U on the command line can undo a -Wp,-D.
+#undef _FORTIFY_SOURCE
+
 #include "relacy.hpp"
 
 #include <new>

@@ -1,4 +1,5 @@
 # This program has its own copy of the Relacy unit, with Relacy's internal assertions switched on.
+# It is fortified, as some distributions fortify everything.
 poolproof_test(checker_tests
   SOURCES
     ../src/relacy.cpp
@@ -14,5 +15,5 @@ poolproof_test(checker_tests
 set_source_files_properties(../src/relacy.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS RL_DO_ASSERT=1
-  COMPILE_OPTIONS "-O2;-U_FORTIFY_SOURCE")
+  COMPILE_OPTIONS "-O2;-Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3")
 target_include_directories(checker_tests SYSTEM PRIVATE ${POOLPROOF_RELACY_INCLUDE_DIR})
