@@ -30,7 +30,28 @@ TEST(Jobs, DoNotChangeTheAnswer) {
     EXPECT_EQ(together.outcomes.erase("far"), 1);
     EXPECT_TRUE(alone.complete && together.complete);
     EXPECT_EQ(together.outcomes, alone.outcomes);
-    EXPECT_EQ(violated(together), violated(alone));
+    EXPECT_EQ(violated(together), Names{});
+  }
+}
+
+// Only a helper meets the violation. The replay, which alone makes a narrator, meets it again if it
+// is given a whole schedule.
+TEST(Jobs, BringBackAViolationWithItsSchedule) {
+  for (const std::optional<int> bound : {std::optional(6), no_bound}) {
+    bool replaying = false;
+    const Program program{[&, first = getpid()] {
+                            tickets(many_rounds);
+                            require(getpid() == first && !replaying);
+                          },
+                          [&] {
+                            replaying = true;
+                            return nullptr;
+                          }};
+    EXPECT_EQ(violated(explore(program, {.bound = bound})), Names{});
+    const SearchResult result =
+        explore(program, {.bound = bound, .stop_at_first = true, .jobs = 2});
+    ASSERT_EQ(violated(result), Names{"assertion"});
+    EXPECT_GT(result.violations.front().events.size(), 3 * many_rounds);
   }
 }
 

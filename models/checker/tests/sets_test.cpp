@@ -4,24 +4,12 @@
 #include <optional>
 #include <vector>
 
-#include "../src/set_pass.hpp"
+#include "by_sets.hpp"
 #include "generated.hpp"
 #include "support.hpp"
 
 namespace poolproof::checker::test {
 namespace {
-
-/// The outcomes, if the pass covers every schedule.
-std::optional<Names> by_sets(const Body& body, const SearchOptions& options) {
-  const Program program{body};
-  detail::Search search{program, options};
-  for (;;) {
-    const detail::PassEnd end = run_set_pass(search, detail::Merging::transactions);
-    if (end == detail::PassEnd::stale) continue;
-    if (end != detail::PassEnd::covered_all) return std::nullopt;
-    return Names(search.findings.outcomes.begin(), search.findings.outcomes.end());
-  }
-}
 
 TEST(Sets, CoverAGeneratedProgramOnlyIfItHoldsAndThenGiveItsOutcomes) {
   constexpr std::uint32_t count = 2000;
@@ -37,7 +25,7 @@ TEST(Sets, CoverAGeneratedProgramOnlyIfItHoldsAndThenGiveItsOutcomes) {
         {.bound = no_bound, .spurious_wakeups = spurious, .disabled = {"local-steps", "sets"}});
     ASSERT_TRUE(expected.complete);
     holding += expected.violations.empty() ? 1 : 0;
-    const std::optional<Names> outcomes = by_sets(body, {.spurious_wakeups = spurious});
+    const std::optional<Names> outcomes = by_sets({body}, {.spurious_wakeups = spurious});
     if (!outcomes) continue;
     ++covered;
     ASSERT_EQ(violated(expected), Names{});
@@ -98,8 +86,8 @@ TEST(Sets, StopAtALimit) {
     }).join();
   };
   for (const Body& body : {Body([] { tickets(60); }), Body(counts_alone)}) {
-    EXPECT_EQ(by_sets(body, {.limits = {.memory_bytes = 1'000'000}}), std::nullopt);
-    EXPECT_EQ(by_sets(body, {.limits = {.seconds = 0.0}}), std::nullopt);
+    EXPECT_EQ(by_sets({body}, {.limits = {.memory_bytes = 1'000'000}}), std::nullopt);
+    EXPECT_EQ(by_sets({body}, {.limits = {.seconds = 0.0}}), std::nullopt);
   }
 }
 
@@ -198,7 +186,7 @@ TEST(Sets, SeeANotifiedWaitTimeOut) {
         },
         [&] { changed.notify_one(); });
   };
-  EXPECT_EQ(by_sets(body, {.spurious_wakeups = false}), (Names{"0", "1"}));
+  EXPECT_EQ(by_sets({body}, {.spurious_wakeups = false}), (Names{"0", "1"}));
 }
 
 TEST(Sets, GiveUpWhereOnePartDoesNotTellAll) {
@@ -213,7 +201,7 @@ TEST(Sets, GiveUpWhereOnePartDoesNotTellAll) {
   for (std::size_t index = 0; index < faulty.size(); ++index) {
     SCOPED_TRACE(index);
     const auto& [body, property] = faulty[index];
-    EXPECT_EQ(by_sets(body, {.spurious_wakeups = false}), std::nullopt);
+    EXPECT_EQ(by_sets({body}, {.spurious_wakeups = false}), std::nullopt);
     EXPECT_EQ(violated(explore({body}, {.bound = no_bound, .spurious_wakeups = false})),
               Names{property});
   }

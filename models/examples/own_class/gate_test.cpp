@@ -14,7 +14,12 @@ TEST(Gate, LetsAWaiterThrough) {
 }
 
 TEST(Gate, StaysOpen) {
-  Gate gate;  // On real threads.
-  gate.open();
-  gate.wait();
+  poolproof::check::explore([] {
+    Gate<Sync> gate;
+    gate.open();
+    gate.wait();
+    gate.wait();  // A deadlock, if the first has closed it.
+  });
 }
+
+template class Gate<>;  // The same code compiles for real threads.

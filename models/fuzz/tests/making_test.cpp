@@ -59,6 +59,7 @@ TEST(Smaller, EveryCutIsSoundAndCuttingEnds) {
       ASSERT_LT(depth, 100);
       for (const Scenario& cut : cuts) expect_sound(cut);
       cuts = smaller_than(cuts.back());
+      EXPECT_TRUE(depth > 0 || !cuts.empty()) << "nothing can be cut from scenario " << run;
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <iostream>
 #include <map>
 
+#include "checker/tests/by_sets.hpp"
 #include "fuzz/invent.hpp"
 #include "fuzz/probe.hpp"
 #include "harness/pool_program.hpp"
@@ -85,12 +86,11 @@ TEST(Reductions, SetsChangeNothing) {
     const checker::SearchResult expected =
         checker::explore(program, short_search(std::nullopt, 30'000));
     if (!expected.complete) return false;
-    const checker::SearchResult by_sets =
-        checker::explore(program, {.bound = std::nullopt, .states_before_sets = 0});
-    EXPECT_TRUE(by_sets.complete);
-    EXPECT_EQ(by_sets.outcomes, expected.outcomes);
-    EXPECT_EQ(properties_in(by_sets), properties_in(expected));
-    return expected.states > 1000;  // The bounds that come first cover most of the smaller ones.
+    const auto outcomes = checker::test::by_sets(program, {});
+    if (!outcomes) return false;  // It may always give up, but must then make up the number.
+    EXPECT_EQ(properties_in(expected), std::set<std::string>{});
+    EXPECT_EQ(*outcomes, expected.outcomes);
+    return expected.states > 1000;
   });
 }
 
