@@ -2,6 +2,7 @@ find_path(POOLPROOF_RELACY_INCLUDE_DIR relacy/relacy.hpp REQUIRED)
 find_path(POOLPROOF_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(poolproof_checker STATIC
+  src/address_space.cpp
   src/allocator.cpp
   src/calls.cpp
   src/components.cpp
@@ -40,9 +41,8 @@ target_include_directories(poolproof_checker SYSTEM
 # Relacy and allocator.cpp each define operator new, so neither may share a unit with anything.
 set_source_files_properties(src/relacy.cpp src/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-# A fortified longjmp refuses to change stacks. Lazy binding would leave the dynamic linker's
-# scratch on whichever thread first calls a function, and make equal states look different.
-target_compile_options(poolproof_checker PRIVATE -U_FORTIFY_SOURCE)
+# Lazy binding would leave the dynamic linker's scratch on whichever thread first calls a function,
+# and make equal states look different.
 target_link_options(poolproof_checker INTERFACE LINKER:-z,now)
 
 if(POOLPROOF_TESTS)

@@ -119,8 +119,8 @@ POOLPROOF_GATE void create_plain(const Cell& cell, Where where) {
   if (side != Side::checker) serve<&Machine::create_plain, const Cell&>(cell, where);
 }
 
-POOLPROOF_GATE void destroy_plain(Cell& cell) {
-  if (side != Side::checker) serve<&Machine::destroy_plain, Cell&>(cell);
+POOLPROOF_GATE void touch(const void* object, Use use) {
+  if (side != Side::checker) serve<&Machine::use>(object, use);
 }
 
 POOLPROOF_GATE void destroy(Cell& cell, Lifetime lifetime) {
@@ -144,6 +144,23 @@ POOLPROOF_GATE void peek(const Cell& cell) {
 POOLPROOF_GATE std::int64_t read_epoch() {
   return side == Side::checker ? machine().world().epoch : serve<&Machine::read_epoch>();
 }
+
+POOLPROOF_GATE void reach_epoch(std::int64_t epoch) { serve<&Machine::reach_epoch>(epoch); }
+
+POOLPROOF_GATE bool failed_spuriously() { return serve<&Machine::failed_spuriously>(); }
+
+POOLPROOF_GATE void publish(const void* channel) { serve<&Machine::publish>(channel); }
+
+POOLPROOF_GATE void learn(const void* channel) { serve<&Machine::learn>(channel); }
+
+POOLPROOF_GATE void close_channel(const void* channel) { serve<&Machine::close_channel>(channel); }
+
+POOLPROOF_GATE int identity_of(int thread) {
+  if (side == Side::checker) return machine().identity_of(thread);
+  return serve<&Machine::identity_of>(thread);
+}
+
+POOLPROOF_GATE void give_up_identity(int thread) { serve<&Machine::give_up_identity>(thread); }
 
 POOLPROOF_GATE void name_thread(std::string_view name) { serve<&Machine::name_thread>(name); }
 

@@ -21,15 +21,12 @@
 
 namespace poolproof::checker::detail {
 
-/// How a step uses an object. Two holds contend. A count_down may be brought forward past any use
-/// that counts. Any other pair but two reads or two count_ups is a race.
-enum class Use : std::uint8_t { read, write, hold, count_up, count_down };
-
 /// Shared state that is not in any object. No object has so low an offset.
 namespace pseudo {
 inline constexpr Offset numbering = 1;
 inline constexpr Offset clock = 2;
-constexpr Offset end_of(std::uint64_t thread) { return 3 + thread; }
+inline constexpr Offset weak_order = 3;
+constexpr Offset end_of(std::uint64_t thread) { return 4 + thread; }
 inline constexpr Offset last = end_of(max_threads - 1);
 }  // namespace pseudo
 

@@ -5,6 +5,7 @@
 
 #include <poolproof/checker/search.hpp>
 
+#include "address_space.hpp"
 #include "pass.hpp"
 #include "set_pass.hpp"
 #include "traces.hpp"
@@ -25,7 +26,7 @@ class Explorer {
       raise_bound(search_.options.bound.value_or(warm_up_bound));
       if (!search_.options.bound && !covered_all_ && may_go_on()) drop_bound();
     } catch (const std::bad_alloc&) {
-      search_.budget.stop("the memory limit");
+      search_.budget.stop(limit_on_allocation());
     }
     SearchResult result = conclude(search_.program, search_.findings, search_.budget);
     result.covered_bound = covered_bound_;

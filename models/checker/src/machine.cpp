@@ -72,11 +72,15 @@ ThreadSet Machine::timed_sleepers() const {
   });
 }
 
-// A real wait reads the clock once it has its mutex back, so it may take a notification and still
-// report a time-out. Only a thread that can step is offered that, so it ends no rest or deadlock.
-ThreadSet Machine::woken_with_deadline() const {
-  return ready_ &
-         threads_where([&](int thread) { return (request_of(thread).flags & may_expire) != 0; });
+ThreadSet Machine::overdue_waiters(const Cell* condition) const {
+  return threads_where([&](int thread) {
+    const Request& request = request_of(thread);
+    return request.action == Action::lock && overdue_on(request) == condition;
+  });
+}
+
+ThreadSet Machine::ready_with(Flags flag) const {
+  return ready_ & threads_where([&](int thread) { return (request_of(thread).flags & flag) != 0; });
 }
 
 // Leaves out the wait for rest, which depends on all the others.
@@ -111,7 +115,7 @@ ThreadSet Machine::favoured() const {
 int Machine::picks(int thread) const {
   const Request& request = request_of(thread);
   if (request.action == Action::notify_one) {
-    return std::max(std::popcount(sleepers(request.cell)), 1);
+    return std::max(std::popcount(sleepers(request.cell) | overdue_waiters(request.cell)), 1);
   }
   const bool offers = request.action == Action::rest && Resting(request.first) == Resting::offers;
   return offers ? 1 + std::popcount(timed_sleepers()) : 1;
@@ -130,8 +134,10 @@ void Machine::list_moves(std::vector<Move>& moves) const {
   add(first, MoveKind::step);
   add(ready_ & ~first, MoveKind::step);
   if (request_of(0).action == Action::rest && is_ready(0)) return;  // The offer stands for them.
-  add(timed_sleepers() | woken_with_deadline(), MoveKind::time_out);
-  if (options_.spurious_wakeups) add(sleepers(), MoveKind::spurious_wakeup);
+  // A real wait reads the clock once it has its mutex back, so it may take a notification and still
+  // report a time-out. Only a thread that can step is offered that, so it ends no rest or deadlock.
+  add(timed_sleepers() | ready_with(may_expire), MoveKind::time_out);
+  if (options_.spurious_wakeups) add(sleepers() | ready_with(may_fail), MoveKind::spurious_wakeup);
 }
 
 int Machine::cost(Move move) const {

@@ -145,12 +145,19 @@ class Machine {
   void release(void* block);
   void create_plain(const Cell& cell, Where where);
   void access_plain(const Cell& cell, Action action, Where where);
-  void destroy_plain(Cell& cell);
   void access_guarded(const Cell& cell, Where where);
   void peek(const Cell& cell, Side caller);
   void destroy(Cell& cell, Lifetime lifetime);
   void watch(const void* object, World::Watcher watcher);
   std::int64_t read_epoch();
+  void reach_epoch(std::int64_t epoch);
+  bool failed_spuriously() const { return failed_spuriously_; }
+  void use(const void* object, Use use) const;
+  void publish(const void* channel) { races_->release(current_, memory_.offset_of(channel)); }
+  void learn(const void* channel) { races_->acquire(current_, memory_.offset_of(channel)); }
+  void close_channel(const void* channel) { races_->forget_object(memory_.offset_of(channel)); }
+  int identity_of(int thread) const;
+  void give_up_identity(int thread);
   int count_threads();
   void enter(Phase phase);
   void name_thread(std::string_view name) const;
@@ -190,7 +197,8 @@ class Machine {
   ThreadSet threads_where(Test test) const;
   ThreadSet sleepers(const Cell* condition = nullptr) const;
   ThreadSet timed_sleepers() const;
-  ThreadSet woken_with_deadline() const;
+  ThreadSet overdue_waiters(const Cell* condition) const;
+  ThreadSet ready_with(Flags flag) const;
   bool is_ready(int thread) const;
   void update_ready();
   int picks(int thread) const;
@@ -217,19 +225,24 @@ class Machine {
   bool execute(Move move);
   void perform(Request& request, Operation& operation, Move move);
   void access_atomic(const Request& request, Operation& operation);
+  void note_order(const Request& request);
+  void require_one_mutex(const Cell& condition, const Cell* mutex);
+  ThreadSet notify(const Request& request, int pick);
   void take_mutex(Cell& mutex, std::uint64_t times);
   void give_mutex(Cell& mutex, std::uint64_t times);
   void wake(int thread, Waking reason);
   void time_out(int thread);
   void rest(const Request& request, Move move);
-  int spawn();
+  int spawn(Flags flags);
+  void reuse_identity(int child);
   void join(int thread);
   void exit_thread();
   void announce_done(const Operation& operation, const Cell* cell);
 
   // services.cpp
   Cell& checked(const void* object);
-  void use(const void* object, Use use) const;
+  void use_pseudo(Offset object, Use use) const;
+  void destroy_data(const Cell& cell);
 
   static Machine* active_;
 
@@ -259,6 +272,7 @@ class Machine {
   std::size_t run_on_until_ = 0;  ///< The number of choices at which Pace::until_blocked stops.
   Launch launch_{};
   std::uint64_t result_ = 0;
+  bool failed_spuriously_ = false;
   int fuel_ = 0;            ///< In a fixed phase, the steps left before threads must take turns.
   bool launching_ = false;  ///< The current thread has yet to reach its first operation.
   bool at_rest_ = true;     ///< The step in progress began with no other thread able to step.
@@ -282,6 +296,12 @@ inline Cell* mutex_of(const Request& request) {
   const bool waits = request.action == Action::wait || request.action == Action::time_out ||
                      request.action == Action::wake;
   return waits ? pointer_of<Cell>(request.first) : request.cell;
+}
+
+/// The condition, if this is the unlock or the lock of a wait whose time had already run out.
+inline Cell* overdue_on(const Request& request) {
+  const bool may_be = request.action == Action::lock || request.action == Action::unlock;
+  return may_be ? pointer_of<Cell>(request.first) : nullptr;
 }
 
 inline bool counts_down(const Request& request) { return request.flags == (counts | releases); }

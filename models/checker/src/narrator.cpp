@@ -104,6 +104,7 @@ std::string Narrator::describe_atomic(const Operation& operation) {
   if (operation.action == Action::store) return "sets " + name + " to " + show(operation.after);
   const std::string before = show(operation.before);
   if (operation.action == Action::load) return "reads " + name + " = " + before;
+  if (operation.spurious) return "fails spuriously to change " + name + ", which is " + before;
   if (!operation.succeeded) return "fails to change " + name + ", which is " + before;
   return "changes " + name + " from " + before + " to " + show(operation.after);
 }

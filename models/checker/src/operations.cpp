@@ -1,5 +1,6 @@
 // What each operation does.
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "allocator.hpp"
@@ -42,6 +43,7 @@ bool Machine::execute(Move move) {
   }
   Operation operation{
       .action = asked.action, .thread = current_, .object = asked.cell, .where = asked.where};
+  failed_spuriously_ = operation.spurious = move.kind == MoveKind::spurious_wakeup;
   perform(request, operation, move);
   const bool done = asked.action != Action::wait && asked.action != Action::exit;
   if (done) request = {};
@@ -62,13 +64,19 @@ void Machine::perform(Request& request, Operation& operation, Move move) {
     case Action::lock:
     case Action::try_lock:
       operation.succeeded = can_lock(checked(request.cell), current_);
-      if (operation.succeeded) take_mutex(*request.cell, 1);
+      if (operation.succeeded) {
+        take_mutex(*request.cell, 1);
+      } else if (request.cell->owner == current_ + 1) {
+        announce_done(operation, request.cell);
+        fail("data-race", "A thread tries to lock a mutex that it already holds.");
+      }
       break;
     case Action::unlock:
+      if (request.first != 0) require_one_mutex(checked(overdue_on(request)), request.cell);
       give_mutex(checked(request.cell), 1);
       break;
     case Action::wait:
-      checked(request.cell);
+      require_one_mutex(checked(request.cell), mutex_of(request));
       request.held = static_cast<std::uint8_t>(checked(mutex_of(request)).value);
       give_mutex(*mutex_of(request), request.held);
       request.action = Action::time_out;
@@ -79,17 +87,11 @@ void Machine::perform(Request& request, Operation& operation, Move move) {
       operation.after = Waking(request.second) == Waking::timed_out ? 1 : 0;
       break;
     case Action::notify_one:
-    case Action::notify_all: {
-      ThreadSet woken = sleepers(&checked(request.cell));
-      if (request.action == Action::notify_one && woken != 0) {
-        woken = only(first_of(woken, move.pick));
-      }
-      operation.after = woken;
-      for (; woken != 0; woken &= woken - 1) wake(first_of(woken), Waking::notified);
+    case Action::notify_all:
+      operation.after = notify(request, move.pick);
       break;
-    }
     case Action::spawn:
-      operation.after = spawn();
+      operation.after = spawn(request.flags);
       break;
     case Action::join:
       operation.after = request.first;
@@ -111,7 +113,9 @@ void Machine::access_atomic(const Request& request, Operation& operation) {
   const Offset offset = memory_.offset_of(&cell);
   const bool stores = request.action == Action::store;
   operation.before = cell.value;
-  operation.succeeded = request.action != Action::compare || cell.value == request.second;
+  operation.succeeded =
+      request.action != Action::compare || (cell.value == request.second && !operation.spurious);
+  if ((request.flags & weaker_order) != 0) note_order(request);
   const Flags acquiring = operation.succeeded ? acquires : acquires_on_failure;
   if (counts_down(request) && static_cast<std::int32_t>(cell.value) <= 1) {
     use(&cell, Use::write);  // Now it matters who comes last.
@@ -127,6 +131,41 @@ void Machine::access_atomic(const Request& request, Operation& operation) {
     if ((request.flags & releases) != 0) races_->release(current_, offset);
   }
   operation.after = cell.value;
+}
+
+// See destroy_data. Any two steps that set the flag commute, as two count_ups do.
+void Machine::note_order(const Request& request) {
+  const int full = request.action == Action::load      ? acquires
+                   : request.action == Action::store   ? releases
+                   : request.action == Action::compare ? sequential
+                                                       : acquires | releases;
+  if ((request.flags & full) == full) return;
+  use_pseudo(pseudo::weak_order, Use::count_up);
+  world_.order_was_withheld = true;
+}
+
+void Machine::require_one_mutex(const Cell& condition, const Cell* mutex) {
+  const ThreadSet waiters = sleepers(&condition) | overdue_waiters(&condition);
+  if (waiters == 0 || mutex_of(request_of(first_of(waiters))) == mutex) return;
+  fail("data-race", "Two threads wait on one condition with different mutexes.");
+}
+
+// The picks count the sleepers first, and then the overdue waiters.
+ThreadSet Machine::notify(const Request& request, int pick) {
+  const ThreadSet asleep = sleepers(&checked(request.cell));
+  const ThreadSet overdue = overdue_waiters(request.cell);
+  ThreadSet chosen = asleep | overdue;
+  if (request.action == Action::notify_one && chosen != 0) {
+    const int beyond = pick - std::popcount(asleep);
+    chosen = only(beyond < 0 ? first_of(asleep, pick) : first_of(overdue, beyond));
+  }
+  for (ThreadSet left = chosen & asleep; left != 0; left &= left - 1) {
+    wake(first_of(left), Waking::notified);
+  }
+  for (ThreadSet left = chosen & overdue; left != 0; left &= left - 1) {
+    request_of(first_of(left)).first = 0;
+  }
+  return chosen;
 }
 
 void Machine::take_mutex(Cell& mutex, std::uint64_t times) {
@@ -189,13 +228,26 @@ void Machine::rest(const Request& request, Move move) {
   result_ = 1;
 }
 
-int Machine::spawn() {
+int Machine::spawn(Flags flags) {
   if (world_.thread_count == max_threads) hit_limit("the limit of 32 threads");
   const int child = static_cast<int>(world_.thread_count++);
   world_.unfinished |= only(child);
   world_.threads[child].birth = ++world_.threads[current_].children * max_threads + current_;
   races_->order(current_, child);
+  if ((flags & reuses_id) != 0) reuse_identity(child);
   return child;
+}
+
+// A program that is right when an identity is reused is right when it is not, so it always is.
+void Machine::reuse_identity(int child) {
+  for (ThreadSet left = world_.spare_identities; left != 0; left &= left - 1) {
+    use_pseudo(pseudo::end_of(first_of(left)), Use::read);
+  }
+  const ThreadSet ended = world_.spare_identities & ~world_.unfinished;
+  if (ended == 0) return;
+  const int latest = static_cast<int>(std::bit_width(ended)) - 1;
+  world_.spare_identities &= ~only(latest);
+  world_.reused_identities[child] = static_cast<std::uint8_t>(identity_of(latest) + 1);
 }
 
 void Machine::join(int thread) {

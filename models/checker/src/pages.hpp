@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <memory>
 #include <new>
+#include <tuple>
 
 namespace poolproof::checker::detail {
 
@@ -22,6 +23,17 @@ class Pages {
                              flags | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (start == MAP_FAILED) throw std::bad_alloc();
     items_.reset(static_cast<T*>(start));
+  }
+
+  /// Only for pages that are not shared. The items may move.
+  void grow(std::size_t count) {
+    std::size_t& bytes = items_.get_deleter().bytes;
+    void* const start =
+        mremap(data(), bytes, count * sizeof(T), MREMAP_MAYMOVE);  // NOLINT(*-vararg)
+    if (start == MAP_FAILED) throw std::bad_alloc();
+    std::ignore = items_.release();
+    items_.reset(static_cast<T*>(start));
+    bytes = count * sizeof(T);
   }
 
   T* data() const { return items_.get(); }

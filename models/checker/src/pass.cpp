@@ -6,6 +6,7 @@
 #include <string>
 #include <utility>
 
+#include "address_space.hpp"
 #include "livelock.hpp"
 #include "team.hpp"
 
@@ -28,7 +29,7 @@ class Pass {
         plan_(plan),
         budget_(search.budget),
         machine_(search.program, search.findings, search.machine_options()) {
-    if (search.uses("cache")) graph_.emplace(budget_.limits().memory_bytes, plan.bound.has_value());
+    if (search.uses("cache")) graph_.emplace(plan.bound.has_value());
   }
 
   PassEnd run() {
@@ -38,7 +39,7 @@ class Pass {
     } catch (const std::exception& error) {
       if (!team_ || !team_->is_helper()) throw;
       const bool refused = dynamic_cast<const BadProgram*>(&error) != nullptr;
-      refused ? void(refusal_ = error.what()) : budget_.stop("the memory limit");
+      refused ? void(refusal_ = error.what()) : budget_.stop(limit_on_allocation());
     }
     unfinished_ = !frames_.empty() || !budget_.exhausted.empty();
     if (team_) rejoin();
@@ -149,9 +150,8 @@ class Pass {
     if (!search_.findings.limit.empty()) give_up_within(moves_after_limit);
     const std::size_t bytes = machine_.bytes_used() + frames_.capacity() * sizeof(Frame) +
                               (graph_ ? graph_->bytes_used() : 0);
-    if (bytes > budget_.limits().memory_bytes || (graph_ && graph_->full())) {
-      budget_.stop("the memory limit");
-    }
+    if (bytes > budget_.limits().memory_bytes) budget_.stop("the memory limit");
+    if (graph_ && graph_->full()) budget_.stop(limit_on_allocation());
     if (own_moves_ >= next_fork_ && search_.jobs() > 1) share_work();
     return budget_.has_time() && own_moves_ < give_up_at_ && !(team_ && team_->stopped());
   }

@@ -1,12 +1,14 @@
 // Random schedules: uniform, or by probabilistic concurrency testing (Burckhardt et al., 2010).
 #include <algorithm>
 #include <array>
+#include <new>
 #include <random>
 #include <span>
 #include <vector>
 
 #include <poolproof/checker/search.hpp>
 
+#include "address_space.hpp"
 #include "fair_schedule.hpp"
 #include "machine.hpp"
 #include "traces.hpp"
@@ -127,14 +129,10 @@ class Sampler {
   std::vector<Move> moves_;
 };
 
-}  // namespace
-}  // namespace detail
-
-SearchResult sample(const Program& program, const SampleOptions& options) {
-  detail::Budget budget(options.limits);
-  detail::Findings findings;
-  detail::Chooser chooser(options.scheduler, options.seed);
-  std::optional<detail::Sampler> sampler;
+void draw(const Program& program, const SampleOptions& options, Budget& budget,
+          Findings& findings) {
+  Chooser chooser(options.scheduler, options.seed);
+  std::optional<Sampler> sampler;
   std::size_t length = 16;
   while (budget.used.executions < options.runs && findings.limit.empty() &&
          !(options.stop_at_first && !findings.violations.empty()) && budget.has_executions() &&
@@ -148,7 +146,19 @@ SearchResult sample(const Program& program, const SampleOptions& options) {
     sampler.reset();  // The callback may replay, and only one program runs at a time.
     if (options.on_execution) options.on_execution(copy);
   }
-  sampler.reset();
+}
+
+}  // namespace
+}  // namespace detail
+
+SearchResult sample(const Program& program, const SampleOptions& options) {
+  detail::Budget budget(options.limits);
+  detail::Findings findings;
+  try {
+    detail::draw(program, options, budget, findings);
+  } catch (const std::bad_alloc&) {
+    budget.stop(detail::limit_on_allocation());
+  }
   detail::shorten(program, findings, 0);
   return detail::conclude(program, findings, budget);
 }

@@ -12,8 +12,6 @@ constexpr std::size_t stack_reserve = 96 << 10U;
 // Freed memory is zeroed, so a pointer read from it leads to an address below this.
 constexpr std::uint64_t null_page_bytes = 64 << 10U;
 
-constexpr std::uint16_t max_epoch = 3000;
-
 }  // namespace
 
 void Machine::check_room() {
@@ -36,8 +34,10 @@ Cell& Machine::checked(const void* object) {
   return *cell;
 }
 
-void Machine::use(const void* object, Use use) const {
-  if (options_.conflicts != nullptr) options_.conflicts->use(memory_.offset_of(object), use);
+void Machine::use(const void* object, Use use) const { use_pseudo(memory_.offset_of(object), use); }
+
+void Machine::use_pseudo(Offset object, Use use) const {
+  if (options_.conflicts != nullptr) options_.conflicts->use(object, use);
 }
 
 void* Machine::allocate(std::size_t bytes, std::size_t alignment) {
@@ -65,13 +65,26 @@ void Machine::access_plain(const Cell& cell, Action action, Where where) {
                         : "A write of plain data is not ordered after another thread's access.");
 }
 
-void Machine::destroy_plain(Cell& cell) {
-  if (memory_.contains(&cell)) races_->forget_variable(memory_.offset_of(&cell));
-  destroy(cell, Lifetime::unprotected);
+// Destruction is a write. On a heap it may be ordered by the count in a std::shared_ptr, which the
+// checker cannot see. So there it is a race only if the program has itself withheld some order;
+// otherwise, if it could come before the other access, the search tries that and finds a use after
+// destruction.
+void Machine::destroy_data(const Cell& cell) {
+  const bool ordered = races_->access(current_, memory_.offset_of(&cell), Action::write);
+  races_->forget_variable(memory_.offset_of(&cell));
+  if (ordered) return;
+  if (word_of(&cell) >= word_of(memory_.heap(memory_.owner_of(&cell)))) {
+    use_pseudo(pseudo::weak_order, Use::read);
+    if (!world_.order_was_withheld) return;
+  }
+  announce_done({.action = Action::write, .thread = current_, .object = &cell}, &cell);
+  fail("data-race", "Data is destroyed, and that is not ordered after another thread's access.");
 }
 
 void Machine::access_guarded(const Cell& cell, Where where) {
   if (checked(pointer_of<Cell>(checked(&cell).value)).owner == current_ + 1) {
+    // The mutex orders these with each other. They are recorded for destroy_data.
+    if (cell.kind == Cell::data) races_->access(current_, memory_.offset_of(&cell), Action::write);
     return use(&cell, Use::read);
   }
   if (narrating()) {
@@ -102,9 +115,11 @@ void Machine::destroy(Cell& cell, Lifetime lifetime) {
   if (checked(&cell).owner != 0) fail("data-race", "A mutex is destroyed while it is held.");
   const ThreadSet users = threads_where([&](int thread) {
     const Request& request = request_of(thread);
-    return mutex_of(request) == &cell || (request.cell == &cell && request.action != Action::wake);
+    return mutex_of(request) == &cell || overdue_on(request) == &cell ||
+           (request.cell == &cell && request.action != Action::wake);
   });
   if (users != 0) fail("data-race", "An object is destroyed while another thread is using it.");
+  if (cell.kind == Cell::data) destroy_data(cell);
   if (absent_ != 0) destroyed_.push_back(&cell);
   if (narrating()) options_.narrator->forget(&cell);
   races_->forget_object(memory_.offset_of(&cell));
@@ -123,13 +138,28 @@ void Machine::watch(const void* object, World::Watcher watcher) {
 
 std::int64_t Machine::read_epoch() {
   if (world_.epoch >= max_epoch) hit_limit("the limit on the clock");
-  if (options_.conflicts != nullptr) options_.conflicts->use(pseudo::clock, Use::read);
+  use_pseudo(pseudo::clock, Use::read);
   world_.epoch_was_read = true;
   return world_.epoch;
 }
 
+void Machine::reach_epoch(std::int64_t epoch) {
+  use_pseudo(pseudo::clock, Use::write);
+  world_.epoch = std::max(world_.epoch, static_cast<std::uint16_t>(epoch));
+}
+
+int Machine::identity_of(int thread) const {
+  const int reused = world_.reused_identities[thread];
+  return reused != 0 ? reused - 1 : thread;
+}
+
+void Machine::give_up_identity(int thread) {
+  use_pseudo(pseudo::numbering, Use::count_up);
+  world_.spare_identities |= only(thread);
+}
+
 int Machine::count_threads() {
-  if (options_.conflicts != nullptr) options_.conflicts->use(pseudo::numbering, Use::read);
+  use_pseudo(pseudo::numbering, Use::read);
   return static_cast<int>(world_.thread_count);
 }
 

@@ -22,7 +22,7 @@ class SetPass {
       : search_(search),
         budget_(search.budget),
         machine_(search.program, findings_, search.machine_options()),
-        state_(machine_, budget_.limits().memory_bytes) {}
+        state_(machine_) {}
 
   PassEnd run() {
     const SplitState::Pieces first = state_.split();

@@ -14,8 +14,7 @@ struct PlacedLine {
 }  // namespace
 
 // The base has no stack but thread 0's, so going back to it touches none that is hidden.
-SplitState::SplitState(Machine& machine, std::size_t memory_bytes)
-    : machine_(machine), numbers_(memory_bytes, false) {
+SplitState::SplitState(Machine& machine) : machine_(machine), numbers_(false) {
   memory_.commit();
   Tuple all;
   for (ThreadSet left = world_.unfinished & ~only(0); left != 0; left &= left - 1) {
@@ -33,7 +32,7 @@ SplitState::~SplitState() {
 
 bool SplitState::is_loose(int thread) const {
   const Request& request = world_.threads[thread].request;
-  return thread != 0 && request.action != Action::time_out &&
+  return thread != 0 && request.action != Action::time_out && overdue_on(request) == nullptr &&
          (request.action != Action::pause || request.first == 0);
 }
 

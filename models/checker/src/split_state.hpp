@@ -30,7 +30,7 @@ class SplitState {
     Tuple parts;      ///< Of the threads that were in place.
   };
 
-  SplitState(Machine& machine, std::size_t memory_bytes);
+  explicit SplitState(Machine& machine);
   SplitState(const SplitState&) = delete;
   SplitState& operator=(const SplitState&) = delete;
   ~SplitState();

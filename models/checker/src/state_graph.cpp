@@ -4,15 +4,20 @@
 #include <bit>
 #include <cstring>
 
+#include "address_space.hpp"
+
 namespace poolproof::checker::detail {
 namespace {
 
 // Room for what the processes may add between two checks of full().
 constexpr std::size_t spare_items = 1 << 20U;
 
+constexpr std::size_t most_items = 1U << 31U;
+
 template <class T>
-std::size_t capacity(std::size_t memory_bytes) {
-  return std::min<std::size_t>(memory_bytes / sizeof(T), 1U << 31U) + spare_items;
+std::size_t capacity(std::size_t memory_bytes, Sharing sharing) {
+  if (sharing == Sharing::copied) return 1024;
+  return std::min(memory_bytes / sizeof(T), most_items) + spare_items;
 }
 
 // Shared buckets cannot grow, so they are made for a graph that fills a good part of the memory.
@@ -27,9 +32,9 @@ StateGraph::StateGraph(std::size_t memory_bytes, bool bounded, Sharing sharing)
     : bounded_(bounded),
       sharing_(sharing),
       counts_(1, sharing),
-      states_(capacity<State>(memory_bytes), sharing),
-      coverage_(states_.size(), sharing),
-      edges_(capacity<Edge>(memory_bytes), sharing),
+      states_(capacity<State>(memory_bytes, sharing), sharing),
+      coverage_(bounded ? states_.size() : 1, sharing),
+      edges_(capacity<Edge>(memory_bytes, sharing), sharing),
       buckets_(first_buckets(memory_bytes, sharing), sharing) {}
 
 std::uint32_t StateGraph::peek_number(Batch& batch, std::atomic<std::uint32_t>& count) const {
@@ -41,11 +46,19 @@ std::uint32_t StateGraph::peek_number(Batch& batch, std::atomic<std::uint32_t>& 
   return batch.next;
 }
 
-std::pair<StateId, bool> StateGraph::find(const Key& key, StateId parent, Stride stride) {
-  if (sharing_ == Sharing::copied && size() > buckets_.size()) {
+void StateGraph::grow_states() {
+  if (size() + 1 == states_.size()) {
+    states_.grow(states_.size() * 3 / 2);
+    if (bounded_) coverage_.grow(states_.size());
+  }
+  if (size() > buckets_.size()) {
     buckets_ = Pages<std::atomic<StateId>>(2 * buckets_.size(), sharing_);
     fill_buckets();
   }
+}
+
+std::pair<StateId, bool> StateGraph::find(const Key& key, StateId parent, Stride stride) {
+  if (sharing_ == Sharing::copied) grow_states();
   std::atomic<StateId>& bucket = buckets_[key.low & (buckets_.size() - 1)];
   for (StateId head = bucket;;) {
     for (StateId id = head; id != 0; id = states_[id].next) {
@@ -64,7 +77,8 @@ std::pair<StateId, bool> StateGraph::find(const Key& key, StateId parent, Stride
 }
 
 StateGraph StateGraph::shared_copy(std::size_t memory_bytes) const {
-  StateGraph copy(memory_bytes, bounded_, Sharing::shared);
+  // The states and the edges each get that much, and the search needs room beside them.
+  StateGraph copy(std::min(memory_bytes, address_space_left() / 4), bounded_, Sharing::shared);
   std::memcpy(static_cast<void*>(copy.states_.data()), states_.data(),
               (size() + 1) * sizeof(State));
   for (StateId id = 1; bounded_ && id <= size(); ++id) copy.coverage_[id] = coverage_[id].load();
@@ -99,6 +113,9 @@ StateGraph::Duty StateGraph::arrive(StateId id, int left, ThreadSet free) {
 }
 
 void StateGraph::add_edge(const Edge& edge) {
+  if (sharing_ == Sharing::copied && edges().size() == edges_.size()) {
+    edges_.grow(edges_.size() * 3 / 2);
+  }
   edges_[peek_number(edges_batch_, counts_->edges)] = edge;
   ++edges_batch_.next;
 }
@@ -110,6 +127,7 @@ std::size_t StateGraph::bytes_used() const {
 }
 
 bool StateGraph::full() const {
+  if (sharing_ == Sharing::copied) return std::max(size(), edges().size()) > most_items;
   return size() + spare_items > states_.size() || edges().size() + spare_items > edges_.size();
 }
 

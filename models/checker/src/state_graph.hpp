@@ -1,5 +1,6 @@
 // The states that a pass has seen, and those steps between them that might lie on a cycle. Several
-// processes may share one graph, so it is written with atomic operations and never moves.
+// processes may share one graph, so it is written with atomic operations. A shared graph is
+// reserved whole and never moves; any other grows.
 #pragma once
 
 #include <atomic>
@@ -43,8 +44,7 @@ class StateGraph {
   };
 
   /// Only a graph for a search under a bound records arrivals.
-  StateGraph(std::size_t memory_bytes, bool bounded)
-      : StateGraph(memory_bytes, bounded, Sharing::copied) {}
+  explicit StateGraph(bool bounded) : StateGraph(0, bounded, Sharing::copied) {}
 
   /// A copy that processes forked from now on will share.
   StateGraph shared_copy(std::size_t memory_bytes) const;
@@ -84,6 +84,7 @@ class StateGraph {
 
   StateGraph(std::size_t memory_bytes, bool bounded, Sharing sharing);
   std::uint32_t peek_number(Batch& batch, std::atomic<std::uint32_t>& count) const;
+  void grow_states();
   void fill_buckets();
 
   bool bounded_;

@@ -45,7 +45,8 @@ bool Machine::may_go_on() {
   // Others conflict with this step even if it blocks for ever, so its site is always looked up.
   Conflicts::Site* const site = conflicts != nullptr ? &site_of(current_) : nullptr;
   if (launching_ || action == Action::rest || !is_ready(current_)) return false;
-  if (picks(current_) > 1 || (request_of(current_).flags & may_expire) != 0) return false;
+  const int other_endings = may_expire | (options_.spurious_wakeups ? may_fail : unordered);
+  if (picks(current_) > 1 || (request_of(current_).flags & other_endings) != 0) return false;
   if (!(site != nullptr && conflicts->extend(*site)) && !may_run_on(site)) return false;
   choices_.push_back(choice_for(move_));
   return true;
@@ -112,6 +113,10 @@ Conflicts::Site& Machine::site_of(int thread) {
   if (site.accesses.empty() || request.action == Action::wait || request.action == Action::wake ||
       (request.flags & counts) != 0) {
     record_uses(site, request);
+  }
+  if (const Cell* condition = overdue_on(request)) {
+    // Nothing holds it there, so other waiters must be tried while it is.
+    options_.conflicts->record(site, memory_.offset_of(condition), Use::write);
   }
   return site;
 }

@@ -10,6 +10,8 @@
 #include <csignal>
 #include <thread>
 
+#include "address_space.hpp"
+
 namespace poolproof::checker::detail {
 namespace {
 
@@ -23,7 +25,9 @@ void exchange_totals(std::atomic<std::uint64_t>& total, std::uint64_t& own,
 }  // namespace
 
 Team::Team(int jobs, Budget& budget)
-    : budget_(budget), board_(1, Sharing::shared), reports_(room_for_reports, Sharing::shared) {
+    : budget_(budget),
+      board_(1, Sharing::shared),
+      reports_(std::min(room_for_reports, address_space_left() / 8), Sharing::shared) {
   board_->free_jobs = jobs - 1;
   settle_accounts();
 }

@@ -84,7 +84,10 @@ struct World {
   bool epoch_was_read;
   Phase phase;
   void* context;
-  std::array<Watcher, 29> watchers;
+  std::array<Watcher, 24> watchers;
+  std::array<std::uint8_t, max_threads> reused_identities;  ///< By thread: one more, or 0.
+  ThreadSet spare_identities;                               ///< The threads that gave theirs up.
+  bool order_was_withheld;  ///< An atomic access has ordered less than a seq_cst one would.
   std::array<ThreadRecord, max_threads> threads;
 };
 

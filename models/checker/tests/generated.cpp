@@ -127,6 +127,8 @@ class Interpreter {
       case Op::add:
         return void(seen = atomic.fetch_add(1, order, where));
       case Op::compare:
+        if (each.place % 2 == 1)
+          return void(seen = int(atomic.compare_exchange_weak(expected, 5, order, where)));
         return void(seen = atomic.compare_exchange_strong(expected, 5, order, where) ? 1 : 0);
       case Op::peek:
         atomics_[1 - each.object].load(order, where);
@@ -180,7 +182,8 @@ class Interpreter {
     std::int64_t& seen = seen_[each.place];
     if (each.op == Op::guarded) seen = ++*guarded_;
     if (each.op == Op::wait) condition_.wait(lock, where);
-    if (each.op == Op::timed_wait) seen = int(condition_.wait_until(lock, soon, where));
+    const Deadline deadline = each.object == 0 ? soon : Deadline();
+    if (each.op == Op::timed_wait) seen = int(condition_.wait_until(lock, deadline, where));
     run(each.body);
   }
 

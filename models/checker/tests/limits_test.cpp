@@ -1,5 +1,10 @@
 // Running out of anything is neither a crash nor a pass.
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include <array>
+#include <fstream>
+#include <iostream>
 #include <vector>
 
 #include "support.hpp"
@@ -29,6 +34,25 @@ TEST(Limits, OfTheCallerEndTheSearch) {
   EXPECT_EQ(under({.memory_bytes = 100'000}), "the memory limit");
   EXPECT_EQ(under({.executions = 10}), "the limit on executions");
   EXPECT_EQ(under({.on_progress = [](const Progress&) { return false; }}), "an interruption");
+}
+
+/// Searches as under `ulimit -v`, with that much to spare beyond the checker's own memory.
+[[noreturn]] void search_with_room(std::size_t bytes, int rounds, int jobs) {
+  search([] {});
+  std::size_t pages = 0;
+  std::ifstream("/proc/self/statm") >> pages;
+  const rlimit limit{pages * getpagesize() + bytes, RLIM_INFINITY};
+  setrlimit(RLIMIT_AS, &limit);
+  const SearchResult result =
+      explore({[=] { tickets(rounds); }}, {.bound = no_bound, .jobs = jobs});
+  std::cerr << (result.complete ? "complete" : result.limit);
+  _exit(0);
+}
+
+TEST(Limits, OnAddressSpaceStopOnlyASearchThatNeedsMoreAndAreNamed) {
+  EXPECT_EXIT(search_with_room(64 << 20U, 9, 1), testing::ExitedWithCode(0), "^complete");
+  EXPECT_EXIT(search_with_room(256 << 20U, 9, 2), testing::ExitedWithCode(0), "^complete");
+  EXPECT_EXIT(search_with_room(2 << 20U, 60, 1), testing::ExitedWithCode(0), "ulimit -v");
 }
 
 TEST(Limits, LeaveTheBoundThatWasCovered) {

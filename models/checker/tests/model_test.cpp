@@ -1,8 +1,11 @@
 // What the primitives and the director's calls mean.
+#include <atomic>
 #include <cstdint>
 #include <exception>
+#include <future>
 #include <memory>
 #include <stdexcept>
+#include <thread>
 #include <vector>
 
 #include "support.hpp"
@@ -112,6 +115,30 @@ TEST(LocalStatic, OutlivesTheExecutionThatMadeIt) {
   };
   EXPECT_EQ(outcomes(body), Names{"xxx"});
   EXPECT_EQ(outcomes(body), Names{"xxx"});
+}
+
+// The checker replaces the guards of local statics in the whole process.
+TEST(LocalStatic, IsMadeOnceOnRealThreadsThoughAttemptsThrow) {
+  std::atomic<int> attempts = 0;
+  const auto attempt = [&] {
+    std::this_thread::yield();
+    if (++attempts < 100) throw std::runtime_error("not yet");
+    return attempts.load();
+  };
+  const auto get = [&] {
+    for (;;) {
+      try {
+        static const int made = attempt();
+        return made;
+      } catch (const std::runtime_error&) {
+        continue;
+      }
+    }
+  };
+  auto other = std::async(std::launch::async, get);
+  EXPECT_EQ(get(), 100);
+  EXPECT_EQ(other.get(), 100);
+  EXPECT_EQ(attempts, 100);
 }
 
 TEST(Condition, WakesAnyOneWaiterForNothing) {

@@ -191,8 +191,21 @@ TEST(Check, ARelaxedOperationHidesNoRace) {
 
 TEST(Check, AFuzzIsOnlyASampleAndRepeatsWithItsSeed) {
   EXPECT_EQ(attempt(add_carelessly, Mode::fuzz, {.runs = 50}).verdict, Verdict::sampled);
-  const auto find = [] { return check::run(lose_an_update, Mode::fuzz, {.seed = 5}); };
-  EXPECT_EQ(find().report, find().report);
+  const auto orders = [](std::uint64_t seed) {
+    const auto body = [] {
+      Sync::atomic<int> order;
+      const auto take_turns = [&](int digit) {
+        for (int turn = 0; turn < 8; ++turn) order = 2 * order + digit;
+      };
+      Sync::thread other(take_turns, 1);
+      take_turns(0);
+      other.join();
+      check::record(std::to_string(order));
+    };
+    return check::run(body, Mode::fuzz, {.runs = 20, .seed = seed}).outcomes;
+  };
+  EXPECT_EQ(orders(5), orders(5));
+  EXPECT_NE(orders(5), orders(6));
 }
 
 // The member would stay true from one schedule to the next, and hide the lost update.
@@ -214,6 +227,34 @@ TEST(Check, ReplaysItsOwnTrace) {
   expect_inconclusive(check::run(add_carelessly, Mode::explore), "no longer fits");
 }
 
+// It takes each kind of step whose meaning has been refined since version 0.1.0 recorded it.
+TEST(Check, ReplaysAScheduleOfTheFirstRelease) {
+  const auto body = [] {
+    Sync::mutex mutex;
+    Sync::condition_variable changed;
+    Sync::stop_source source;
+    Sync::atomic<int> woken;
+    const checker::StopCallback callback(source.get_token(), [&] { changed.notify_one(); });
+    const auto wait_for = [&](int seconds) {
+      std::unique_lock lock(mutex);
+      if (changed.wait_for(lock, std::chrono::seconds(seconds)) == std::cv_status::timeout) return;
+      int none = 0;
+      woken.compare_exchange_weak(none, source.stop_requested() ? 1 : 0);
+    };
+    Sync::thread hasty(wait_for, 0);
+    Sync::thread patient(wait_for, 1);
+    source.request_stop();
+    hasty.join();
+    patient.join();
+    check::require(woken == 0);
+  };
+  const std::string recorded =
+      "search:assertion:cn4.23uo.23uo.cn4.1r7k.cn4.pa9.11xd.pa9.11xd.2ght.2a68.paa.188y.1kxu.1eki."
+      "2.iyq.11xe.2ghu.2a68.0";
+  const ReplayVariable variable(recorded);
+  EXPECT_EQ(check::run(body, Mode::explore).replay, recorded);
+}
+
 TEST(Check, RefusesAMangledReplay) {
   for (const char* value : {"search", "search::1", "search:deadlock:1.!", "a:b:zzzzzzzzzz"}) {
     const ReplayVariable variable(value);
@@ -226,10 +267,10 @@ TEST(Check, ALimitIsNeverAPass) {
   const auto count_for_ever = [] {
     for (Sync::atomic<long> count;;) ++count;
   };
-  EXPECT_EQ(attempt(count_for_ever, Mode::explore, no_time).verdict, Verdict::inconclusive);
-  EXPECT_EQ(attempt(add_carelessly, Mode::fuzz, {.runs = ~0ULL, .time_limit = no_time.time_limit})
-                .verdict,
-            Verdict::inconclusive);
+  expect_inconclusive(attempt(count_for_ever, Mode::explore, no_time), "limit");
+  expect_inconclusive(
+      attempt(add_carelessly, Mode::fuzz, {.runs = ~0ULL, .time_limit = no_time.time_limit}),
+      "the time limit");
   expect_inconclusive(attempt([] { pause(); }, Mode::explore, no_time), "the time limit");
   expect_inconclusive(attempt([] { _exit(0); }), "exited");
 }
@@ -239,7 +280,7 @@ TEST(Check, PollingForEverIsNoPass) {
     const Sync::atomic<bool> ready;
     while (!ready) Sync::this_thread::sleep_for(std::chrono::seconds(1));
   });
-  EXPECT_FALSE(result.passed()) << result.report;
+  expect_inconclusive(result, "returned in none of the schedules");
 }
 
 TEST(Check, RefusesARealThread) {

@@ -69,6 +69,16 @@ class Atomic : detail::Object {
     return compare(expected, desired, detail::flags_of(success, failure), where);
   }
 
+  /// A spurious failure costs a preemption.
+  bool compare_exchange_weak(T& expected, T desired, Order order = seq_cst,
+                             Where where = Where::current()) {
+    return compare_weakly(expected, desired, detail::flags_of(order), where);
+  }
+  bool compare_exchange_weak(T& expected, T desired, Order success, Order failure,
+                             Where where = Where::current()) {
+    return compare_weakly(expected, desired, detail::flags_of(success, failure), where);
+  }
+
   /// The value, with no step. From inside the program this implies model::observe().
   T peek() const {
     detail::peek(*cell());
@@ -109,7 +119,14 @@ class Atomic : detail::Object {
   bool compare(T& expected, T desired, detail::Flags flags, Where where) {
     const T found = decode(
         detail::step(Action::compare, cell(), encode(desired), encode(expected), where, flags));
-    return found == std::exchange(expected, found);
+    if (found == expected) return true;
+    expected = found;
+    return false;
+  }
+
+  bool compare_weakly(T& expected, T desired, detail::Flags flags, Where where) {
+    const bool equal = compare(expected, desired, detail::Flags(flags | detail::may_fail), where);
+    return equal && !detail::failed_spuriously();
   }
 };
 
@@ -136,15 +153,21 @@ class Count : detail::Object {
   }
 };
 
+/// Whether the end of a Guarded must be ordered after every access. To know that costs states, and
+/// a program whose atomics are all seq_cst gains nothing by it.
+enum class Destruction : std::uint8_t { unchecked, is_a_write };
+
 /// Data that only the holder of one mutex may touch. Any other access is a data race.
-template <class T>
+template <class T, Destruction destruction = Destruction::unchecked>
 class Guarded : detail::Object {
   using Where = detail::Where;
 
  public:
   template <class Mutex, class... Arguments>
   explicit Guarded(Mutex& mutex, Arguments&&... arguments)
-      : Object(0, detail::word_of(&mutex)), value_(std::forward<Arguments>(arguments)...) {}
+      : Object(destruction == Destruction::is_a_write ? detail::Cell::data : 0,
+               detail::word_of(&mutex)),
+        value_(std::forward<Arguments>(arguments)...) {}
 
   T& get(Where where = Where::current()) {
     detail::access_guarded(*cell(), where);
@@ -174,7 +197,7 @@ class Guarded : detail::Object {
   T value_;
 };
 
-/// Data whose accesses must be ordered by happens-before. Making it is a write.
+/// Data whose accesses must be ordered by happens-before. Making and destroying it are writes.
 template <class T>
 class Plain {
   using Where = detail::Where;
@@ -188,7 +211,7 @@ class Plain {
   }
   Plain(const Plain&) = delete;
   Plain& operator=(const Plain&) = delete;
-  ~Plain() { detail::destroy_plain(cell_); }
+  ~Plain() { detail::destroy(cell_); }
 
   const T& read(Where where = Where::current()) const {
     detail::access_plain(cell_, Action::read, where);
@@ -206,7 +229,7 @@ class Plain {
   }
 
  private:
-  mutable detail::Cell cell_;
+  mutable detail::Cell cell_{.kind = detail::Cell::data};
   T value_;
 };
 

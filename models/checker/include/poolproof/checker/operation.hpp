@@ -37,6 +37,7 @@ struct Operation {
   std::uint64_t after = 0;
   bool succeeded = true;  ///< False for a failed compare or try_lock, and for a spurious wake.
   std::source_location where;
+  bool spurious = false;  ///< A weak compare was made to fail, whatever it found.
 };
 
 }  // namespace poolproof::checker

@@ -49,7 +49,10 @@ struct Runtime {
   static constexpr int looks_before_sleep = 0;
   static void pause() {}
 
-  static ThreadId this_thread() { return {model::current_thread()}; }
+  static ThreadId this_thread() {
+    const int number = model::current_thread();
+    return {number, detail::identity_of(number)};
+  }
 
   /// Names the calling thread's column in a trace.
   static void name_this_thread(std::string_view name) { detail::name_thread(name); }

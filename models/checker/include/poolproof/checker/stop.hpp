@@ -14,10 +14,13 @@ namespace detail {
 
 /// One atomic flag. The list of callbacks is touched only in a step that writes the flag, and the
 /// code after an operation is part of its step, so the list needs no lock.
+///
+/// It orders no more than the standard promises: the request that wins before whatever finds the
+/// flag set, and each callback after its own registration and before its own destruction.
 class StopState {
  public:
   struct Callback {
-    void (*run)(Callback&);
+    void (*run)(Callback&) noexcept;
   };
 
   StopState() = default;
@@ -28,47 +31,71 @@ class StopState {
   bool requested(Where where) const { return step(Action::load, &flag_, 0, 0, where) != 0; }
   bool peek() const { return flag_.value != 0; }
 
+  void count_sources(int change) {
+    touch(&sources_, Use::count_up);  // Changes commute, whichever way they go.
+    sources_ += change;
+  }
+
+  bool possible() const {
+    touch(&sources_, Use::read);
+    if (sources_ > 0) return true;
+    touch(&flag_, Use::read);
+    return peek();
+  }
+
   bool request(Where where) {
-    if (raise(1, where)) return false;
+    if (raise(1, unordered, where)) return false;
+    publish(&flag_);
     model::observe();
-    while (!callbacks_.empty()) {
-      running_ = callbacks_.back();
-      runner_ = model::current_thread();
-      callbacks_.pop_back();
-      running_->run(*running_);
-      raise(0, where);
-      model::observe();
-      running_ = nullptr;
-      runner_ = 0;
-    }
+    while (!callbacks_.empty()) run_last_callback(where);
     return true;
   }
 
   /// Returns false, and adds nothing, if a stop has been requested.
   bool add(Callback& callback, Where where) {
-    if (raise(0, where)) return false;
+    if (raise(0, acquires, where)) return false;
     callbacks_.push_back(&callback);
+    publish(&callback);
     return true;
   }
 
   void remove(Callback& callback, Where where) {
-    raise(0, where);
+    raise(0, unordered, where);
     std::erase(callbacks_, &callback);
-    if (running_ != &callback || runner_ == model::current_thread()) return;
-    model::await([&] { return running_ != &callback; }, where);
-    requested(where);  // Orders the callback before this return.
+    if (running_ == &callback && runner_ == model::current_thread()) {
+      running_ = nullptr;
+    } else if (running_ == &callback) {
+      model::await([&] { return running_ != &callback; }, where);
+      requested(where);
+    }
+    learn(&callback);
+    close_channel(&callback);
   }
 
  private:
-  bool raise(std::uint64_t bit, Where where) {
+  bool raise(std::uint64_t bit, Flags flags, Where where) {
     constexpr auto bit_or = static_cast<std::uint64_t>(Arithmetic::bit_or);
-    return step(Action::modify, &flag_, bit, bit_or, where) != 0;
+    return step(Action::modify, &flag_, bit, bit_or, where, flags) != 0;
+  }
+
+  void run_last_callback(Where where) {
+    running_ = callbacks_.back();
+    runner_ = model::current_thread();
+    callbacks_.pop_back();
+    learn(running_);
+    running_->run(*running_);
+    raise(0, unordered, where);
+    model::observe();
+    if (running_ != nullptr) publish(running_);  // Unless it has destroyed itself.
+    running_ = nullptr;
+    runner_ = 0;
   }
 
   mutable Cell flag_{.kind = 1};
   std::vector<Callback*> callbacks_;
   Callback* running_ = nullptr;
   int runner_ = 0;
+  int sources_ = 1;
 };
 
 }  // namespace detail
@@ -79,7 +106,7 @@ class StopToken {
  public:
   StopToken() = default;
 
-  bool stop_possible() const { return state_ != nullptr; }
+  bool stop_possible() const { return state_ && state_->possible(); }
   bool stop_requested(Where where = Where::current()) const {
     return state_ && state_->requested(where);
   }
@@ -90,6 +117,7 @@ class StopToken {
     return state_ && state_->peek();
   }
 
+  void swap(StopToken& other) noexcept { state_.swap(other.state_); }
   bool operator==(const StopToken&) const = default;
 
  private:
@@ -113,35 +141,57 @@ class StopSource {
     requires std::is_empty_v<NoState>
   explicit StopSource(NoState /*unused*/) {}
 
+  StopSource(const StopSource& other) : token_(other.token_) {
+    if (token_.state_) token_.state_->count_sources(1);
+  }
+  StopSource(StopSource&&) noexcept = default;
+  StopSource& operator=(const StopSource& other) {
+    StopSource(other).swap(*this);
+    return *this;
+  }
+  StopSource& operator=(StopSource&& other) noexcept {
+    StopSource(std::move(other)).swap(*this);
+    return *this;
+  }
+  ~StopSource() {
+    if (token_.state_) token_.state_->count_sources(-1);
+  }
+
   bool request_stop(Where where = Where::current()) {
     return token_.state_ && token_.state_->request(where);
   }
-  bool stop_possible() const { return token_.stop_possible(); }
+  bool stop_possible() const { return token_.state_ != nullptr; }
   bool stop_requested(Where where = Where::current()) const { return token_.stop_requested(where); }
   StopToken get_token() const { return token_; }
   bool peek() const { return token_.peek(); }
 
+  void swap(StopSource& other) noexcept { token_.swap(other.token_); }
   bool operator==(const StopSource&) const = default;
 
  private:
   StopToken token_;
 };
 
-/// Its destructor waits for the callback, if another thread is running it.
+/// Its destructor waits for the callback, if another thread is running it. An exception from the
+/// callback calls std::terminate.
 template <class Function>
 class StopCallback : detail::StopState::Callback {
   using Where = detail::Where;
 
  public:
+  using callback_type = Function;
+
   template <class F>
   explicit StopCallback(StopToken token, F&& function, Where where = Where::current())
-      : Callback{[](Callback& self) { static_cast<StopCallback&>(self).function_(); }},
+      : Callback{[](Callback& self) noexcept {
+          std::forward<Function>(static_cast<StopCallback&>(self).function_)();
+        }},
         function_(std::forward<F>(function)),
         state_(std::move(token.state_)),
         where_(where) {
     if (!state_ || state_->add(*this, where)) return;
     state_.reset();
-    function_();
+    run(*this);
   }
   StopCallback(const StopCallback&) = delete;
   StopCallback& operator=(const StopCallback&) = delete;

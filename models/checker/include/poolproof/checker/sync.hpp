@@ -8,10 +8,12 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <system_error>
 #include <type_traits>
 #include <utility>
 
 #include <poolproof/checker/detail/calls.hpp>
+#include <poolproof/checker/model.hpp>
 
 namespace poolproof::checker {
 
@@ -25,7 +27,7 @@ class BasicMutex : detail::Object {
   void lock(Where where = Where::current()) { detail::step(Action::lock, cell(), 0, 0, where); }
   void unlock(Where where = Where::current()) { detail::step(Action::unlock, cell(), 0, 0, where); }
 
-  /// Never fails spuriously.
+  /// Never fails spuriously, as POSIX promises. The holder may call it only on a RecursiveMutex.
   bool try_lock(Where where = Where::current()) {
     return detail::step(Action::try_lock, cell(), 0, 0, where) != 0;
   }
@@ -76,10 +78,13 @@ struct Clock {
   using time_point = std::chrono::time_point<Clock>;
   static constexpr bool is_steady = true;
 
-  static time_point now() { return time_point(std::chrono::days(30) * detail::read_epoch()); }
+  static constexpr std::chrono::days tick{30};
+
+  static time_point now() { return time_point(tick * detail::read_epoch()); }
 };
 
-/// The end of a wait. Unless it had passed when it was made, it may come at any step.
+/// The end of a wait. Unless it had passed when it was made, it may come at any step until the
+/// wait has its mutex back, even after a notification.
 class Deadline {
  public:
   Deadline() = default;
@@ -120,8 +125,7 @@ class Condition : detail::Object {
   template <class L>
   std::cv_status wait_until(L& lock, Deadline deadline, Where where = Where::current()) {
     if (!deadline.passed()) return sleep(lock.mutex(), detail::Patience::timed, where);
-    lock.mutex()->unlock(where);
-    lock.mutex()->lock(where);
+    overdue(lock.mutex(), where);
     return std::cv_status::timeout;
   }
 
@@ -134,6 +138,13 @@ class Condition : detail::Object {
   }
 
  private:
+  /// Gives up the mutex and takes it again. It never sleeps, but may take a notification meanwhile.
+  void overdue(const void* mutex, Where where) {
+    const auto* const its_cell = static_cast<const detail::Cell*>(mutex);
+    detail::step(Action::unlock, its_cell, detail::word_of(cell()), 0, where);
+    detail::step(Action::lock, its_cell, detail::word_of(cell()), 0, where);
+  }
+
   std::cv_status sleep(const void* mutex, detail::Patience patience, Where where) {
     const auto timed_out = detail::step(Action::wait, cell(), detail::word_of(mutex),
                                         static_cast<std::uint64_t>(patience), where);
@@ -143,9 +154,11 @@ class Condition : detail::Object {
 
 /// A thread's identity. The default is that of no thread.
 struct ThreadId {
-  int number = -1;  ///< As in Operation::thread.
+  int number = -1;        ///< As in Operation::thread.
+  int identity = number;  ///< A thread may have that of one which has ended.
 
-  auto operator<=>(const ThreadId&) const = default;
+  bool operator==(const ThreadId& other) const { return identity == other.identity; }
+  auto operator<=>(const ThreadId& other) const { return identity <=> other.identity; }
 };
 
 /// As std::thread. The new thread runs at once, up to its first operation.
@@ -157,16 +170,8 @@ class Thread {
 
   template <class Body>
     requires std::invocable<std::decay_t<Body>>
-  explicit Thread(Body&& body, Where where = Where::current()) {
-    using Stored = std::decay_t<Body>;
-    void (*const run)(void*) = [](void* stored) {
-      const std::unique_ptr<Stored> owned(static_cast<Stored*>(stored));
-      std::move (*owned)();
-    };
-    auto* const stored = std::make_unique<Stored>(std::forward<Body>(body)).release();
-    id_.number = static_cast<int>(
-        detail::step(Action::spawn, nullptr, detail::word_of(run), detail::word_of(stored), where));
-  }
+  explicit Thread(Body&& body, Where where = Where::current())
+      : Thread(detail::sequential, std::forward<Body>(body), where) {}
 
   Thread(Thread&& other) noexcept : id_(std::exchange(other.id_, {})) {}
   Thread& operator=(Thread&& other) noexcept {
@@ -179,10 +184,20 @@ class Thread {
   bool joinable() const { return id_ != ThreadId(); }
   ThreadId get_id() const { return id_; }
 
+  void swap(Thread& other) noexcept { std::swap(id_, other.id_); }
+
   void join(Where where = Where::current()) {
     require_joinable();
-    detail::step(Action::join, nullptr, static_cast<std::uint64_t>(id_.number),
-                 detail::word_of(this), where);
+    const int number = id_.number;
+    if (number == model::current_thread()) {
+      throw std::system_error(std::make_error_code(std::errc::resource_deadlock_would_occur),
+                              "a thread joins itself");
+    }
+    detail::step(Action::join, nullptr, static_cast<std::uint64_t>(number), detail::word_of(this),
+                 where);
+    if (id_.number != number) {
+      detail::fail("data-race", "A thread is joined, detached or moved while another joins it.");
+    }
     id_ = {};
   }
   void detach() {
@@ -190,10 +205,25 @@ class Thread {
     id_ = {};
   }
 
+ protected:
+  template <class Body>
+  Thread(detail::Flags flags, Body&& body, Where where) {
+    using Stored = std::decay_t<Body>;
+    void (*const run)(void*) = [](void* stored) {
+      const std::unique_ptr<Stored> owned(static_cast<Stored*>(stored));
+      std::move (*owned)();
+    };
+    auto* const stored = std::make_unique<Stored>(std::forward<Body>(body)).release();
+    const auto number = static_cast<int>(detail::step(Action::spawn, nullptr, detail::word_of(run),
+                                                      detail::word_of(stored), where, flags));
+    id_ = {number, detail::identity_of(number)};
+  }
+
  private:
   void require_joinable() const {
-    if (!joinable())
-      detail::fail("exception", "A thread that is not joinable is joined or detached.");
+    if (joinable()) return;
+    throw std::system_error(std::make_error_code(std::errc::invalid_argument),
+                            "a thread that is not joinable is joined or detached");
   }
   void require_released() const {
     if (joinable()) detail::fail("exception", "A thread is destroyed while it is still joinable.");
@@ -207,6 +237,6 @@ class Thread {
 template <>
 struct std::hash<poolproof::checker::ThreadId> {
   std::size_t operator()(poolproof::checker::ThreadId id) const {
-    return std::hash<int>()(id.number);
+    return std::hash<int>()(id.identity);
   }
 };

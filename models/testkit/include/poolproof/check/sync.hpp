@@ -3,71 +3,18 @@
 
 #include <chrono>
 #include <concepts>
-#include <condition_variable>
+#include <cstdint>
 #include <functional>
 #include <mutex>
 #include <type_traits>
 #include <utility>
 
 #include <poolproof/check/search.hpp>
+#include <poolproof/check/waiting.hpp>
 #include <poolproof/checker/runtime.hpp>
 #include <poolproof/sync.hpp>
 
 namespace poolproof::check {
-
-template <class Base>
-class Mutex : public Base {
-  using Where = check::Where;
-
- public:
-  void lock(Where where = Where::current()) {
-    detail::may_block(where);
-    Base::lock(where);
-  }
-};
-
-/// A time-out may come at any step, however long it is.
-class ConditionVariable : checker::Condition {
-  using Where = check::Where;
-  using Lock = std::unique_lock<Mutex<checker::Mutex>>;
-  template <class Duration>
-  using Moment = std::chrono::time_point<checker::Clock, Duration>;
-
- public:
-  using Condition::notify_all;
-  using Condition::notify_one;
-
-  void wait(Lock& lock, Where where = Where::current()) { Condition::wait(lock, where); }
-
-  template <std::invocable Ready>
-  void wait(Lock& lock, Ready ready, Where where = Where::current()) {
-    while (!ready()) wait(lock, where);
-  }
-
-  template <class Rep, class Period>
-  std::cv_status wait_for(Lock& lock, std::chrono::duration<Rep, Period> duration,
-                          Where where = Where::current()) {
-    return Condition::wait_until(lock, checker::Deadline(duration), where);
-  }
-
-  template <class Rep, class Period, std::invocable Ready>
-  bool wait_for(Lock& lock, std::chrono::duration<Rep, Period> duration, Ready ready,
-                Where where = Where::current()) {
-    const auto holds = [&] { return static_cast<bool>(ready()); };
-    return Condition::wait_until(lock, checker::Deadline(duration), holds, where);
-  }
-
-  template <class Duration>
-  std::cv_status wait_until(Lock& lock, Moment<Duration> moment, Where where = Where::current()) {
-    return wait_for(lock, moment - checker::Clock::now(), where);
-  }
-
-  template <class Duration, std::invocable Ready>
-  bool wait_until(Lock& lock, Moment<Duration> moment, Ready ready,
-                  Where where = Where::current()) {
-    return wait_for(lock, moment - checker::Clock::now(), std::move(ready), where);
-  }
-};
 
 template <class T>
 class Atomic : public checker::Atomic<T> {
@@ -87,19 +34,28 @@ class Atomic : public checker::Atomic<T> {
   T operator--(int) { return this->fetch_sub(1); }
   T operator++() { return *this += 1; }
   T operator--() { return *this -= 1; }
-  T operator+=(Difference amount) { return static_cast<T>(this->fetch_add(amount) + amount); }
-  T operator-=(Difference amount) { return static_cast<T>(this->fetch_sub(amount) - amount); }
+  T operator+=(Difference amount) { return sum(this->fetch_add(amount), amount); }
+  T operator-=(Difference amount) { return difference(this->fetch_sub(amount), amount); }
   T operator&=(T bits) { return static_cast<T>(this->fetch_and(bits) & bits); }
   T operator|=(T bits) { return static_cast<T>(this->fetch_or(bits) | bits); }
   T operator^=(T bits) { return static_cast<T>(this->fetch_xor(bits) ^ bits); }
 
-  /// Never fails spuriously.
-  template <std::same_as<std::memory_order>... Orders>
-  bool compare_exchange_weak(T& expected, T desired, Orders... orders) {
-    return this->compare_exchange_strong(expected, desired, orders...);
+ private:
+  // Atomic arithmetic wraps round, even on a signed type.
+  static T sum(T value, Difference amount) {
+    if constexpr (std::is_pointer_v<T>) {
+      return value + amount;
+    } else {
+      return static_cast<T>(static_cast<std::uint64_t>(value) + static_cast<std::uint64_t>(amount));
+    }
+  }
+
+  static T difference(T value, Difference amount) {
+    return sum(value, static_cast<Difference>(0 - static_cast<std::uint64_t>(amount)));
   }
 };
 
+/// A new thread takes the id of one that has ended and been joined or detached, as with glibc.
 class Thread : public checker::Thread {
   using Where = check::Where;
 
@@ -112,14 +68,38 @@ class Thread : public checker::Thread {
     requires std::invocable<std::decay_t<F>, std::decay_t<Arguments>...>
   explicit Thread(F&& function, Arguments&&... arguments)
       : checker::Thread(
-            std::bind_front(std::forward<F>(function), std::forward<Arguments>(arguments)...)) {}
+            checker::detail::reuses_id,
+            std::bind_front(std::forward<F>(function), std::forward<Arguments>(arguments)...),
+            Where::current()) {}
+
+  /// The search must try this on both sides of another thread's join.
+  bool joinable() const {
+    checker::detail::touch(this, checker::detail::Use::read);
+    return checker::Thread::joinable();
+  }
 
   void join(Where where = Where::current()) {
     detail::may_block(where);
+    const int number = number_of_thread();
     checker::Thread::join(where);
+    let_go(number);
+  }
+
+  void detach() {
+    const int number = number_of_thread();
+    checker::Thread::detach();
+    let_go(number);
   }
 
   static unsigned hardware_concurrency() { return 2; }
+
+ private:
+  int number_of_thread() const { return joinable() ? get_id().number : -1; }
+
+  void let_go(int number) {
+    checker::detail::touch(this, checker::detail::Use::write);
+    checker::detail::give_up_identity(number);
+  }
 };
 
 /// The checker's runtime, with a pool that says in a trace what it does with a task.
@@ -151,7 +131,7 @@ struct CheckedSync {
   using stop_token = checker::StopToken;
 
   template <class T>
-  using guarded = checker::Guarded<T>;
+  using guarded = checker::Guarded<T, checker::Destruction::is_a_write>;
   template <class T>
   using plain = checker::Plain<T>;
 
@@ -170,7 +150,7 @@ struct CheckedSync {
     static void sleep_for(std::chrono::duration<Rep, Period> duration) {
       mutex own;
       std::unique_lock lock(own);
-      condition_variable().wait_for(lock, duration, [] { return false; });
+      checker::Condition().wait_until(lock, checker::Deadline(duration), [] { return false; });
     }
   };
 };

@@ -16,6 +16,7 @@ using Where = std::source_location;
 struct Cell {
   static constexpr std::uint16_t alive = 0xA11E;
   static constexpr std::uint32_t address = 16;  ///< Added to the kind of an atomic pointer.
+  static constexpr std::uint32_t data = 32;     ///< The kind of data whose destruction is a write.
 
   std::uint16_t tag = alive;  ///< Anything else means destroyed or freed.
   std::uint8_t watcher = 0;   ///< One more than the index of its watcher, or 0.
@@ -39,6 +40,9 @@ enum Flags : std::uint8_t {
   weaker_order = 8,  ///< The program asked for less than sequential consistency.
   counts = 16,       ///< An Action::modify of a Count. It acquires only if it leaves 0.
   may_expire = 32,   ///< A timed wait that was woken. It may yet report a time-out.
+  may_fail = 64,     ///< An Action::compare that may fail spuriously.
+  reuses_id = 128,   ///< An Action::spawn that takes an identity which has been given up, if any.
+  unordered = 0,
   sequential = acquires | releases | acquires_on_failure,
 };
 
@@ -62,6 +66,10 @@ constexpr Flags flags_of(std::memory_order success, std::memory_order failure) {
                (flags_of(failure) & (acquires_on_failure | weaker_order)));
 }
 
+/// How a step uses an object. Two holds contend. A count_down may be brought forward past any use
+/// that counts. Any other pair but two reads or two count_ups is a race.
+enum class Use : std::uint8_t { read, write, hold, count_up, count_down };
+
 /// How Action::modify combines its operand with the value.
 enum class Arithmetic : std::uint8_t { replace, add, bit_and, bit_or, bit_xor };
 
@@ -72,6 +80,8 @@ enum class Arithmetic : std::uint8_t { replace, add, bit_and, bit_or, bit_xor };
 ///   store      the value
 ///   modify     the operand      Arithmetic   the value before
 ///   compare    the new value    expected     the value before
+///   lock       a condition or 0              (See Condition::overdue.)
+///   unlock     the same
 ///   try_lock                                 whether it did
 ///   wait       the mutex        Patience     whether it timed out
 ///   spawn      void (*)(void*)  its argument the thread's number
@@ -86,7 +96,6 @@ std::uint64_t step(Action action, const Cell* cell, std::uint64_t first, std::ui
 /// Checks an Action::read or Action::write of plain data for a race.
 void access_plain(const Cell& cell, Action action, Where where);
 void create_plain(const Cell& cell, Where where);
-void destroy_plain(Cell& cell);
 
 /// Checks that the calling thread holds the mutex whose address is the cell's value.
 void access_guarded(const Cell& cell, Where where);
@@ -98,6 +107,28 @@ void destroy(Cell& cell, Lifetime lifetime = Lifetime::unprotected);
 
 /// How many time-outs a reader of the clock could have noticed.
 std::int64_t read_epoch();
+
+/// Moves the clock on, unless it is already that far.
+void reach_epoch(std::int64_t epoch);
+inline constexpr std::int64_t max_epoch = 3000;
+
+/// Whether the Action::compare that has just returned failed spuriously.
+bool failed_spuriously();
+
+/// The calling step uses shared memory that has no Cell, so its order with other such uses matters.
+void touch(const void* object, Use use);
+
+/// What a thread did before it published happens before what follows a later learn(). A channel is
+/// any address that no other has until it is closed.
+void publish(const void* channel);
+void learn(const void* channel);
+void close_channel(const void* channel);
+
+/// What ThreadId compares. It is the thread's number, unless it was started with reuses_id.
+int identity_of(int thread);
+
+/// Lets a later thread have this one's identity, once this one has ended.
+void give_up_identity(int thread);
 
 void name_thread(std::string_view name);
 
