@@ -9,14 +9,18 @@ permissions:
 
 jobs:
   run:
-    name: ${{ matrix.script }}
+    name: ${{ matrix.script }} on ${{ matrix.system }}
     runs-on: ubuntu-latest
-    container: debian:12
+    container: ${{ matrix.system }}
     timeout-minutes: 45
     strategy:
       fail-fast: false
       matrix:
         script: [test, sanitize, lint]
+        system: ["debian:12"]
+        include:
+          - {script: test, system: "debian:13"}
+          - {script: test, system: "ubuntu:24.04"}
     steps:
       # Without git, the checkout is an archive and reports cannot name their commit.
       - run: apt-get update -qq && apt-get install -qqy git ca-certificates
@@ -39,6 +43,18 @@ jobs:
         with:
           name: model-check
           path: reports
+
+  prove:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - run: apt-get update -qq && apt-get install -qqy git ca-certificates
+      - uses: actions/checkout@v4
+      - run: ci/install solvers && ci/build pool-prove
+      - run: build/bin/pool-prove --solver z3 --markdown "$GITHUB_STEP_SUMMARY"
+      - run: build/bin/pool-prove --solver cvc5
+      - run: build/bin/pool-prove conform --least-share 95
 
   workflows:
     runs-on: ubuntu-latest
