@@ -1,11 +1,11 @@
-// shutdown-backout: shutdown makes a JDK pool abandon its only worker before it has started, though
-// another submitter has already queued a task for it. That task never runs, and the pool never
-// terminates.
+// shutdown-backout: shutdown makes a JDK pool abandon its workers before they have started, though
+// another submitter has already queued a task for them. That task never runs, and the pool never
+// terminates. It is played on pools of one thread and of two.
 //
 //     java ShutdownBackout.java
 //
-// Pause: the first submitter, in the thread factory.
-// Control: the same calls, with the first one allowed to return before the others.
+// Pause: one submitter for each worker, in the thread factory.
+// Control: the same calls, with each allowed to return before the next.
 // Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
@@ -19,37 +19,42 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicReference;
 
 public class ShutdownBackout {
-    static boolean losesTask(boolean race) throws Exception {
+    static boolean losesTask(int size, boolean race) throws Exception {
         var pause = new AtomicReference<Runnable>();
-        var pool = (ThreadPoolExecutor) Executors.newFixedThreadPool(1, worker -> {
+        var pool = (ThreadPoolExecutor) Executors.newFixedThreadPool(size, worker -> {
             reach(pause);
             return new Thread(worker);
         });
 
         var x = new FutureTask<>(() -> null);
-        Runnable submitAndShutDown = () -> {
+        Runnable calls = () -> {
             pool.execute(x);
             pool.shutdown();
         };
-        if (race) {
-            pause.set(submitAndShutDown);
+        for (int worker = 0; worker < size; worker++) {
+            Runnable later = calls;
+            calls = () -> {
+                pause.set(race ? later : null);
+                try {
+                    pool.execute(() -> { });
+                } catch (RejectedExecutionException refusal) {
+                    // Correct for this task: the pool was shut down during the call.
+                }
+                if (!race) {
+                    later.run();
+                }
+            };
         }
-        try {
-            pool.execute(() -> { });
-        } catch (RejectedExecutionException refusal) {
-            // Correct for this task: the pool was shut down during the call.
-        }
-        if (!race) {
-            submitAndShutDown.run();
-        }
+        calls.run();
 
         // Every call has returned, so if there is no worker now there will never be one.
         boolean lost = pool.getPoolSize() == 0 && !x.isDone();
         if (!lost && !pool.awaitTermination(60, SECONDS)) {
             throw new IllegalStateException("no termination: " + pool);
         }
-        System.out.printf("%-8s X was accepted and %s; %d threads, %d queued, terminated: %b%n",
-                race ? "race:" : "control:", lost ? "never ran" : "ran",
+        System.out.printf(
+                "%-8s size %d, X was accepted and %s; %d threads, %d queued, terminated: %b%n",
+                race ? "race:" : "control:", size, lost ? "never ran" : "ran",
                 pool.getPoolSize(), pool.getQueue().size(), pool.isTerminated());
         return lost;
     }
@@ -58,16 +63,16 @@ public class ShutdownBackout {
     static void reach(AtomicReference<Runnable> pause) {
         Runnable meanwhile = pause.getAndSet(null);
         if (meanwhile != null) {
-            CompletableFuture.runAsync(meanwhile).join();
+            CompletableFuture.runAsync(meanwhile, task -> new Thread(task).start()).join();
         }
     }
 
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (losesTask(false)) {
+        if (losesTask(1, false) || losesTask(2, false)) {
             finish(1, "control failed");
-        } else if (losesTask(true)) {
+        } else if (losesTask(1, true) && losesTask(2, true)) {
             finish(0, "reproduced");
         } else {
             finish(10, "not reproduced on this version");
