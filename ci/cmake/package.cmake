@@ -11,7 +11,9 @@ install(EXPORT poolproof NAMESPACE poolproof:: FILE poolproof-pool.cmake DESTINA
   COMPONENT pool)
 write_basic_package_version_file(${generated}/poolproof-config-version.cmake
   COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
-install(FILES ci/cmake/poolproof-config.cmake ${generated}/poolproof-config-version.cmake
+configure_package_config_file(ci/cmake/poolproof-config.cmake.in ${generated}/poolproof-config.cmake
+  INSTALL_DESTINATION ${package} NO_SET_AND_CHECK_MACRO)
+install(FILES ${generated}/poolproof-config.cmake ${generated}/poolproof-config-version.cmake
   DESTINATION ${package} COMPONENT pool)
 install(FILES LICENSE NOTICE TYPE DOC COMPONENT pool)
 

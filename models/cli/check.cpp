@@ -40,10 +40,12 @@ class CheckRun {
       : options_(options), budget_(options.common.time_limit) {}
 
   report::Status run() {
-    report::prepare(options_.common.outputs);
-    Plan plan = make_plan(options_.request);
+    const report::Paths inputs = scenario::input_files(options_.request.files);
+    report::prepare(options_.common.outputs, inputs);
+    Plan plan = make_plan(options_.request, budget_);
     report_.errors = std::move(plan.errors);
     take_share(std::move(plan.cases));
+    report::require_harmless(options_.common.outputs, inputs, possible_traces());
     search_all();
     return report::publish(report_, options_.common.outputs, counterexamples());
   }
@@ -68,6 +70,18 @@ class CheckRun {
       if (report::owns(*report_.shard, i)) cases_.push_back(item);
     }
     report_.shard->plan = report::plan_digest(work);
+  }
+
+  [[nodiscard]] report::Paths possible_traces() const {
+    const std::vector<std::string_view> properties = report::trace_properties();
+    report::Paths paths;
+    for (const Case& item : cases_) {
+      for (const std::string_view property : properties) {
+        paths.push_back(report::trace_path(options_.out, item.file.name, item.variant.name,
+                                           item.variant.without, property));
+      }
+    }
+    return paths;
   }
 
   void search_all() {

@@ -22,8 +22,8 @@ constexpr const char* fuzz_examples = R"(Examples:
   pool-check fuzz mine.toml --scheduler pct  Sample 10,000 schedules of your own file
   pool-check fuzz --without admit --stop-at-first
 
-Each finding is shrunk, and saved as a scenario file with its trace. One that the catalogue expects
-of a faithful variant is known, and leaves the exit status 0.)";
+Each finding is shrunk, and saved as a scenario file with its trace. It leaves the exit status 0 if
+your file expects it or, in an invented scenario, if the catalogue expects it of a faithful variant.)";
 
 constexpr double usual_fuzz_seconds = 30;
 constexpr std::uint64_t usual_schedules_per_file = 10'000;
@@ -57,7 +57,7 @@ class FuzzRun {
         campaign_(campaign_options(options), budget_) {}
 
   report::Status run() {
-    report::prepare(options_.common.outputs);
+    report::prepare(options_.common.outputs, inputs_);
     std::cerr << fmt::format("Fuzzing with seed {}.\n", options_.seed);
     std::string repeat = fmt::format("--seed {}", options_.seed);
     if (options_.invents()) {
@@ -89,6 +89,7 @@ class FuzzRun {
     const std::string subject = "invented";
     const std::vector<NamedVariant> variants = variants_asked(options_);
     for (const NamedVariant& variant : variants) campaign_.tally_of(subject, variant);
+    report::require_harmless(options_.common.outputs, inputs_, campaign_.possible_files());
     campaign_.run(options_.runs.value_or(most_runs), [&](std::uint64_t run) {
       fuzz::Effort effort = sampling(executions_for(run) / 8, run);
       effort.search = fuzz::short_search(3, executions_for(run));
@@ -98,9 +99,10 @@ class FuzzRun {
 
   /// The files take turns, so that a time limit is shared among them.
   void sample_files() {
-    const Plan plan = make_plan(options_.request);
+    const Plan plan = make_plan(options_.request, budget_);
     report_.errors = plan.errors;
     for (const Case& item : plan.cases) campaign_.tally_of(item.file.name, as_named(item.variant));
+    report::require_harmless(options_.common.outputs, inputs_, campaign_.possible_files());
     const std::uint64_t schedules =
         options_.runs.value_or(options_.common.time_limit ? most_runs : usual_schedules_per_file);
     const std::uint64_t turns = (schedules + schedules_per_trial - 1) / schedules_per_trial;
@@ -130,6 +132,7 @@ class FuzzRun {
   }
 
   const FuzzOptions& options_;
+  const report::Paths inputs_ = scenario::input_files(options_.request.files);
   report::Budget budget_;
   fuzz::Campaign campaign_;
   report::Report report_{.program = "pool-check"};

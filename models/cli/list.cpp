@@ -29,6 +29,7 @@ void print_vocabulary() {
 }
 
 report::Status list_scenarios(const std::vector<std::string>& arguments) {
+  report::require_distinct(scenario::input_files(arguments), {});
   const scenario::Selection selection = scenario::load_all(arguments);
   std::vector<report::Row> rows;
   for (const scenario::ScenarioFile& file : selection.files) {

@@ -16,6 +16,7 @@ struct MergeOptions {
 
 report::Status merge_reports(const MergeOptions& options) {
   constexpr std::size_t largest_report_bytes = std::size_t{1} << 30U;
+  report::require_harmless(options.outputs, {options.files.begin(), options.files.end()});
   std::vector<report::ShardReport> parts;
   for (const std::string& file : options.files) {
     const std::string text = scenario::read_file(file, largest_report_bytes);

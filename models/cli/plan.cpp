@@ -42,9 +42,9 @@ std::vector<Tuned> tune_all(const std::vector<std::string>& names,
   return variants;
 }
 
-Plan make_plan(const Request& request) {
+Plan make_plan(const Request& request, const report::Budget& budget) {
   const std::vector<Tuned> variants = tune_all(request.variants, request.without);
-  scenario::Selection selection = scenario::load_all(request.files);
+  scenario::Selection selection = scenario::load_all(request.files, budget);
   Plan plan{.errors = std::move(selection.errors)};
   for (const scenario::ScenarioFile& file : selection.files) {
     const std::vector<NamedVariant> listed = scenario::variants_of(file.scenario);

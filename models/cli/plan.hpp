@@ -43,6 +43,6 @@ struct Plan {
 
 /// A variant asked for by name runs on each file asked for by name, whatever the file's own list.
 /// Among a folder's files it runs on those that list it. Throws scenario::BadInput.
-Plan make_plan(const Request& request);
+Plan make_plan(const Request& request, const report::Budget& budget);
 
 }  // namespace poolproof::cli

@@ -28,6 +28,9 @@ report::TraceFile load_trace(const std::string& path) {
 }
 
 report::Status replay_trace(const ReplayOptions& options) {
+  report::Paths pages;
+  if (!options.html.empty()) pages.emplace_back(options.html);
+  report::require_distinct({options.file}, pages);
   const report::TraceFile file = load_trace(options.file);
   const auto [repeats, outcome] = rerun(file);
   if (report::interrupted()) return report::Status::undecided;

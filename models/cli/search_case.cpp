@@ -28,6 +28,7 @@ report::Result named_after(const Case& item, report::Result result) {
   result.subject = item.file.name;
   result.variant = item.variant.name;
   result.without = item.variant.without;
+  result.extra["clients"] = std::uint64_t{item.file.scenario.threads.size()};
   return result;
 }
 

@@ -49,7 +49,8 @@ report::Result share_covered(const fuzz::Tally& tally, std::uint64_t scenarios,
 }
 
 report::Status run_sweep(const SweepOptions& options) {
-  report::prepare(options.common.outputs);
+  const report::Paths inputs = scenario::input_files({});
+  report::prepare(options.common.outputs, inputs);
   const report::Budget budget(options.common.time_limit);
   const std::vector<NamedVariant> variants = variants_asked(options);
   const fuzz::Sweep sweep(options.steps);
@@ -64,6 +65,7 @@ report::Status run_sweep(const SweepOptions& options) {
   for (const NamedVariant& variant : variants) {
     plan += report::variant_label(variant.name, campaign.tally_of(subject, variant).without);
   }
+  report::require_harmless(options.common.outputs, inputs, campaign.possible_files());
   const std::uint64_t scenarios = (sweep.size() + shard.count - shard.index) / shard.count;
   campaign.run(scenarios, [&](std::uint64_t number) {
     return fuzz::Trial{subject, sweep.at(number * shard.count + shard.index - 1), variants, effort};

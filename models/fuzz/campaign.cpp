@@ -19,6 +19,7 @@ namespace {
 
 constexpr std::uint64_t trials_per_process_and_round = 16;
 constexpr double patience_seconds = 20;
+constexpr std::string_view trouble_label = "inconclusive";
 
 std::string packed(const Witness& witness) {
   return report::to_json(
@@ -40,6 +41,20 @@ Tally& Campaign::tally_of(const std::string& subject, const NamedVariant& varian
     if (tally.subject == subject && tally.variant.name == variant.name) return tally;
   }
   return tallies_.emplace_back(Tally{subject, variant, options_.without});
+}
+
+report::Paths Campaign::possible_files() const {
+  report::Paths paths;
+  for (const Tally& tally : tallies_) {
+    paths.push_back(scenario_path(tally, trouble_label, options_.folder));
+    for (const std::string_view property : report::trace_properties()) {
+      const std::filesystem::path saved = scenario_path(tally, property, options_.folder);
+      paths.push_back(saved);
+      paths.push_back(report::trace_path(options_.folder, saved.stem().string(), tally.variant.name,
+                                         tally.without, property));
+    }
+  }
+  return paths;
 }
 
 void Campaign::run(std::uint64_t count, const Source& source) {
@@ -131,8 +146,10 @@ void Campaign::record(const Trial& trial, const NamedVariant& variant, const rep
     if (!tally.wants(witness)) continue;
     auto finding = std::ranges::find(tally.findings, witness.trace.property, &Finding::property);
     if (finding == tally.findings.end()) {
+      const std::string& property = witness.trace.property;
       finding = tally.findings.insert(
-          finding, {.known = known_.includes(witness.scenario, variant, witness.trace.property),
+          finding, {.known = trial.file.empty() ? known_.includes(variant, property)
+                                                : expects(trial.scenario, variant, property),
                     .trial = trials_run_,
                     .cpu_seconds = cpu_seconds_});
     }
@@ -147,7 +164,7 @@ void Campaign::record_trouble(const Trial& trial, const NamedVariant& variant,
   tally.trouble = what;
   if (!trial.file.empty()) return;
   try {
-    const auto path = save_scenario(trial.scenario, tally, "inconclusive", options_.folder);
+    const auto path = save_scenario(trial.scenario, tally, trouble_label, options_.folder);
     tally.trouble += ": " + scenario::printable(path.string());
   } catch (const scenario::BadInput& error) {
     add_error(error.what());

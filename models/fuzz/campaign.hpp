@@ -22,7 +22,7 @@ struct Trial {
   scenario::Scenario scenario;
   std::vector<NamedVariant> variants;  ///< Those that cannot play the scenario are passed over.
   Effort effort;
-  std::string file;  ///< Where the scenario is from, for a message on its setup.
+  std::string file;  ///< Where the scenario is from, or nothing if it was invented.
 };
 
 struct CampaignOptions {
@@ -42,6 +42,9 @@ class Campaign {
 
   /// Made on first use. A tally that no trial reaches is reported too.
   Tally& tally_of(const std::string& subject, const NamedVariant& variant);
+
+  /// All that it could save for its tallies.
+  [[nodiscard]] report::Paths possible_files() const;
 
   /// Runs trials 0 to `count` - 1, or until the budget is spent.
   void run(std::uint64_t count, const Source& source);

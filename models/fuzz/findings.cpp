@@ -58,12 +58,17 @@ bool Tally::wants(const Witness& witness) const {
   });
 }
 
-std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
-                                    std::string_view label, const std::filesystem::path& folder) {
+std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
+                                    const std::filesystem::path& folder) {
   std::string stem = fmt::format("{}-{}", tally.subject, tally.variant.name);
   for (const std::string& repair : tally.without) stem += "-without-" + repair;
   std::ranges::replace(stem, '/', '_');  // Files that share a stem are named by their paths.
-  std::filesystem::path path = folder / fmt::format("{}-{}.toml", stem, label);
+  return folder / fmt::format("{}-{}.toml", stem, label);
+}
+
+std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
+                                    std::string_view label, const std::filesystem::path& folder) {
+  std::filesystem::path path = scenario_path(tally, label, folder);
   report::write_file(path, scenario::to_toml(scenario));
   return path;
 }

@@ -43,7 +43,11 @@ struct Tally {
   [[nodiscard]] bool wants(const Witness& witness) const;
 };
 
-/// Writes FOLDER/SUBJECT-VARIANT-LABEL.toml. Throws scenario::BadInput, as does the next.
+/// FOLDER/SUBJECT-VARIANT-LABEL.toml
+std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
+                                    const std::filesystem::path& folder);
+
+/// Writes that file. Throws scenario::BadInput, as does the next.
 std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
                                     std::string_view label, const std::filesystem::path& folder);
 

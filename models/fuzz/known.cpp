@@ -17,12 +17,14 @@ KnownFindings::KnownFindings() {
   }
 }
 
-bool KnownFindings::includes(const scenario::Scenario& scenario, const NamedVariant& variant,
-                             const std::string& property) const {
-  const std::string name(variant.name);
-  const auto own = scenario.expect.find(name);
-  if (own != scenario.expect.end() && own->second.contains(property)) return true;
-  return !variant.hardened && catalogue_.contains({name, property});
+bool KnownFindings::includes(const NamedVariant& variant, const std::string& property) const {
+  return !variant.hardened && catalogue_.contains({std::string(variant.name), property});
+}
+
+bool expects(const scenario::Scenario& scenario, const NamedVariant& variant,
+             const std::string& property) {
+  const auto own = scenario.expect.find(std::string(variant.name));
+  return own != scenario.expect.end() && own->second.contains(property);
 }
 
 }  // namespace poolproof::fuzz

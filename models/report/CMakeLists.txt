@@ -1,8 +1,8 @@
 # The commit has a source file of its own, so that a new commit recompiles nothing else.
 set(stamp ${CMAKE_CURRENT_BINARY_DIR}/build.cpp)
 add_custom_target(poolproof_stamp BYPRODUCTS ${stamp} VERBATIM
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DOUTPUT=${stamp}
-    -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DBINARY=${CMAKE_BINARY_DIR}
+    -DOUTPUT=${stamp} -DVERSION=${PROJECT_VERSION} "-DCOMPILER=${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}"
     -P ${CMAKE_CURRENT_SOURCE_DIR}/stamp.cmake)
 set_source_files_properties(${stamp} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -13,7 +13,7 @@ endforeach()
 configure_file(page/parts.hpp.in include/report/page_parts.hpp @ONLY)
 
 add_library(poolproof_report STATIC ${stamp}
-  expectation.cpp json.cpp junit.cpp output.cpp page.cpp
+  expectation.cpp json.cpp junit.cpp output.cpp page.cpp paths.cpp
   result.cpp shards.cpp summary.cpp trace_file.cpp)
 add_dependencies(poolproof_report poolproof_stamp)
 # Of the checker it needs only the plain data in two headers.

@@ -1,5 +1,7 @@
 #include "report/budget.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <atomic>
 #include <csignal>
@@ -9,12 +11,19 @@ namespace {
 
 std::atomic<bool> interrupt_seen{false};
 
+/// Longer than any job's usual grace.
+constexpr unsigned seconds_after_sigterm = 30;
+
+void on_interrupt(int signal) {
+  interrupt_seen = true;
+  if (signal != SIGTERM) return;
+  if (const unsigned earlier = alarm(seconds_after_sigterm); earlier > 0) alarm(earlier);
+}
+
 }  // namespace
 
 void catch_interrupts() {
-  for (const int signal : {SIGINT, SIGTERM}) {
-    std::signal(signal, [](int) { interrupt_seen = true; });
-  }
+  for (const int signal : {SIGINT, SIGTERM}) std::signal(signal, on_interrupt);
 }
 
 bool interrupted() { return interrupt_seen; }

@@ -8,6 +8,7 @@
 namespace poolproof::report {
 
 /// From now on SIGINT and SIGTERM only ask the run to stop, so that it can still write its report.
+/// One that is stuck, as on a standard output that nobody reads, dies 30 seconds after SIGTERM.
 void catch_interrupts();
 bool interrupted();
 

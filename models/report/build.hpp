@@ -17,4 +17,8 @@ struct Build {
 
 Build this_build();
 
+/// Where it was compiled. A compiler cache may have made its files' paths relative to the second.
+const char* source_folder();
+const char* build_folder();
+
 }  // namespace poolproof::report

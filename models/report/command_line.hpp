@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <charconv>
 #include <cmath>
+#include <csignal>
 #include <cstdint>
 #include <functional>
 #include <iostream>
@@ -81,7 +82,7 @@ inline Action add_subcommands(CLI::App& app, std::span<const Subcommand> subcomm
 }
 
 /// A program's main(): adds --version, reads the arguments, catches Ctrl-C and runs the action.
-/// Bad input gives exit status 2, and any other exception 3.
+/// Bad input and a failed write give exit status 2, and any other exception 3.
 inline int run_program(CLI::App& app, std::vector<std::string> arguments, const Action& action) {
   const Build build = this_build();
   app.set_version_flag("--version",
@@ -90,20 +91,24 @@ inline int run_program(CLI::App& app, std::vector<std::string> arguments, const 
     std::cerr << app.get_name() << ": " << scenario::printable(message) << '\n';
     return static_cast<int>(status);
   };
+  std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as any other does.
+  int status = 0;
   try {
     std::ranges::reverse(arguments);  // CLI11 takes them from the back.
     app.parse(arguments);
     catch_interrupts();
-    return static_cast<int>(action());
+    status = static_cast<int>(action());
   } catch (const CLI::Success& request) {
-    return app.exit(request);
+    status = app.exit(request);
   } catch (const CLI::ParseError& error) {
-    return complain(std::string(error.what()) + "; see --help", Status::bad_input);
+    status = complain(std::string(error.what()) + "; see --help", Status::bad_input);
   } catch (const scenario::BadInput& error) {
-    return complain(error.what(), Status::bad_input);
+    status = complain(error.what(), Status::bad_input);
   } catch (const std::exception& error) {
-    return complain(error.what(), Status::undecided);
+    status = complain(error.what(), Status::undecided);
   }
+  if (standard_output_is_whole()) return status;
+  return complain("cannot write to the standard output", Status::bad_input);
 }
 
 }  // namespace poolproof::report

@@ -22,7 +22,6 @@ constexpr std::size_t margin = 7;  ///< For a step's number and the mark of a pr
 constexpr std::size_t lane_gap = 2;
 constexpr std::size_t narrowest_lane = 8;
 constexpr std::size_t widest_text = 200;
-constexpr std::size_t most_lanes = 64;  ///< More than the checker has threads.
 
 std::string cell_text(std::string_view text) {
   return std::string(scenario::clip(printable(text), widest_text));
@@ -76,13 +75,17 @@ class Lanes {
 
   [[nodiscard]] std::string row(const Event& event, std::size_t number, char mark) const {
     std::string line = fmt::format("{:>5}{}", number, mark);
+    const std::size_t own = index_of(event);
+    std::size_t column = line.size();
     for (std::size_t i = 0; i < lanes_.size(); ++i) {
-      const bool own = i == index_of(event);
-      if (!own && display_width(line) >= lanes_[i].start) continue;
-      pad(line, lanes_[i].start);
-      line += own ? cell_text(event.text) : ":";
+      const std::size_t start = lanes_[i].start;
+      if (i != own && column >= start) continue;
+      const std::string cell = i == own ? cell_text(event.text) : ":";
+      line.append(start - std::min(start, column), ' ');
+      line += cell;
+      column = std::max(start, column) + display_width(cell);
     }
-    if (!event.file.empty()) pad(line, end_);
+    if (!event.file.empty()) line.append(end_ - std::min(end_, column), ' ');
     return line + cell_text(place_of(event)) + '\n';
   }
 
@@ -96,7 +99,7 @@ class Lanes {
   [[nodiscard]] std::size_t index_of(const Event& event) const {
     const std::size_t index =
         std::ranges::find(lanes_, event.thread, &Lane::thread) - lanes_.begin();
-    return std::min(index, most_lanes - 1);
+    return std::min(index, most_trace_threads - 1);
   }
 
   void arrange(std::size_t widest) {

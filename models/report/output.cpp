@@ -5,12 +5,16 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <fstream>
+#include <chrono>
+#include <cstdio>
 #include <iostream>
 #include <system_error>
+#include <thread>
 #include <utility>
 
 #include "report/formats.hpp"
+#include "scenario/descriptor.hpp"
+#include "scenario/files.hpp"
 #include "scenario/text.hpp"
 
 namespace poolproof::report {
@@ -31,25 +35,76 @@ void deliver(const std::string& name, std::string (*render)(const Report&), cons
   }
 }
 
+Paths files_of(const Outputs& outputs) {
+  Paths files;
+  for (const std::string& name : {outputs.json, outputs.junit, outputs.markdown}) {
+    if (!name.empty() && name != standard_output) files.emplace_back(name);
+  }
+  return files;
+}
+
+[[noreturn]] void refuse_write(const std::filesystem::path& path, std::string_view cause) {
+  throw scenario::BadInput(
+      fmt::format("cannot write {}: {}", scenario::printable(path.string()), cause));
+}
+
+void write_all(scenario::Descriptor& file, const std::filesystem::path& path,
+               std::string_view bytes, scenario::Patience& patience) {
+  while (!bytes.empty()) {
+    const ssize_t size = write(file.number(), bytes.data(), bytes.size());
+    if (size >= 0) {
+      bytes.remove_prefix(size);
+    } else if (errno != EAGAIN) {
+      refuse_write(path, std::generic_category().message(errno));
+    } else if (!file.is_ready(POLLOUT) && patience.has_run_out()) {
+      refuse_write(path, "it was not read before an interrupt");
+    }
+  }
+  if (!file.close()) refuse_write(path, std::generic_category().message(errno));
+}
+
 }  // namespace
 
 void write_file(const std::filesystem::path& path, std::string_view bytes) {
   std::error_code ignored;  // Opening the file will give the cause.
   std::filesystem::create_directories(path.parent_path(), ignored);
-  std::ofstream out(path, std::ios::binary);
-  if (!(out << bytes << std::flush)) {
-    throw scenario::BadInput(fmt::format("cannot write {}: {}", scenario::printable(path.string()),
-                                         std::generic_category().message(errno)));
+  scenario::Patience patience{Budget()};
+  while (!patience.has_run_out_alone()) {
+    scenario::Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
+    if (file.is_open()) return write_all(file, path, bytes, patience);
+    const std::error_code cause(errno, std::generic_category());
+    const bool awaits_reader =
+        cause == std::errc::no_such_device_or_address && std::filesystem::is_fifo(path, ignored);
+    if (!awaits_reader) refuse_write(path, cause.message());
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
   }
+  refuse_write(path, "nothing reads this pipe");
 }
 
-void prepare(const Outputs& outputs) {
-  for (const std::string& name : {outputs.json, outputs.junit, outputs.markdown}) {
+bool standard_output_is_whole() {
+  std::cout.flush();
+  return !std::cout.fail() && std::fflush(stdout) == 0 && std::ferror(stdout) == 0;
+}
+
+void require_harmless(const Outputs& outputs, const Paths& inputs, const Paths& saved) {
+  Paths files = files_of(outputs);
+  for (const std::filesystem::path& file : files) {
     // `pool-check --json mine.toml` is an easy slip, and would cost the user a scenario.
-    if (name.ends_with(".toml")) {
-      throw scenario::BadInput("a report cannot go to the scenario file " + scenario::quote(name));
+    if (scenario::has_scenario_extension(file)) {
+      throw scenario::BadInput("a report cannot go to the scenario file " +
+                               scenario::quote(file.string()));
     }
-    if (!name.empty() && name != standard_output) write_file(name, "");
+  }
+  files.insert(files.end(), saved.begin(), saved.end());
+  require_distinct(inputs, files);
+}
+
+void prepare(const Outputs& outputs, const Paths& inputs, const Paths& saved) {
+  require_harmless(outputs, inputs, saved);
+  for (const std::filesystem::path& file : files_of(outputs)) {
+    std::error_code ignored;
+    // A pipe's reader would take this for the whole report.
+    if (!std::filesystem::is_fifo(file, ignored)) write_file(file, "");
   }
 }
 

@@ -7,6 +7,7 @@
 #include <string>
 #include <string_view>
 
+#include "report/paths.hpp"
 #include "report/result.hpp"
 
 namespace poolproof::report {
@@ -18,9 +19,13 @@ struct Outputs {
   std::string markdown;
 };
 
-/// Empties the files before a run, so that a bad path is refused at once and an earlier report is
-/// never taken for this run's. Throws scenario::BadInput, as do the next two.
-void prepare(const Outputs& outputs);
+/// Refuses reports that would overwrite a scenario, one of the `inputs`, each other, or one of the
+/// files that the run may have `saved`. Throws scenario::BadInput, as do the next three.
+void require_harmless(const Outputs& outputs, const Paths& inputs, const Paths& saved = {});
+
+/// The same, and then empties the reports, so that a bad path is refused at once and an earlier
+/// report is never taken for this run's.
+void prepare(const Outputs& outputs, const Paths& inputs = {}, const Paths& saved = {});
 
 /// Writes the files, prints `preface` and the summary, and returns the exit status. The summary
 /// moves to the error stream if one of the files is the standard output.
@@ -28,6 +33,9 @@ Status publish(const Report& report, const Outputs& outputs, std::string_view pr
 
 /// Makes the folders on the way.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+/// Flushes it, and says whether all that was ever printed there has been written.
+bool standard_output_is_whole();
 
 /// The width of a trace in a file, and on a standard output that is not a terminal.
 inline constexpr std::size_t page_width = 110;

@@ -94,6 +94,35 @@ std::vector<Row> grid_of(const Report& report) {
   return rows;
 }
 
+/// For each variant, how many scenarios were searched, and what those that hold were like. Only
+/// an exhaustive search's results say how many clients they had.
+std::vector<Row> reach_of(const Report& report) {
+  std::vector<Row> rows{{"variant", "scenarios", "hold", "with no bound", "racing clients",
+                         "one client", "no client"}};
+  bool several = false;
+  for (const std::string& variant : columns_of(report)) {
+    std::size_t scenarios = 0;
+    std::size_t unbounded = 0;
+    std::array<std::size_t, 3> by_clients{};
+    for (const Result& result : report.results) {
+      const auto field = result.extra.find("clients");
+      if (result.variant != variant || field == result.extra.end()) continue;
+      ++scenarios;
+      const auto* const clients = std::get_if<std::uint64_t>(&field->second);
+      if (result.verdict != Verdict::holds || clients == nullptr) continue;
+      ++by_clients.at(std::min<std::uint64_t>(*clients, 2));
+      unbounded += result.bound ? 0 : 1;
+    }
+    const auto [none, one, racing] = by_clients;
+    Row& row = rows.emplace_back(Row{variant});
+    for (const std::size_t count : {scenarios, none + one + racing, unbounded, racing, one, none}) {
+      row.push_back(std::to_string(count));
+    }
+    several = several || scenarios > 1;
+  }
+  return several ? rows : std::vector<Row>();
+}
+
 struct Section {
   std::string_view title;
   std::vector<Row> rows;
@@ -160,6 +189,9 @@ std::string to_text(const Report& report) {
     for (Row& row : section.rows) row[0].insert(0, "  ");
     out += fmt::format("{}:\n{}\n", section.title, text_table(section.rows));
   }
+  if (const std::vector<Row> reach = reach_of(report); !reach.empty()) {
+    out += text_table(reach) + '\n';
+  }
   return out + totals_of(report) + '\n';
 }
 
@@ -167,6 +199,9 @@ std::string to_markdown(const Report& report) {
   std::string out =
       fmt::format("## {}\n\n{}\n", markdown_text(report.program), markdown_text(totals_of(report)));
   if (!report.results.empty()) out += '\n' + markdown_table(grid_of(report));
+  if (const std::vector<Row> reach = reach_of(report); !reach.empty()) {
+    out += '\n' + markdown_table(reach);
+  }
   for (const Section& section : sections_of(report)) {
     out += fmt::format("\n### {}\n\n", section.title);
     for (const Row& row : section.rows) {

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <fstream>
+#include <set>
 
 #include "report/json_reading.hpp"
 #include "report/output.hpp"
 #include "report/result.hpp"
 #include "report/table.hpp"
+#include "scenario/property.hpp"
 
 namespace poolproof::report {
 namespace {
@@ -44,8 +46,13 @@ TraceFile to_trace_file(const json::Input& root) {
   for (const json::Input& choice : json::list(root.at("choices"))) {
     file.trace.choices.push_back(json::integer<std::int32_t>(choice));
   }
+  std::set<std::string> threads;
   for (const json::Input& event : json::list(root.at("events"))) {
-    file.trace.events.push_back(to_event(event));
+    threads.insert(file.trace.events.emplace_back(to_event(event)).thread);
+    if (threads.size() > most_trace_threads) {
+      throw scenario::BadInput(
+          fmt::format("it has more than the limit of {} threads", most_trace_threads));
+    }
   }
   root.at("name").get_to(file.name);
   root.at("scenario").get_to(file.scenario);
@@ -59,10 +66,20 @@ TraceFile to_trace_file(const json::Input& root) {
   return file;
 }
 
+std::filesystem::path source_of(const checker::Event& event) {
+  return (std::filesystem::path(build_folder()) / event.file).lexically_normal();
+}
+
+/// From the project's folder, or the bare name of a file outside it.
+std::string portable_path(const std::filesystem::path& source) {
+  const std::filesystem::path inside = source.lexically_relative(source_folder());
+  return inside.empty() || *inside.begin() == ".." ? source.filename() : inside;
+}
+
 /// Adds the event's line of code and its neighbours, if the code is at hand.
 void add_source(const checker::Event& event, std::map<std::string, std::string>& sources) {
   constexpr int neighbours = 2;
-  std::ifstream in(event.file);
+  std::ifstream in(source_of(event));
   checker::Event at{.file = event.file, .line = 1};
   for (std::string text; at.line <= event.line + neighbours && std::getline(in, text); ++at.line) {
     if (at.line >= event.line - neighbours) sources.emplace(place_of(at), text);
@@ -119,12 +136,28 @@ std::string to_json(const TraceFile& file) {
 
 TraceFile parse_trace(std::string_view text) { return json::parse(text, "trace", to_trace_file); }
 
+std::filesystem::path trace_path(const std::filesystem::path& folder, std::string_view name,
+                                 std::string_view variant, const std::vector<std::string>& without,
+                                 std::string_view property) {
+  std::string label(variant);
+  for (const std::string& repair : without) label += "-without-" + repair;
+  return folder / fmt::format("{}.{}.{}.trace.json", file_stem(name), label, property);
+}
+
+std::vector<std::string_view> trace_properties() {
+  std::set<std::string_view> properties{"exception", "crash"};
+  properties.insert(scenario::property::all.begin(), scenario::property::all.end());
+  return {properties.begin(), properties.end()};
+}
+
 std::filesystem::path save_trace(TraceFile file, const std::filesystem::path& folder) {
-  for (const checker::Event& event : file.trace.events) add_source(event, file.sources);
-  std::string variant = file.variant;
-  for (const std::string& repair : file.without) variant += "-without-" + repair;
-  std::filesystem::path path = folder / fmt::format("{}.{}.{}.trace.json", file_stem(file.name),
-                                                    variant, file.trace.property);
+  for (checker::Event& event : file.trace.events) {
+    if (event.file.empty()) continue;
+    add_source(event, file.sources);
+    event.file = portable_path(source_of(event));
+  }
+  std::filesystem::path path =
+      trace_path(folder, file.name, file.variant, file.without, file.trace.property);
   write_file(path, to_json(file));
   return path;
 }

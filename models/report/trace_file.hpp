@@ -33,9 +33,21 @@ std::string to_json(const TraceFile& file);
 /// Throws scenario::BadInput.
 TraceFile parse_trace(std::string_view text);
 
-/// Adds the source lines, writes FOLDER/NAME.VARIANT.PROPERTY.trace.json and returns that path.
-/// Throws scenario::BadInput if it cannot be written.
+/// The checker runs at most 32.
+inline constexpr std::size_t most_trace_threads = 64;
+
+/// Adds the source lines, makes each step's file relative to the project's folder, writes
+/// FOLDER/NAME.VARIANT.PROPERTY.trace.json and returns that path. Throws scenario::BadInput if it
+/// cannot be written.
 std::filesystem::path save_trace(TraceFile file, const std::filesystem::path& folder);
+
+/// Where save_trace() writes.
+std::filesystem::path trace_path(const std::filesystem::path& folder, std::string_view name,
+                                 std::string_view variant, const std::vector<std::string>& without,
+                                 std::string_view property);
+
+/// Every property that a trace can be of: the scenarios', and the checker's own.
+std::vector<std::string_view> trace_properties();
 
 /// "executor.hpp:120", or nothing.
 std::string place_of(const checker::Event& event);

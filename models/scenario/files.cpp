@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <fstream>
+#include <iterator>
 #include <map>
 #include <set>
 #include <system_error>
 
+#include "scenario/descriptor.hpp"
 #include "scenario/format.hpp"
 #include "scenario/validate.hpp"
 
@@ -28,7 +29,7 @@ std::vector<fs::path> scenarios_under(const fs::path& folder) {
     const fs::path& path = entry->path();
     if (path.filename().string().starts_with('.')) {
       entry.disable_recursion_pending();
-    } else if (folded(printable(path.extension().string())) == ".toml" && !entry->is_directory()) {
+    } else if (has_scenario_extension(path) && !entry->is_directory()) {
       paths.push_back(path);
     }
   }
@@ -67,29 +68,51 @@ fs::path catalog_folder() {
   return fs::weakly_canonical(prefix / "share/poolproof/catalog");
 }
 
-std::string read_file(const fs::path& path, std::size_t most_bytes) {
-  std::ifstream in(path, std::ios::binary);
-  std::string text;
-  std::array<char, 1U << 14U> block{};
-  while (in && text.size() <= most_bytes) {
-    text.append(block.data(), in.read(block.data(), block.size()).gcount());
-  }
-  if (text.size() > most_bytes) {
-    refuse_file(path,
-                fmt::format("the file is larger than the limit of {} KiB", most_bytes / 1024));
-  }
-  if (!in.eof()) refuse_file(path, std::generic_category().message(errno));
-  return text;
+bool has_scenario_extension(const fs::path& path) {
+  return folded(printable(path.extension().string())) == ".toml";
 }
 
-ScenarioFile load(const fs::path& path) {
-  std::string text = read_file(path, limit::file_bytes);
+std::string read_file(const fs::path& path, std::size_t most_bytes, const report::Budget& budget) {
+  const Descriptor file(path, O_RDONLY);
+  if (!file.is_open()) refuse_file(path, std::generic_category().message(errno));
+  Patience patience(budget);
+  std::string text;
+  std::array<char, 1U << 14U> block{};
+  while (text.size() <= most_bytes) {
+    // A pipe reads as empty both before its first writer and after its last. Only then is it ready.
+    const bool is_ready = file.is_ready(POLLIN);
+    const ssize_t size = read(file.number(), block.data(), block.size());
+    if (size == 0 && is_ready) return text;
+    if (size < 0 && errno != EAGAIN) refuse_file(path, std::generic_category().message(errno));
+    if (size > 0) text.append(block.data(), size);
+    if (size == 0 && patience.has_run_out_alone()) refuse_file(path, "nothing writes to this pipe");
+    if (patience.has_run_out()) {
+      refuse_file(path, fmt::format("its end had not come before {}", report::Budget::cause()));
+    }
+  }
+  refuse_file(path, fmt::format("the file is larger than the limit of {} KiB", most_bytes / 1024));
+}
+
+ScenarioFile load(const fs::path& path, const report::Budget& budget) {
+  std::string text = read_file(path, limit::file_bytes, budget);
   Scenario scenario = parse(text, path.string());
   return {printable(path.stem().string()), path, std::move(text), std::move(scenario)};
 }
 
-Selection load_all(const std::vector<std::string>& arguments) {
-  if (arguments.empty()) return load_all({catalog_folder().string()});
+std::vector<fs::path> input_files(const std::vector<std::string>& arguments) {
+  std::vector<fs::path> files;
+  std::vector<std::string> left_to_load_all;
+  const auto add = [&](const fs::path& argument) {
+    collecting(left_to_load_all,
+               [&] { std::ranges::copy(resolve(argument), std::back_inserter(files)); });
+  };
+  std::ranges::for_each(arguments, add);
+  add(catalog_folder());
+  return files;
+}
+
+Selection load_all(const std::vector<std::string>& arguments, const report::Budget& budget) {
+  if (arguments.empty()) return load_all({catalog_folder().string()}, budget);
   Selection selection;
   std::set<fs::path> seen;
   for (const std::string& argument : arguments) {
@@ -98,8 +121,10 @@ Selection load_all(const std::vector<std::string>& arguments) {
     for (const fs::path& path : paths) {
       collecting(selection.errors, [&] {
         if (!seen.insert(fs::absolute(path).lexically_normal()).second) return;
-        selection.files.push_back(load(path));
-        selection.files.back().in_folder = fs::is_directory(argument);
+        const bool in_folder = fs::is_directory(argument);
+        if (in_folder && fs::is_other(path)) refuse_file(path, "this is not a regular file");
+        selection.files.push_back(load(path, budget));
+        selection.files.back().in_folder = in_folder;
       });
     }
   }

@@ -3,6 +3,7 @@ include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 
 set(package ${CMAKE_INSTALL_LIBDIR}/cmake/poolproof)
+string(REGEX MATCH "^[0-9]+" fmt_major ${fmt_VERSION})
 configure_package_config_file(poolproof-checker.cmake.in poolproof-checker.cmake
   INSTALL_DESTINATION ${package} NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO
   PATH_VARS CMAKE_INSTALL_LIBDIR)

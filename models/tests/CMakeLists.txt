@@ -1,9 +1,10 @@
 poolproof_test(command_test
-  SOURCES command_test.cpp install_test.cpp jobs_test.cpp released_test.cpp report_test.cpp
-    scenario_test.cpp trace_test.cpp
+  SOURCES command_test.cpp files_test.cpp install_test.cpp jobs_test.cpp package_test.cpp
+    released_test.cpp report_test.cpp scenario_test.cpp trace_test.cpp
   LIBRARIES poolproof_report)
-target_compile_definitions(command_test PRIVATE POOLPROOF_SOURCE="${PROJECT_SOURCE_DIR}")
-add_dependencies(command_test pool-check)
+target_compile_definitions(command_test PRIVATE POOLPROOF_SOURCE="${PROJECT_SOURCE_DIR}"
+  POOLPROOF_INSTALLS=$<BOOL:${POOLPROOF_INSTALL}>)
+add_dependencies(command_test pool-check poolproof_black_box)
 
 # Needs clang, and `fuzzer-no-link` in POOLPROOF_SANITIZE.
 add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz_readers.cpp)

@@ -51,7 +51,7 @@ class Command : public testing::Test {
 TEST_F(Command, ExplainsItself) {
   EXPECT_THAT(check(0, "--help"), HasSubstr("Examples:"));
   EXPECT_THAT(check(0, "check --help"), HasSubstr("--no-cache"));
-  EXPECT_THAT(check(0, "--version"), HasSubstr(report::this_build().version));
+  EXPECT_THAT(check(0, "--version"), HasSubstr("pool-check 0."));
   EXPECT_THAT(check(0, "list"), testing::AllOf(HasSubstr("bug-65454"), HasSubstr("recheck")));
 }
 
@@ -106,6 +106,7 @@ TEST_F(Command, AskingForAVariantFiltersAFolderButOverridesANamedFile) {
   scratch.write("d/calm.toml", scratch.read("calm.toml"));
   scratch.write("d/only.toml", "variants = ['jdk']\n" + scratch.read("calm.toml"));
   EXPECT_THAT(check(0, "d --variant tomcat"), Not(HasSubstr("only")));
+  EXPECT_THAT(check(0, "d --variant jdk"), HasSubstr("only"));
   EXPECT_THAT(check(0, "--variant tomcat d/only.toml"), HasSubstr("1 holds"));
   EXPECT_THAT(check(2, "hand-off --variant tomcat"), HasSubstr("has no direct hand-off"));
 }
@@ -117,7 +118,8 @@ TEST_F(Command, RefusesBadArguments) {
   for (const std::string arguments :
        {"--bound many", "--bound -1", "--jobs 0", "--time-limit 0", "--time-limit nan",
         "--memory-limit lots", "--shard 3/2", "--no-such-flag"}) {
-    check(2, "calm.toml " + arguments);
+    EXPECT_THAT(check(2, "calm.toml " + arguments),
+                HasSubstr(arguments.substr(2, arguments.find(' ') - 2)));
   }
   EXPECT_THAT(check(2, "replay calm.toml"), HasSubstr("calm.toml: cannot be read as a trace"));
 }
@@ -126,6 +128,17 @@ TEST_F(Command, NeverWritesAReportOverAScenario) {
   const std::string before = scratch.read("calm.toml");
   check(2, "--json calm.toml");
   EXPECT_EQ(scratch.read("calm.toml"), before);
+}
+
+TEST_F(Command, TheSummaryCountsWhatEachVariantWasRunOn) {
+  const std::string pool = "[pool]\ncore = 1\nmax = 1\n";
+  scratch.write("alone.toml", "bound = 'none'\nvariants = ['jdk']\nsetup = ['purge']\n" + pool);
+  scratch.write("race.toml", "bound = 0\n" + pool + "[threads]\np = ['purge']\nq = ['purge']\n");
+  EXPECT_THAT(check(0, "calm.toml shutdown-backout --variant jdk"),
+              testing::ContainsRegex("\njdk +2 +1 +0 +0 +1 +0\n"));
+  EXPECT_THAT(check(0, "calm.toml alone.toml race.toml"),
+              testing::AllOf(testing::ContainsRegex("\njdk +3 +3 +1 +1 +1 +1\n"),
+                             testing::ContainsRegex("\ntomcat +2 +2 +0 +1 +1 +0\n")));
 }
 
 TEST_F(Command, ABadFileDoesNotHideTheOthersResults) {

@@ -72,6 +72,18 @@ TEST(Jobs, AnInterruptOfTheParentReachesTheChild) {
               testing::ExitedWithCode(0), "stopped;! was not started before an interrupt;");
 }
 
+[[noreturn]] void exit_with_seconds_left_after(int signal) {
+  catch_interrupts();
+  std::raise(signal);
+  _exit(static_cast<int>(alarm(0)));
+}
+
+TEST(Interrupts, OnlySigtermSetsADeadlineForARunThatIsStuck) {
+  const auto has_deadline = [](int status) { return WIFEXITED(status) && WEXITSTATUS(status) > 0; };
+  EXPECT_EXIT(exit_with_seconds_left_after(SIGTERM), has_deadline, "");
+  EXPECT_EXIT(exit_with_seconds_left_after(SIGINT), testing::ExitedWithCode(0), "");
+}
+
 TEST(Jobs, OneThatIgnoresAnInterruptIsKilled) {
   const auto run = [](std::size_t, WorkCounter&) -> std::string {
     kill(getppid(), SIGINT);

@@ -66,6 +66,9 @@ TEST(TraceFile, StandsAloneWithItsSourceLinesAndRepairs) {
   EXPECT_EQ(read.sources.at("code.hpp:2"), "    second();");
   EXPECT_EQ(read.sources.at("code.hpp:1"), "first");
   file.sources = read.sources;
+  for (checker::Event& event : file.trace.events) {
+    event.file = std::filesystem::path(event.file).filename();  // None is the project's.
+  }
   EXPECT_EQ(read, file);
 }
 
@@ -118,6 +121,15 @@ TEST_F(Page, StepsWithTheKeysAndTheSlider) {
       HasSubstr(">step客户worker 1source|step 2 of 5|worker 1: times out|step 5 of 5|queuelate|"
                 "7  if (size &lt; capacity) push(task);|\u2715 no-stranding|worker 1: locks|"
                 "main: makes the pool<"));
+}
+
+TEST_F(Page, ALongTraceHasRowsOnlyAroundTheCurrentStep) {
+  TraceFile file = tests::small_trace();
+  file.trace.events.resize(20'000, {"worker 1", "spins"});
+  EXPECT_THAT(in_browser(file, R"(press("End"); say("position");
+    said.push(document.querySelectorAll(".step").length);
+    said.push(document.querySelector(".violation[aria-current] .number").textContent))"),
+              HasSubstr(">step 20000 of 20000|1000|20000<"));
 }
 
 TEST_F(Page, KeepsUsersNamesAsText) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include <poolproof/checker/search.hpp>
 
@@ -23,6 +24,10 @@ std::vector<std::string> default_scenarios() {
 
 double percent(std::size_t part, std::size_t whole) {
   return 100.0 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string rounded_down(double share) {
+  return fmt::format("{:.1f}%", std::floor(share * 10) / 10);
 }
 
 /// Follows every scenario that the variant can play, up to the first mismatch.
@@ -73,15 +78,18 @@ std::string unexercised_steps(const Subject& subject, const Table& table, const 
 
 report::Status run_conform(const Request& request, const ConformOptions& options) {
   const std::vector<Subject> subjects = subjects_of(request);
-  const scenario::Selection selection =
-      scenario::load_all(options.scenarios.empty() ? default_scenarios() : options.scenarios);
   const report::Budget budget(request.time_limit);
-  report::prepare(request.outputs);
+  const std::vector<std::string> arguments =
+      options.scenarios.empty() ? default_scenarios() : options.scenarios;
+  report::prepare(request.outputs, scenario::input_files(arguments));
+  const scenario::Selection selection = scenario::load_all(arguments, budget);
 
   report::Report report{.program = "pool-prove", .subject = "property", .errors = selection.errors};
   std::vector<report::Row> rows{
       {"variant", "executions", "distinct", "steps", "exercised", "for certain"}};
   std::string preface;
+  double least_exercised = 100;
+  double least_certain = 100;
   for (const Subject& subject : subjects) {
     const double began = budget.seconds_used();
     const Table table(subject.variant);
@@ -92,6 +100,8 @@ report::Status run_conform(const Request& request, const ConformOptions& options
     const std::size_t steps = table.steps.size();
     const std::size_t exercised = conformance.coverage().possible.count();
     const std::size_t certain = conformance.coverage().certain.count();
+    least_exercised = std::min(least_exercised, percent(exercised, steps));
+    least_certain = std::min(least_certain, percent(certain, steps));
     result.executions = conformance.executions();
     result.seconds = budget.seconds_used() - began;
     result.extra = {{"distinct", conformance.distinct_executions()},
@@ -119,7 +129,13 @@ report::Status run_conform(const Request& request, const ConformOptions& options
   if (report.results.empty() && report.errors.empty()) {
     throw scenario::BadInput("there is no execution to follow on the chosen variants");
   }
-  return report::publish(report, request.outputs, preface + report::text_table(rows) + '\n');
+  preface += report::text_table(rows) + '\n';
+  if (!report.results.empty()) {
+    preface += fmt::format(
+        "In each variant at least {} of the steps were exercised, and {} for certain.\n\n",
+        rounded_down(least_exercised), rounded_down(least_certain));
+  }
+  return report::publish(report, request.outputs, preface);
 }
 
 }  // namespace poolproof::proofs

@@ -9,6 +9,7 @@
 #include "cli/commands.hpp"
 #include "prover/expected.hpp"
 #include "report/table.hpp"
+#include "scenario/property.hpp"
 #include "scenario/text.hpp"
 
 namespace poolproof::proofs {
@@ -56,23 +57,51 @@ report::Result result_of(const Subject& subject, const Table& table, const Judge
   return result;
 }
 
+/// The files that --emit writes for one variant.
+class Emitted {
+ public:
+  Emitted(const std::filesystem::path& folder, const Subject& subject)
+      : stem_(folder / subject.base.name) {
+    for (const std::string& repair : subject.without) stem_ += "-without-" + repair;
+  }
+
+  [[nodiscard]] std::string proof() const { return stem_ + ".smt2"; }
+  [[nodiscard]] std::string vacuity() const { return stem_ + ".vacuity.smt2"; }
+  [[nodiscard]] std::string counterexample(std::string_view property) const {
+    return fmt::format("{}.{}.txt", stem_, property);
+  }
+
+ private:
+  std::string stem_;
+};
+
+report::Paths possible_files(const std::string& folder, const std::vector<Subject>& subjects) {
+  report::Paths paths;
+  if (folder.empty()) return paths;
+  for (const Subject& subject : subjects) {
+    const Emitted files(folder, subject);
+    paths.insert(paths.end(), {files.proof(), files.vacuity()});
+    for (const std::string_view property : scenario::property::all) {
+      paths.emplace_back(files.counterexample(property));
+    }
+  }
+  return paths;
+}
+
 void emit(const std::filesystem::path& folder, const Subject& subject, const Table& table,
           const Proof& proof) {
-  std::string stem(subject.base.name);
-  for (const std::string& repair : subject.without) stem += "-without-" + repair;
+  const Emitted files(folder, subject);
   const std::vector<Theorem> proved = proof.proved();
   if (!proved.empty()) {
     const std::string title = "; poolproof, " + subject.label();
-    report::write_file(folder / (stem + ".smt2"),
-                       title + ": the theorems that are proved.\n" +
-                           proof_script(table, proof.lemmas, proved).text);
-    report::write_file(folder / (stem + ".vacuity.smt2"),
-                       title + ": no step and no theorem is empty.\n" +
-                           vacuity_script(table, proof.lemmas, proved).text);
+    report::write_file(files.proof(), title + ": the theorems that are proved.\n" +
+                                          proof_script(table, proof.lemmas, proved).text);
+    report::write_file(files.vacuity(), title + ": no step and no theorem is empty.\n" +
+                                            vacuity_script(table, proof.lemmas, proved).text);
   }
   for (const Judgement& judgement : proof.judgements) {
     if (!judgement.counterexample) continue;
-    report::write_file(folder / fmt::format("{}.{}.txt", stem, judgement.theorem.property),
+    report::write_file(files.counterexample(judgement.theorem.property),
                        to_text(table, *judgement.counterexample));
   }
 }
@@ -96,7 +125,7 @@ report::Status run_prove(const Request& request, const ProveOptions& options) {
   const report::Budget budget(request.time_limit);
   const std::string name(solver_names.at(scenario::pick("solver", options.solver, solver_names)));
   const Solver solver(name, budget);
-  report::prepare(request.outputs);
+  report::prepare(request.outputs, {}, possible_files(options.emit, subjects));
 
   report::Report report{.program = "pool-prove", .subject = "property"};
   try {

@@ -82,6 +82,34 @@ TEST_F(PoolProve, ConformanceFailsIfTooFewStepsAreExercised) {
   EXPECT_THAT(run(1, command + " --least-share 95"), HasSubstr("Not exercised in tomcat"));
 }
 
+TEST_F(PoolProve, ConformanceGivesTheShareThatIsCertain) {
+  const std::string out =
+      run(0, "pool-prove conform bug-65454 --variant tomcat --runs 20 --json r.json");
+  const report::Fields fields = report::parse_report(scratch.read("r.json")).results.at(0).extra;
+  const std::uint64_t permille = 1000 * std::get<std::uint64_t>(fields.at("certain")) /
+                                 std::get<std::uint64_t>(fields.at("steps"));
+  EXPECT_THAT(out, HasSubstr("and " + std::to_string(permille / 10) + '.' +
+                             std::to_string(permille % 10) + "% for certain."));
+}
+
+TEST_F(PoolProve, OverwritesNoInputAndNoOtherOutput) {
+  const std::string text = "[pool]\ncore = 1\nmax = 1\n";
+  scratch.write("mine", text);
+  for (const std::string arguments :
+       {"conform mine --json ./mine", "--json r --junit r", "--emit smt --json smt/jdk.smt2"}) {
+    EXPECT_THAT(run(2, "pool-prove " + arguments), HasSubstr("would overwrite"));
+  }
+  EXPECT_EQ(scratch.read("mine"), text);
+}
+
+TEST_F(PoolProve, AFailedWriteIsExitStatusTwo) {
+  for (const std::string arguments :
+       {"show", "--variant jdk-hardened", "conform bug-65454 --runs 2"}) {
+    EXPECT_THAT(run(2, "pool-prove " + arguments + " >/dev/full"),
+                HasSubstr("cannot write to the standard output"));
+  }
+}
+
 TEST_F(PoolProve, ShowsTheModel) {
   EXPECT_THAT(run(0, "pool-prove show --variant tomcat-hardened"),
               testing::AllOf(HasSubstr("execute.load: loads ctl"), HasSubstr("no-deficit: ")));

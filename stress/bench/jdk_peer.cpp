@@ -25,7 +25,8 @@ std::function<Samples(const Workload&)> start_jdk() {
                                  workload.workers, workload.tasks));
     std::istringstream words(java->read_line().value_or(""));
     Samples samples(std::istream_iterator<double>(words), {});
-    if (samples.empty()) throw scenario::BadInput("java gave no figure; the jdk peer needs JDK 17");
+    if (samples.empty())
+      throw scenario::BadInput("java gave no figure; the jdk peer needs JDK 17 or later");
     return samples;
   };
 }

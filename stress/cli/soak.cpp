@@ -4,6 +4,7 @@
 #include <random>
 
 #include "cli/commands.hpp"
+#include "scenario/files.hpp"
 
 namespace poolproof::stress {
 namespace {
@@ -16,7 +17,7 @@ report::Status run_soak(soak::Settings settings, const report::CommonOptions& co
     if (settings.files.empty()) seconds = usual_seconds;
     if (!settings.files.empty()) settings.rounds = usual_rounds_per_file;
   }
-  report::prepare(common.outputs);
+  report::prepare(common.outputs, scenario::input_files(settings.files));
   std::cerr << "Soaking with seed " << settings.seed << ".\n";
   const report::Report report = soak::run(settings, report::Budget(seconds));
   std::string details;

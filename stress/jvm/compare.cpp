@@ -28,16 +28,24 @@ using scenario::Scenario;
 // The budget is looked at between batches.
 constexpr int races_per_batch = 100;
 
+constexpr const char* generated = "generated";
+
+std::filesystem::path script_path(const Settings& settings, std::string name,
+                                  std::string_view variant) {
+  std::ranges::replace(name, '/', '_');  // Files that share a stem are named by their paths.
+  return settings.out / fmt::format("{}.{}.toml", name, variant);
+}
+
 class Comparer {
  public:
   Comparer(const Settings& settings, const report::Budget& budget)
       : settings_(settings), budget_(budget), upstream_(settings.tomcat_classpath) {}
 
   void add_scripts(const NamedVariant& named) {
-    add("generated", named, [&] {
-      Result result = step_through(
-          "generated", named, settings_.scripts,
-          [&](std::uint32_t number) { return script_for(named.variant, settings_.seed, number); });
+    add(generated, named, [&] {
+      Result result = step_through(generated, named, settings_.scripts, [&](std::uint32_t number) {
+        return script_for(named.variant, settings_.seed, number);
+      });
       result.extra["seed"] = std::uint64_t{settings_.seed};
       return result;
     });
@@ -49,9 +57,8 @@ class Comparer {
     if (const auto departure = upstream_lacks(named.variant, scenario)) {
       left_out_[*departure].insert(file.name);
     } else if (scenario.threads.empty()) {
-      const std::string stem = file.path.stem();
       add(file.name, named,
-          [&] { return step_through(stem, named, 1, [&](auto) { return scenario; }); });
+          [&] { return step_through(file.name, named, 1, [&](auto) { return scenario; }); });
     } else if (settings_.races > 0) {
       try {
         add(file.name, named, [&] { return race(scenario, named.variant); });
@@ -194,7 +201,7 @@ class Comparer {
                                     side_by_side(plan, comparison.upstream, comparison.ours));
     }
     if (!settings_.out.empty()) {
-      const auto path = settings_.out / fmt::format("{}.{}.toml", stem, named.name);
+      const auto path = script_path(settings_, stem, named.name);
       report::write_file(path, to_toml(script));
       result.traces = {path};
     }
@@ -222,6 +229,19 @@ class Comparer {
 };
 
 }  // namespace
+
+report::Paths possible_scripts(const Settings& settings,
+                               const std::vector<scenario::ScenarioFile>& files) {
+  report::Paths paths;
+  if (settings.out.empty()) return paths;
+  for (const std::string& variant : std::set(settings.variants.begin(), settings.variants.end())) {
+    if (settings.scripts > 0) paths.push_back(script_path(settings, generated, variant));
+    for (const scenario::ScenarioFile& file : files) {
+      if (file.scenario.threads.empty()) paths.push_back(script_path(settings, file.name, variant));
+    }
+  }
+  return paths;
+}
 
 Findings compare(const Settings& settings, const std::vector<scenario::ScenarioFile>& files,
                  const report::Budget& budget) {

@@ -8,6 +8,7 @@
 
 #include "jvm/upstream.hpp"
 #include "report/budget.hpp"
+#include "report/paths.hpp"
 #include "report/result.hpp"
 #include "scenario/files.hpp"
 
@@ -18,7 +19,7 @@ struct Settings {
   std::uint32_t scripts = 500;  ///< To generate for each variant.
   std::uint32_t seed = 0;
   int races = 100;  ///< For each scenario with threads, and each variant.
-  std::string tomcat_classpath = debian_tomcat;
+  std::string tomcat_classpath = installed_tomcat();
   std::filesystem::path out;  ///< Where a script that differs is saved, if anywhere.
 };
 
@@ -26,6 +27,10 @@ struct Findings {
   report::Report report;
   std::string text;  ///< Each difference, and the departures that were met.
 };
+
+/// All that compare() could save.
+report::Paths possible_scripts(const Settings& settings,
+                               const std::vector<scenario::ScenarioFile>& files);
 
 /// A scenario with threads is raced, and one with none is compared step by step.
 Findings compare(const Settings& settings, const std::vector<scenario::ScenarioFile>& files,

@@ -19,11 +19,10 @@ namespace {
 
 constexpr const char* no_jdk =
     "this needs a JDK's java and javac on the PATH; install the Debian package "
-    "openjdk-17-jdk-headless";
+    "default-jdk-headless";
 
 void require_tomcat(const std::string& classpath) {
-  std::istringstream entries(classpath);
-  for (std::string entry; std::getline(entries, entry, ':');) {
+  for (const std::string& entry : entries_of(classpath)) {
     if (std::filesystem::exists(entry)) continue;
     throw scenario::BadInput(entry + " is missing; install the Debian package libtomcat10-java");
   }
@@ -39,8 +38,8 @@ Child start_driver(const std::string& tomcat, const std::string& classes) {
                  no_jdk);
   if (!compiler.finish()) {
     throw scenario::BadInput(
-        "the driver does not compile; it needs JDK 17 and Tomcat 10.1, as in the Debian packages "
-        "openjdk-17-jdk-headless and libtomcat10-java");
+        "the driver does not compile; it needs JDK 17 and Tomcat 10.1 or later, as in the Debian "
+        "packages default-jdk-headless and libtomcat10-java");
   }
   return {{"java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xlog:disable",
            "--add-opens=java.base/java.util.concurrent=ALL-UNNAMED", "-cp", classes + ':' + tomcat,
@@ -49,6 +48,22 @@ Child start_driver(const std::string& tomcat, const std::string& classes) {
 }
 
 }  // namespace
+
+std::string installed_tomcat() {
+  const auto jar = [](int version, const char* part) {
+    return fmt::format("/usr/share/java/tomcat{}-{}.jar", version, part);
+  };
+  using std::filesystem::exists;
+  const int version = !exists(jar(10, "util")) && exists(jar(11, "util")) ? 11 : 10;
+  return jar(version, "util") + ':' + jar(version, "juli");
+}
+
+std::vector<std::string> entries_of(const std::string& classpath) {
+  std::istringstream stream(classpath);
+  std::vector<std::string> entries;
+  for (std::string entry; std::getline(stream, entry, ':');) entries.push_back(entry);
+  return entries;
+}
 
 std::optional<std::string_view> upstream_lacks(Variant variant,
                                                const scenario::Scenario& scenario) {
@@ -89,11 +104,6 @@ Upstream::ScratchFolder::~ScratchFolder() {
 Upstream::Upstream(const std::string& tomcat_classpath)
     : driver_(start_driver(tomcat_classpath, classes_.path)) {
   nlohmann::json::parse(next_answer()).get_to(versions_);
-  // Later pools start their threads without calling Thread.start, which the driver overrides.
-  if (std::stoi(versions_.at("jdk")) != 17) {
-    throw scenario::BadInput("this needs JDK 17, and the PATH has " + versions_.at("jdk") +
-                             "; install the Debian package openjdk-17-jdk-headless");
-  }
 }
 
 std::vector<std::string> Upstream::outcomes(const scenario::Scenario& scenario, Variant variant,

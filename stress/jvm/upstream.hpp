@@ -14,8 +14,10 @@
 
 namespace poolproof::jvm {
 
-inline constexpr const char* debian_tomcat =
-    "/usr/share/java/tomcat10-util.jar:/usr/share/java/tomcat10-juli.jar";
+/// The classpath of the system's Tomcat 10, or of 11 where only that is installed.
+std::string installed_tomcat();
+
+std::vector<std::string> entries_of(const std::string& classpath);
 
 /// Why upstream's counterpart of the variant cannot play the scenario. Nothing if it can.
 std::optional<std::string_view> upstream_lacks(Variant variant, const scenario::Scenario& scenario);

@@ -25,9 +25,10 @@ struct Case {
   NamedVariant variant;
 };
 
-std::vector<Case> cases_of(const Settings& settings, std::vector<std::string>& errors) {
+std::vector<Case> cases_of(const Settings& settings, const report::Budget& budget,
+                           std::vector<std::string>& errors) {
   scenario::Selection selection{.files = {{.name = "mix"}}};
-  if (!settings.files.empty()) selection = scenario::load_all(settings.files);
+  if (!settings.files.empty()) selection = scenario::load_all(settings.files, budget);
   errors = selection.errors;
   std::vector<std::string_view> asked;
   for (const std::string& name : settings.variants)
@@ -91,9 +92,9 @@ class Soak {
       result.details += fmt::format("{} on {}, seed {}: {} is violated.\n  {}\n",
                                     scenario::printable(item_.file.name), item_.variant.name,
                                     settings_.seed, property, message);
-      if (!known.includes(item_.file.scenario, item_.variant, property)) {
-        result.status = report::Status::unexpected;
-      }
+      const bool expected = plan_ ? fuzz::expects(item_.file.scenario, item_.variant, property)
+                                  : known.includes(item_.variant, property);
+      if (!expected) result.status = report::Status::unexpected;
     }
     return result;
   }
@@ -142,7 +143,7 @@ report::Result failure(const std::string& how, std::uint64_t seed) {
 
 report::Report run(const Settings& settings, const report::Budget& budget) {
   report::Report report{.program = "pool-stress", .extra = {{"seed", settings.seed}}};
-  const std::vector<Case> cases = cases_of(settings, report.errors);
+  const std::vector<Case> cases = cases_of(settings, budget, report.errors);
   const fuzz::KnownFindings known;
   const auto soak_one = [&](std::size_t index, report::WorkCounter& tasks) {
     std::optional<double> share = budget.seconds_left();

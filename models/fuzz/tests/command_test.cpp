@@ -75,7 +75,9 @@ TEST_F(Fuzz, ShrinksAKnownFindingToAFileThatChecksAndReplays) {
     [tasks]
     long = ["hold"]
     [threads]
-    idler = ["purge", "core-timeout off"])");
+    idler = ["purge", "core-timeout off"]
+    [expect]
+    tomcat = ["no-stranding"])");
   const report::Result stranded =
       finding(run(0, "fuzz padded.toml --variant tomcat --seed 1 --runs 50"), "no-stranding");
   const scenario::Scenario small = scenario::load(scratch.path(saved(stranded))).scenario;
@@ -86,6 +88,20 @@ TEST_F(Fuzz, ShrinksAKnownFindingToAFileThatChecksAndReplays) {
   EXPECT_EQ(run(0, "check " + saved(stranded)).results.at(0).verdict, Verdict::violated);
   EXPECT_THAT(scratch.run("pool-check replay " + stranded.traces.at(0)).out,
               HasSubstr("no-stranding"));
+}
+
+TEST_F(Fuzz, OnlyItsOwnExpectationExcusesAViolationInAFile) {
+  const std::string race = R"(pool = {core = 1, max = 1}
+    threads = {first = ["execute a"], second = ["execute b", "shutdown"]})";
+  const auto fuzz = [&](int status, const std::string& expect) {
+    scratch.write("mine.toml", race + '\n' + expect);
+    const auto report =
+        run(status, "fuzz mine.toml --variant jdk --seed 1 --no-shrink --runs 4000");
+    return finding(report, "no-lost-task").status;
+  };
+  EXPECT_EQ(fuzz(1, ""), report::Status::unexpected);
+  EXPECT_EQ(fuzz(1, "expect = {jdk = ['termination']}"), report::Status::unexpected);
+  EXPECT_EQ(fuzz(0, "expect = {jdk = ['termination', 'no-lost-task']}"), report::Status::expected);
 }
 
 TEST_F(Fuzz, ABadFileHidesNoOther) {

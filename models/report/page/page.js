@@ -11,6 +11,9 @@ const phaseTitles = {
 };
 
 let shown = []; // The indices of the events that have a row.
+let threads = [];
+const mostRows = 1000; // A longer trace has rows only around the current step.
+let first = 0; // Where in `shown` the rows start.
 let rows = [];
 let position = 0; // In `shown`.
 
@@ -35,7 +38,7 @@ function placeOf(event) {
   return event.file ? `${event.file.split("/").pop()}:${event.line}` : "";
 }
 
-function rowOf(at, threads) {
+function rowOf(at) {
   const index = shown[at];
   const event = events[index];
   const lane = threads.indexOf(event.thread);
@@ -58,26 +61,37 @@ function rowOf(at, threads) {
 function layOut() {
   const current = shown[position] ?? 0;
   shown = byId("all").checked ? [...events.keys()] : view.eventful;
-  const threads = [...new Set(shown.map((index) => events[index].thread))];
+  threads = [...new Set(shown.map((index) => events[index].thread))];
   byId("threads").replaceChildren(
     element("th", "number", "step"),
     ...threads.map((name, lane) => inLane(element("th", "lane", name), lane)),
     element("th", "place", "source"),
   );
-  rows = shown.map((_, at) => rowOf(at, threads));
-  byId("rows").replaceChildren();
-  let phase = "explored";
-  rows.forEach((row, at) => {
-    if (events[shown[at]].phase !== phase) {
-      phase = events[shown[at]].phase;
-      const title = element("td", "", phaseTitles[phase]);
-      title.colSpan = threads.length + 2;
-      byId("rows").append(element("tr", "phase", title));
-    }
-    byId("rows").append(row);
-  });
+  rows = [];
   byId("slider").max = shown.length - 1;
   go(shown.findIndex((index) => index >= current));
+}
+
+function makeRowsAround(middle) {
+  first = Math.max(0, Math.min(shown.length - mostRows, middle - mostRows / 2));
+  rows = shown.slice(first, first + mostRows).map((_, i) => rowOf(first + i));
+  const table = byId("rows");
+  const addTitle = (text) => {
+    const title = element("td", "", text);
+    title.colSpan = threads.length + 2;
+    table.append(element("tr", "phase", title));
+  };
+  table.replaceChildren();
+  if (first > 0) addTitle("The slider reaches the earlier steps");
+  let phase = "explored";
+  rows.forEach((row, i) => {
+    if (events[shown[first + i]].phase !== phase) {
+      phase = events[shown[first + i]].phase;
+      addTitle(phaseTitles[phase]);
+    }
+    table.append(row);
+  });
+  if (first + rows.length < shown.length) addTitle("The slider reaches the later steps");
 }
 
 function showState(event, previous) {
@@ -106,10 +120,11 @@ function showSource(event) {
 
 function go(at) {
   if (shown.length === 0) return;
-  rows[position]?.removeAttribute("aria-current");
+  rows[position - first]?.removeAttribute("aria-current");
   position = Math.max(0, Math.min(shown.length - 1, at));
-  rows[position].setAttribute("aria-current", "step");
-  rows[position].scrollIntoView({ block: "nearest" });
+  if (!rows[position - first]) makeRowsAround(position);
+  rows[position - first].setAttribute("aria-current", "step");
+  rows[position - first].scrollIntoView({ block: "nearest" });
 
   const index = shown[position];
   const event = events[index];

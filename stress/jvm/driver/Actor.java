@@ -49,10 +49,10 @@ class Actor extends TaskThread {
         return (Actor) Thread.currentThread();
     }
 
-    @Override
-    public synchronized void start() {
+    /** Starts a client. A pool starts its own workers. */
+    void launch() {
         stage.enter(this);
-        super.start();
+        start();
     }
 
     @Override
@@ -60,7 +60,7 @@ class Actor extends TaskThread {
         try {
             stage.jostle();
             super.run();
-        } catch (Planned | Player.TaskRejects expected) {
+        } catch (Planned | Player.TaskRejects | IllegalThreadStateException expected) {
             // The pool has dealt with it, on the way here.
         } finally {
             stage.onChange(); // Its last act may have woken a thread that was just seen at rest.

@@ -88,7 +88,7 @@ final class Driver {
         plan.setup.forEach(this::setUp);
         var start = new CountDownLatch(1);
         for (List<Plan.Step> steps : plan.threads) {
-            new Actor(stage, () -> runClient(start, steps)).start();
+            new Actor(stage, () -> runClient(start, steps)).launch();
         }
         stage.awaitRest();
         stage.beginRace();
@@ -120,7 +120,7 @@ final class Driver {
 
     /** Acts on a thread of its own, which may stay blocked. */
     private void toRest(Runnable action) {
-        new Actor(stage, action).start();
+        new Actor(stage, action).launch();
         stage.awaitRest();
     }
 }

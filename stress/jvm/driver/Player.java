@@ -135,15 +135,7 @@ final class Player {
 
     Thread newWorker(Runnable body) {
         stage.jostle();
-        return spend(declines) ? null : new Actor(stage, body) {
-            @Override
-            public synchronized void start() {
-                if (spend(failures)) {
-                    throw new Actor.Planned("no-thread");
-                }
-                super.start();
-            }
-        };
+        return spend(declines) ? null : new WorkerThread(stage, body, () -> spend(failures));
     }
 
     void before(Runnable handle) {
@@ -224,6 +216,8 @@ final class Player {
             result = dispatch(step, canBeStopped);
         } catch (TaskRejects thrown) {
             result = "threw";
+        } catch (IllegalThreadStateException failedStart) {
+            result = "no-thread";
         } catch (RejectedExecutionException | IllegalArgumentException refusal) {
             result = "refused";
         } catch (Actor.Planned thrown) {

@@ -1,14 +1,10 @@
-poolproof_test(jvm_test SOURCES jvm_test.cpp LIBRARIES poolproof_jvm)
+poolproof_test(jvm_test SOURCES command_test.cpp jvm_test.cpp LIBRARIES poolproof_jvm)
+add_dependencies(jvm_test pool-stress)
 
 add_test(NAME Jvm.AgreesWithTheRealPools
   COMMAND pool-stress jvm --scripts 200 --races 100 submitted-drift shutdown-backout
     evict-after-shutdown false-rejection ${CMAKE_CURRENT_SOURCE_DIR}/submitted-twice.toml)
 set_tests_properties(Jvm.AgreesWithTheRealPools PROPERTIES TIMEOUT 600)
-
-add_test(NAME Jvm.NamesTheMissingJdk
-  COMMAND ${CMAKE_COMMAND} -E env PATH=/nonexistent $<TARGET_FILE:pool-stress> jvm --tomcat /)
-set_tests_properties(Jvm.NamesTheMissingJdk PROPERTIES
-  PASS_REGULAR_EXPRESSION "install the Debian package openjdk-17-jdk-headless")
 
 # The comparison, over a copy of the pool's headers with one fault of models/mutants in it. Each has
 # its own stepwise.cpp, which takes the place of the library's. ci/deep runs them.
