@@ -62,6 +62,8 @@ void expect_refusal(const std::string& text, int line, const std::string& cause)
 
 TEST(ScenarioFormat, ReadsEveryKeyAndKeepsTheFilesOrder) {
   const Scenario scenario = parse(every_step);
+  EXPECT_EQ(scenario.description, "Quotes \" and \\ and \n and 線");
+  EXPECT_THAT(scenario.variants, ElementsAre("tomcat", "tomcat-hardened"));
   EXPECT_EQ(scenario.bound, std::nullopt);
   EXPECT_EQ(scenario.pool,
             (PoolShape{1, 3, 2, QueueOrder::priority, true, Rejection::discard_oldest}));
@@ -78,8 +80,23 @@ TEST(ScenarioFormat, ReadsEveryKeyAndKeepsTheFilesOrder) {
 }
 
 TEST(ScenarioFormat, FillsInTheDefaults) {
-  EXPECT_EQ(parse(client("'shutdown'")),
-            (Scenario{.bound = 2, .pool = {.core = 1, .max = 2}, .threads = {{"c", {Step{}}}}}));
+  // Each is spelt out, since one left to its struct would be compared with itself.
+  const Scenario scenario = parse(client("'shutdown'"));
+  EXPECT_EQ(scenario.bound, 2);
+  EXPECT_EQ(scenario.pool,
+            (PoolShape{1, 2, std::nullopt, QueueOrder::fifo, false, Rejection::abort}));
+  EXPECT_EQ(variants_of(scenario).size(), 5U);
+  EXPECT_THAT(scenario.expect, testing::IsEmpty());
+}
+
+// The tests that compare scenarios see no more than this does.
+TEST(ScenarioFormat, StepsThatDifferInAnyWordAreUnequal) {
+  const Step step = parse_step("assert queued 1");
+  EXPECT_EQ(step, parse_step("assert  queued 1"));
+  EXPECT_NE(step, parse_step("assert queued 2"));
+  EXPECT_NE(step, parse_step("assert active 1"));
+  EXPECT_NE(parse_step("execute a"), parse_step("execute b"));
+  EXPECT_NE(parse_step("execute a"), parse_step("submit a"));
 }
 
 TEST(ScenarioFormat, PrintsWhatItCanReadBack) {
@@ -192,20 +209,19 @@ TEST(ScenarioFormat, RefusesVariantsThatCannotPlayIt) {
                  "not among");
 }
 
+// The limits are those of docs/scenarios.md.
 TEST(ScenarioFormat, TakesInputUpToEachLimitAndNoFurther) {
   const auto at_limit = [](const auto& make, std::size_t most, int line) {
     EXPECT_NO_THROW(parse(make(most)));
     expect_refusal(make(most + 1), line, "limit");
   };
-  at_limit([](auto n) { return client(numbered("'execute t{}',", n)); }, limit::tasks, 5);
-  at_limit([](auto n) { return client(numbered("'open g{}',", n)); }, limit::gates, 5);
-  at_limit([](auto n) { return client(numbered("'purge',", n)); }, limit::steps, 5);
-  at_limit([](auto n) { return client("'purge'", numbered("t{} = []\n", n - 1)); }, limit::threads,
-           21);
-  at_limit([](auto n) { return client("'open " + std::string(n, 'g') + "'"); }, limit::name_bytes,
-           5);
-  at_limit([](auto n) { return (client("'purge'") + std::string(n, '\n')).substr(0, n); },
-           limit::file_bytes, 1);
+  at_limit([](auto n) { return client(numbered("'execute t{}',", n)); }, 64, 5);
+  at_limit([](auto n) { return client(numbered("'open g{}',", n)); }, 64, 5);
+  at_limit([](auto n) { return client(numbered("'purge',", n)); }, 1000, 5);
+  at_limit([](auto n) { return client("'purge'", numbered("t{} = []\n", n - 1)); }, 16, 21);
+  at_limit([](auto n) { return client("'open " + std::string(n, 'g') + "'"); }, 120, 5);
+  at_limit([](auto n) { return (client("'purge'") + std::string(n, '\n')).substr(0, n); }, 65536,
+           1);
 }
 
 TEST(ScenarioFormat, SurvivesTheDeepestNestingThatFitsInAFile) {

@@ -244,6 +244,14 @@ TEST_F(MonitorTest, AFailedCreationExcusesAWaitForThePoolButNoOtherBlockedCall) 
   EXPECT_EQ(violated(), Names{"deadlock"});
 }
 
+TEST_F(MonitorTest, AWaiterThatSleepsThroughIdlenessIsADeadlockAtThatRest) {
+  run_a();
+  begin("await-idle");
+  EXPECT_EQ(rest(), Names{});
+  monitor().on_task_end(task_a);
+  EXPECT_EQ(rest(), Names{"deadlock"});
+}
+
 TEST_F(MonitorTest, AWaiterThatSleepsThroughTerminationIsADeadlockAtThatRest) {
   begin("await-termination");
   monitor().judge_rest({});

@@ -1,5 +1,5 @@
 // Why each repair is there, and that the harness leads the monitor to each kind of violation.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 #include <algorithm>
 #include <array>
 #include <set>
@@ -59,6 +59,8 @@ checker::SearchResult search(const std::string& text, Variant variant = Variant:
 TEST(Repairs, EachOneSwitchedOffAloneIsCaughtByItsScenario) {
   for (const Witness& witness : witnesses) {
     const scenario::Scenario scenario = from_catalog(witness.scenario);
+    // Otherwise the violation could be the scenario's own.
+    EXPECT_FALSE(scenario.expect.contains(witness.variant)) << witness.scenario;
     const Variant variant = scenario::variant_named(witness.variant)
                                 .variant.without(scenario::repair_named(witness.repair));
     const auto result = checker::explore(pool_program(scenario, variant),
@@ -91,9 +93,11 @@ TEST(Harness, AParentThatWaitsForItsChildOnAFullPoolIsADeadlock) {
 }
 
 TEST(Harness, ASetupStepThatCannotReturnIsBadInput) {
-  EXPECT_THROW(search("setup = ['submit a', 'get a']\n[pool]\ncore = 1\nmax = 1\n"
-                      "[tasks]\na = ['hold']"),
-               checker::BadProgram);
+  const std::string setup = "setup = ['submit a', 'get a']\n[pool]\ncore = 1\nmax = 1\n";
+  EXPECT_TRUE(search(setup).complete);
+  EXPECT_THAT(
+      [&] { search(setup + "[tasks]\na = ['hold']"); },
+      testing::ThrowsMessage<checker::BadProgram>("1: the setup step `get a` cannot return"));
 }
 
 TEST(Harness, TheOutcomesOfARaceWithShutdownAreExactlyRanAndRefused) {
@@ -135,7 +139,6 @@ TEST(Harness, TheTraceOfBug65454SpeaksThePoolsLanguage) {
     }
   }
   const std::size_t empty = story.find("worker 2 finds the queue empty");
-  ASSERT_NE(empty, std::string::npos);
   EXPECT_LT(story.find("worker 2 times out"), empty);
   EXPECT_LT(story.find("client reads pool size = 2"), empty);
   EXPECT_LT(empty, story.find("client queues `late`"));
