@@ -1,8 +1,12 @@
 poolproof_test(pool_tests
-  SOURCES allocation.cpp futures.cpp growth.cpp hooks.cpp lifetime.cpp options.cpp queues.cpp
-    rejection.cpp threads.cpp
+  SOURCES allocation.cpp fork.cpp futures.cpp growth.cpp hooks.cpp lifetime.cpp options.cpp
+    queues.cpp rejection.cpp thread_ends.cpp threads.cpp
   LIBRARIES poolproof::pool)
 
 # allocation.cpp stands between the tests and operator new. Replacing the operator instead would
 # clash with the sanitizers' own.
 target_link_options(pool_tests PRIVATE LINKER:--wrap=_Znwm)
+
+add_library(pool_with_macros OBJECT macros.cpp)
+target_link_libraries(pool_with_macros PRIVATE poolproof::pool)
+poolproof_settings(pool_with_macros)

@@ -113,6 +113,48 @@ TEST(Futures, InvokeAllCancelsWhatIsLateAtItsLimit) {
   EXPECT_TRUE(futures.at(1).is_cancelled());
 }
 
+/// A pool whose one worker is held, so that the caller runs each task of a batch.
+struct CallerRunsAll {
+  CallerRunsAll() { gate.occupy(pool); }
+  ~CallerRunsAll() { gate.open(); }
+
+  /// Counts its start, and takes at least `time`.
+  auto task(std::chrono::milliseconds time, int (*answer)(const std::stop_token&)) {
+    return [this, time, answer](const std::stop_token& stop) {
+      ++started;
+      const auto end = std::chrono::steady_clock::now() + time;
+      eventually([&] { return std::chrono::steady_clock::now() > end; });
+      return answer(stop);
+    };
+  }
+
+  Gate gate;
+  ThreadPool pool{{.queue_capacity = 0, .rejection = Rejection::caller_runs}};
+  int started = 0;
+};
+
+TEST(Futures, InvokeAllSubmitsNothingAfterItsLimit) {
+  CallerRunsAll caller;
+  const auto futures = caller.pool.invoke_all(Calls(10, caller.task(5ms, one)), 5ms);
+  EXPECT_LE(caller.started, 1);
+  ASSERT_EQ(futures.size(), 10U);
+  for (std::size_t i = 1; i < futures.size(); ++i) EXPECT_TRUE(futures[i].is_cancelled());
+}
+
+TEST(Futures, InvokeAnySubmitsNothingAfterASuccess) {
+  CallerRunsAll caller;
+  Calls calls(10, caller.task(0ms, one));
+  calls[0] = caller.task(0ms, no_answer);
+  EXPECT_EQ(caller.pool.invoke_any(calls), 1);
+  EXPECT_EQ(caller.started, 2);
+}
+
+TEST(Futures, InvokeAnySubmitsNothingAfterItsLimit) {
+  CallerRunsAll caller;
+  EXPECT_THROW(caller.pool.invoke_any(Calls(10, caller.task(5ms, no_answer)), 5ms), TimedOut);
+  EXPECT_EQ(caller.started, 1);
+}
+
 TEST(Futures, InvokeAnyGivesTheFirstSuccessAndStopsTheRest) {
   Gate gate;
   ThreadPool pool(Options::fixed(3));

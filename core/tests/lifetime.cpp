@@ -30,6 +30,17 @@ TEST_P(Hardened, ShutdownLetsAcceptedTasksFinish) {
   EXPECT_EQ(log.ran, std::vector{1});
 }
 
+TEST_P(Hardened, TerminationComesOnlyAfterTheTerminatedHook) {
+  Gate hook;
+  ThreadPool pool(with({.on_terminated = [&] { hook.pass(); }}));
+  const std::jthread owner([&] { pool.shutdown(); });
+  hook.await_arrivals(1);
+  EXPECT_EQ(pool.run_state(), RunState::tidying);
+  EXPECT_FALSE(pool.await_termination(0s));
+  hook.open();
+  EXPECT_TRUE(pool.await_termination());
+}
+
 // BS::thread_pool 110.
 TEST_P(Hardened, EveryWaiterReturns) {
   Gate gate;
@@ -101,15 +112,23 @@ TEST_P(Hardened, ATaskOrItsCaptureMayDropTheLastReference) {
 
 // folly commit ebb45e070.
 TEST_P(Hardened, MayBeDestroyedWhileItsSubmitterIsInsideExecute) {
-  for (int round = 0; round < 25; ++round) {
-    Gate gate;
-    gate.open();
-    auto pool = std::make_unique<ThreadPool>(with({.core = 0, .max = 1}));
-    std::thread submitter([&gate, &target = *pool] { target.execute(gate.task()); });
-    gate.await_arrivals(1);
-    pool.reset();
-    submitter.join();
-  }
+  Gate worker;
+  Gate caller;
+  std::atomic<bool> state_freed = false;
+  std::shared_ptr witness = on_release([&] { state_freed = true; });
+  auto pool = std::make_unique<ThreadPool>(with({.queue_capacity = 1,
+                                                 .rejection = Rejection::caller_runs,
+                                                 .on_terminated = [kept = std::move(witness)] {}}));
+  worker.occupy(*pool);
+  pool->execute(nothing);
+  std::thread submitter([&caller, &target = *pool] { target.execute(caller.task()); });
+  caller.await_arrivals(1);
+  worker.open();
+  pool.reset();
+  EXPECT_FALSE(state_freed);
+  caller.open();
+  submitter.join();
+  EXPECT_TRUE(state_freed);
 }
 
 TEST(Lifetime, AFutureOutlivesItsPool) {

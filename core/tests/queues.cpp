@@ -1,4 +1,8 @@
+#include <unistd.h>
+
 #include <algorithm>
+#include <array>
+#include <set>
 
 #include "support.hpp"
 
@@ -73,6 +77,78 @@ TEST_P(Hardened, RemovePurgeAndShutdownNowSeeTheWholeBacklog) {
   EXPECT_EQ(pool.purge(), 2);
   for (Task& task : pool.shutdown_now()) task();
   EXPECT_EQ(log.ran, (std::vector{3, 6}));
+}
+
+TEST(Queues, AnotherPoolsIdRemovesNothing) {
+  std::vector<TaskId> ids;
+  for (int round = 0; round < 3; ++round) {  // Each pool may well have its forerunner's address.
+    Gate gate;
+    ThreadPool pool;
+    gate.occupy(pool);
+    const TaskId own = pool.execute(nothing);
+    for (const TaskId id : ids) EXPECT_FALSE(pool.remove(id));
+    ids.push_back(own);
+    gate.open();
+  }
+}
+
+struct CountsMoves {
+  explicit CountsMoves(std::int64_t& count) : moves(count) {}
+  CountsMoves(CountsMoves&& other) noexcept : moves(++other.moves) {}
+  void operator()() const {}
+  std::int64_t& moves;
+};
+
+TEST(Queues, RemovingATaskMovesOnlyAFewOthers) {
+  constexpr int tasks = 2000;
+  for (const auto order : {QueueOrder::fifo, QueueOrder::priority}) {
+    Gate gate;
+    std::int64_t moves = 0;
+    ThreadPool pool({.queue_order = order});
+    gate.occupy(pool);
+    std::vector<TaskId> ids(tasks);
+    for (int i = 0; i < tasks; ++i) ids[i] = pool.execute(CountsMoves(moves), {.priority = i % 5});
+    moves = 0;
+    for (int i = 0; i < tasks; ++i) EXPECT_TRUE(pool.remove(ids[i * 7 % tasks]));
+    EXPECT_LT(moves, 12 * tasks);
+    gate.open();
+  }
+}
+
+TEST(Queues, AFifoQueueIgnoresPriorities) {
+  Gate gate;
+  Log log;
+  ThreadPool pool;
+  gate.occupy(pool);
+  for (const int number : {1, 2, 3}) pool.execute(log.task(number, {.priority = number}));
+  gate.open();
+  pool.await_idle();
+  EXPECT_EQ(log.ran, (std::vector{1, 2, 3}));
+}
+
+// So under a trickle the other threads of a burst time out, as in Java's cached pool.
+TEST(Queues, AHandOffGoesToTheWorkerThatWaitedLast) {
+  for (const Variant variant : {Variant::jdk, Variant::jdk_hardened}) {
+    std::array<Gate, 3> gates;
+    std::array<pid_t, 3> workers{};
+    ThreadPool pool({.core = 0, .max = 3, .queue_capacity = 0, .variant = variant});
+    for (std::size_t i = 0; i < gates.size(); ++i) {
+      pool.execute([&, i] {
+        workers[i] = gettid();
+        gates[i].pass();
+      });
+      gates[i].await_arrivals(1);
+    }
+    for (Gate& gate : gates) gate.open();
+    pool.await_idle();
+    ASSERT_TRUE(eventually([&] { return std::ranges::all_of(workers, is_asleep); }));
+    std::set<pid_t> used;
+    for (int task = 0; task < 10; ++task) {
+      used.insert(pool.submit(gettid).get());
+      pool.await_idle();
+    }
+    EXPECT_EQ(used.size(), 1U);
+  }
 }
 
 TEST(Queues, AHandOffNeedsAnIdleWorkerOrANewOne) {

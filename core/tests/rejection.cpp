@@ -1,3 +1,5 @@
+#include <memory>
+
 #include "support.hpp"
 
 namespace poolproof::test {
@@ -61,6 +63,45 @@ TEST_P(Hardened, AHandlerReceivesTheTask) {
   EXPECT_EQ(future.get(), 5);
   full.pool.set_rejection_handler({});
   EXPECT_THROW(full.pool.execute(nothing), RejectedExecution);
+}
+
+TEST_P(Hardened, TheLatestRejectionSettingWins) {
+  int handled = 0;
+  FullPool full(with({.on_rejected = [&](Task&) { ++handled; }}));
+  full.pool.set_rejection(Rejection::abort);
+  EXPECT_THROW(full.pool.execute(nothing), RejectedExecution);
+  full.pool.set_rejection_handler([&](Task&) { handled += 10; });
+  full.pool.execute(nothing);
+  EXPECT_EQ(handled, 10);
+}
+
+TEST(Rejection, AReplacedHandlerOrFactoryIsDestroyed) {
+  const auto witness = std::make_shared<int>();
+  ThreadPool pool({.on_rejected = [witness](Task&) {}});
+  for (int round = 0; round < 3; ++round) {
+    auto& saved = pool.rejection_handler();
+    pool.set_rejection_handler([witness](Task&) {});
+    pool.set_rejection_handler(saved);
+    pool.set_thread_factory([witness] { return ThreadPlan{}; });
+  }
+  EXPECT_EQ(witness.use_count(), 3);
+  pool.set_rejection(Rejection::abort);
+  pool.set_thread_factory({});
+  EXPECT_EQ(witness.use_count(), 1);
+}
+
+TEST(Rejection, AHandlerThatIsReplacedLivesUntilItReturns) {
+  const auto witness = std::make_shared<int>();
+  long owners_in_the_call = 0;
+  ThreadPool pool;
+  pool.set_rejection_handler([&, copy = witness](Task&) {
+    pool.set_rejection_handler({});
+    owners_in_the_call = witness.use_count();
+  });
+  pool.shutdown();
+  pool.execute(nothing);
+  EXPECT_EQ(owners_in_the_call, 2);
+  EXPECT_EQ(witness.use_count(), 1);
 }
 
 TEST_P(Hardened, ATimedSubmissionWaitsForRoom) {

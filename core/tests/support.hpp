@@ -8,6 +8,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstdint>
+#include <fstream>
 #include <mutex>
 #include <optional>
 #include <string>
@@ -32,6 +33,13 @@ bool eventually(Condition condition) {
     std::this_thread::yield();
   }
   return true;
+}
+
+/// Whether the kernel has that thread of this process asleep.
+inline bool is_asleep(int thread) {
+  std::string stat;
+  std::getline(std::ifstream("/proc/self/task/" + std::to_string(thread) + "/stat"), stat);
+  return stat.find(") S ") != std::string::npos;
 }
 
 /// Holds tasks until it is opened, or they are asked to stop. Declare it before the pool.

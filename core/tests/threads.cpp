@@ -59,6 +59,20 @@ TEST(Threads, ATaskThatNeverGetsAThreadIsAbandonedByTheDestructor) {
   EXPECT_EQ(drop_reason(future), DropReason::abandoned);
 }
 
+// The factory holds each start until the thread before has retired.
+TEST(Threads, PrestartingEndsThoughWorkersRetireAsFastAsTheyStart) {
+  for (const auto& named : named_variants) {
+    ThreadPool pool({.core = 3, .keep_alive = 1ns, .core_timeout = true, .variant = named.variant});
+    int asked = 0;
+    pool.set_thread_factory([&] {
+      eventually([&] { return pool.pool_size() == 0; });
+      return ++asked > 10 ? std::nullopt : std::optional(ThreadPlan{});
+    });
+    ASSERT_TRUE(eventually([&] { return pool.pool_size() == 0; }));
+    EXPECT_EQ(pool.prestart_all_core_threads(), 3) << named.name;
+  }
+}
+
 // Tomcat 64765.
 TEST(Threads, RenewalReplacesAWorkerAfterItsTask) {
   for (const Variant variant : {Variant::tomcat, Variant::tomcat_hardened}) {

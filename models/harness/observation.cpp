@@ -37,6 +37,7 @@ Field field_of(const void* object) {
   for (const auto* worker : Inspector::workers(*pool)) {
     if (&Inspector::lock(*worker) == object) return Field::worker_lock;
     if (&Inspector::interrupt(*worker) == object) return Field::worker_interrupt;
+    if (object != nullptr && Inspector::turn(*worker) == object) return Field::not_empty;
   }
   return Field::other;
 }
@@ -57,8 +58,7 @@ std::optional<PoolView> view_pool() {
   if (pool == nullptr) return std::nullopt;
   PoolView view{Inspector::ctl(*pool).peek(), {}, Inspector::submitted(*pool).peek()};
   for (const auto& task : Inspector::queued(*pool)) {
-    // In the middle of a purge, the tasks that it has taken leave gaps.
-    if (task) view.queued.push_back(scenario::task_of(task.tag()));
+    view.queued.push_back(scenario::task_of(task.tag()));
   }
   return view;
 }

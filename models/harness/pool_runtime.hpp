@@ -49,7 +49,8 @@ struct poolproof::detail::Inspector<poolproof::harness::PoolRuntime> {
     const auto& shelf = pool.queue_.shelf_.peek();
     const auto& rest = pool.queue_.state_.peek().tasks;
     return std::array{Part(shelf.begin(), shelf.end()), Part(rest.begin(), rest.end())} |
-           std::views::join;
+           std::views::join |
+           std::views::filter([](const BasicTask<R>& slot) { return static_cast<bool>(slot); });
   }
 
   /// The pool's destructor ends the roster first, and may take steps after that.
@@ -59,6 +60,9 @@ struct poolproof::detail::Inspector<poolproof::harness::PoolRuntime> {
   }
 
   static const auto& lock(const Worker<R>& worker) { return worker.lock.state_; }
+  static const void* turn(const Worker<R>& worker) {
+    return worker.place.turn ? &*worker.place.turn : nullptr;
+  }
   static const auto& interrupt(const Worker<R>& worker) { return worker.interrupt.raised_; }
 
   static bool is_ready(const BasicFuture<R, void>& future) {

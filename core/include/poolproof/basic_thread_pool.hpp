@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <optional>
 #include <ranges>
+#include <stdexcept>
 #include <type_traits>
 #include <utility>
 #include <vector>
@@ -23,6 +24,9 @@ namespace poolproof {
 /// Every function may be called from any thread, the pool's own included. What a thread did before
 /// it submitted a task happens before the task starts. The pool may be destroyed once no call is in
 /// progress, or only submissions whose tasks have started.
+///
+/// A child of fork has none of a pool's threads. There, a pool that had started any is terminated
+/// and empty: a submission throws RejectedExecution, and a setter std::logic_error.
 template <Runtime R>
 class BasicThreadPool {
  public:
@@ -36,7 +40,8 @@ class BasicThreadPool {
   /// Throws std::invalid_argument for a bad option. A threads-first pool starts its core threads.
   explicit BasicThreadPool(Options options = {}) : BasicThreadPool(Idle{}, std::move(options)) {
     // The delegation above means that the destructor runs if this throws.
-    if (variant().threads_first()) prestart_all_core_threads();
+    std::int64_t started = 0;
+    if (variant().threads_first()) executor_->start_core_threads(started);
   }
 
   BasicThreadPool(const BasicThreadPool&) = delete;
@@ -44,7 +49,13 @@ class BasicThreadPool {
 
   /// Shuts down, lets accepted tasks finish and joins every thread. On one of the pool's own
   /// threads it only shuts down, and the last worker frees the state.
-  ~BasicThreadPool() { executor_->close(); }
+  ~BasicThreadPool() {
+    if (is_inherited()) {
+      executor_->owners.up();  // The state is never freed: the parent's threads may hold its locks.
+    } else {
+      executor_->close();
+    }
+  }
 
   // Submitting. In a hardened variant, a call that throws has not accepted the task.
 
@@ -77,31 +88,42 @@ class BasicThreadPool {
   }
 
   /// Submits each callable and returns their futures, all ready. Those unfinished at the time
-  /// limit, or when a submission throws, are cancelled.
+  /// limit, or when a submission throws, are cancelled. None is submitted after the time limit.
   template <std::ranges::input_range Range>
   auto invoke_all(Range&& callables, Timeout timeout = Timeout::forever()) {
-    detail::Patience<R> patience(timeout);
-    patience.start();
+    detail::TimeLimit<R> limit(timeout);
     detail::Batch<R, Result<std::ranges::range_value_t<Range>>> batch;
     for (auto&& callable : callables) {
+      if (limit.has_passed()) {
+        batch.add_cancelled();
+        continue;
+      }
       batch.add([&] {
         return submit(detail::element_of<Range>(std::forward<decltype(callable)>(callable)));
       });
     }
-    for (const auto& future : batch.futures) future.wait_within(patience);
+    for (const auto& future : batch.futures) future.wait_within(limit.patience);
     batch.cancel_unfinished();
     return std::exchange(batch.futures, {});
   }
 
   /// Returns the result of the first callable to succeed, and cancels the others. If all fail, it
-  /// throws the last one's exception; at the time limit, TimedOut.
+  /// throws the last one's exception; at the time limit, TimedOut. None but the first is submitted
+  /// after a success or the time limit.
   template <std::ranges::input_range Range, class F = std::ranges::range_value_t<Range>>
   Result<F> invoke_any(Range&& callables, Timeout timeout = Timeout::forever()) {
-    detail::Patience<R> patience(timeout);
-    patience.start();
+    detail::TimeLimit<R> limit(timeout);
     const detail::Shared arrivals(new detail::Arrivals<R>);
     detail::Batch<R, Result<F>> batch;
+    std::size_t failures = 0;
+    const auto next_arrival = [&]() -> auto& {
+      return batch.futures[arrivals->wait_for(failures, limit.patience)];
+    };
     for (auto&& callable : callables) {
+      for (; failures < arrivals->count(); ++failures) {
+        if (auto& future = next_arrival(); future.succeeds()) return future.get();
+      }
+      if (!batch.futures.empty() && limit.has_passed()) detail::time_out_any();
       batch.add([&, index = batch.futures.size()] {
         return submit(detail::Entrant<R, F>(
             detail::element_of<Range>(std::forward<decltype(callable)>(callable)), arrivals,
@@ -109,39 +131,44 @@ class BasicThreadPool {
       });
     }
     if (batch.futures.empty()) detail::refuse_value("callables", "empty", "invoke_any needs one");
-    for (std::size_t nth = 0;; ++nth) {
-      auto& future = batch.futures[arrivals->wait_for(nth, patience)];
-      try {
-        return future.get();
-      } catch (...) {
-        if (nth + 1 == batch.futures.size()) throw;
-      }
+    for (;; ++failures) {
+      auto& future = next_arrival();
+      if (failures + 1 == batch.futures.size() || future.succeeds()) return future.get();
     }
   }
 
   /// Drops a task that is still in the queue, and says whether it was.
-  bool remove(TaskId id) { return hold()->remove(id); }
+  bool remove(TaskId id) { return !is_inherited() && hold()->remove(id); }
 
   /// Drops the queued tasks whose futures were cancelled, and returns how many.
-  std::int64_t purge() { return hold()->purge(); }
+  std::int64_t purge() { return is_inherited() ? 0 : hold()->purge(); }
 
   // Shutting down and waiting. A task that waits for its own pool waits for itself.
 
   /// Refuses new tasks from now on. Those accepted still run. It does not wait.
-  void shutdown() { hold()->shutdown(); }
+  void shutdown() {
+    if (!is_inherited()) hold()->shutdown();
+  }
 
-  /// Also asks running tasks to stop, and returns the queued ones, which can still be run.
-  std::vector<Task> shutdown_now() { return hold()->shutdown_now(); }
+  /// Also asks running tasks to stop, and returns the queued ones, which can still be run. It
+  /// needs no memory.
+  std::vector<Task> shutdown_now() {
+    return is_inherited() ? std::vector<Task>() : hold()->shutdown_now();
+  }
 
   /// Says whether the pool terminated in time.
   bool await_termination(Timeout timeout = Timeout::forever()) {
-    return executor_->await_termination(timeout);
+    return is_inherited() || executor_->await_termination(timeout);
   }
 
   /// Says whether, in time, there was a moment with no task queued or running on a worker.
-  bool await_idle(Timeout timeout = Timeout::forever()) { return executor_->await_idle(timeout); }
+  bool await_idle(Timeout timeout = Timeout::forever()) {
+    return is_inherited() || executor_->await_idle(timeout);
+  }
 
-  [[nodiscard]] RunState run_state() const { return detail::state_of(executor_->ctl_.load()); }
+  [[nodiscard]] RunState run_state() const {
+    return is_inherited() ? RunState::terminated : detail::state_of(executor_->ctl_.load());
+  }
   [[nodiscard]] bool is_shutdown() const { return run_state() != RunState::running; }
   [[nodiscard]] bool is_terminated() const { return run_state() == RunState::terminated; }
   [[nodiscard]] bool is_terminating() const {
@@ -149,24 +176,31 @@ class BasicThreadPool {
     return state != RunState::running && state != RunState::terminated;
   }
 
-  // Settings. A bad value throws std::invalid_argument and changes nothing.
+  // Settings. A bad value throws std::invalid_argument and changes nothing. In a hardened variant,
+  // a thread that then fails to start goes to Options::on_error.
 
-  void set_core_size(std::int64_t size) { executor_->set_core_size(size); }
-  void set_max_size(std::int64_t size) { executor_->set_max_size(size); }
-  void set_keep_alive(Timeout keep_alive) { executor_->set_keep_alive(keep_alive); }
-  void allow_core_timeout(bool allow) { executor_->allow_core_timeout(allow); }
-  void set_rejection(Rejection policy) { executor_->rejection_.store(policy); }
+  void set_core_size(std::int64_t size) { own().set_core_size(size); }
+  void set_max_size(std::int64_t size) { own().set_max_size(size); }
+  void set_keep_alive(Timeout keep_alive) { own().set_keep_alive(keep_alive); }
+  void allow_core_timeout(bool allow) { own().allow_core_timeout(allow); }
   void set_renewal_delay(Timeout delay) {
     detail::check_not_negative("renewal_delay", delay);
-    executor_->renewal_delay_.store(delay.length().count());
+    own().renewal_delay_.store(delay.length().count());
   }
 
-  /// The callable that these replace is kept until the pool is destroyed.
+  /// Also removes the rejection handler, if there is one.
+  void set_rejection(Rejection policy) {
+    own().rejection_.store(policy);
+    set_rejection_handler({});
+  }
+
+  /// The callable that these replace is destroyed once no call of it is in progress. Only the
+  /// thread factory that came with the options stays as long as the pool.
   void set_rejection_handler(typename Options::RejectionHandler handler) {
-    executor_->on_rejected_.set(std::move(handler));
+    own().on_rejected_.set(std::move(handler));
   }
   void set_thread_factory(typename Options::ThreadFactory factory) {
-    executor_->thread_factory_.set(std::move(factory));
+    own().thread_factory_.set(std::move(factory));
   }
 
   [[nodiscard]] std::int64_t core_size() const { return executor_->core_.load(); }
@@ -183,26 +217,33 @@ class BasicThreadPool {
   [[nodiscard]] std::chrono::nanoseconds renewal_delay() const {
     return std::chrono::nanoseconds(executor_->renewal_delay_.load());
   }
-  [[nodiscard]] const typename Options::RejectionHandler& rejection_handler() const {
-    return executor_->on_rejected_.get();
+
+  // These two return copies, which are const so that `auto&` binds to them.
+  // NOLINTBEGIN(*-const-return-type)
+  [[nodiscard]] const typename Options::RejectionHandler rejection_handler() const {
+    return own().on_rejected_.copy();
   }
-  [[nodiscard]] const typename Options::ThreadFactory& thread_factory() const {
-    return executor_->thread_factory_.get();
+  [[nodiscard]] const typename Options::ThreadFactory thread_factory() const {
+    return own().thread_factory_.copy();
   }
+  // NOLINTEND(*-const-return-type)
 
   // Threads.
 
   /// Says whether a core thread was missing, and is now started.
-  bool prestart_core_thread() { return executor_->prestart_core_thread(); }
-  std::int64_t prestart_all_core_threads() { return executor_->prestart_all_core_threads(); }
+  bool prestart_core_thread() { return own().prestart_core_thread(); }
+
+  /// Starts at most `core` threads, and returns how many. A hardened variant throws only if it
+  /// could start none; a later failure goes to Options::on_error.
+  std::int64_t prestart_all_core_threads() { return own().prestart_all_core_threads(); }
 
   /// Has every present thread replaced, after its task or its keep-alive, one per renewal delay.
   /// That frees their thread-local data. A queue-first pool throws std::logic_error.
-  void renew_threads() { executor_->renew_threads(); }
+  void renew_threads() { own().renew_threads(); }
 
   // Monitoring. Each getter is one field of stats().
 
-  [[nodiscard]] Stats stats() const { return executor_->stats(); }
+  [[nodiscard]] Stats stats() const { return is_inherited() ? Stats{} : executor_->stats(); }
   [[nodiscard]] std::int64_t pool_size() const { return stats().pool_size; }
   [[nodiscard]] std::int64_t active_count() const { return stats().active; }
   [[nodiscard]] std::int64_t queue_size() const { return stats().queued; }
@@ -215,6 +256,9 @@ class BasicThreadPool {
   friend struct detail::Inspector<R>;
   using Executor = detail::Executor<R>;
 
+  static constexpr const char* inherited =
+      "poolproof: this is a child of fork, and the pool's threads are in the parent";
+
   struct Idle {};
   BasicThreadPool(Idle /*unused*/, Options options)
       : executor_(new Executor(detail::checked(std::move(options)))) {}
@@ -222,8 +266,16 @@ class BasicThreadPool {
   /// For a call in which a task or a hook may destroy this object. [destroy-inside-execute]
   [[nodiscard]] detail::Shared<Executor> hold() const { return executor_; }
 
+  [[nodiscard]] bool is_inherited() const { return executor_->origin_.is_inherited(); }
+
+  [[nodiscard]] Executor& own() const {
+    if (is_inherited()) throw std::logic_error(inherited);
+    return *executor_;
+  }
+
   TaskId hand_in(Task& task, Timeout wait) {
     if (!task) detail::refuse_value("task", "empty", "it must be callable");
+    if (is_inherited()) throw RejectedExecution(inherited);
     return hold()->submit(task, wait);
   }
 

@@ -22,7 +22,7 @@ enum class DropReason : std::uint8_t {
   evicted,    ///< Discard-oldest took it out of the queue to make room.
   shut_down,  ///< The pool was shut down, and its rejection policy let the task go.
   removed,    ///< ThreadPool::remove.
-  abandoned,  ///< It was destroyed unrun: after shutdown_now, say, or with no worker to run it.
+  abandoned,  ///< It was destroyed unrun, say after shutdown_now, or it lost its thread.
 };
 
 constexpr const char* describe(DropReason reason) {
@@ -40,7 +40,7 @@ constexpr const char* describe(DropReason reason) {
     case DropReason::abandoned:
       break;
   }
-  return "the task was destroyed before it ran";
+  return "the task was destroyed before it ran, or lost its thread";
 }
 
 /// Future::get throws this for a task that was cancelled or dropped.

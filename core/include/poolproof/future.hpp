@@ -10,6 +10,9 @@
 
 namespace poolproof {
 
+template <Runtime R>
+class BasicThreadPool;
+
 /// What cancel() does to a task that is already running.
 enum class Cancel : std::uint8_t { request_stop, let_finish };
 
@@ -65,9 +68,17 @@ class BasicFuture {
 
  private:
   friend struct detail::Inspector<R>;
+  friend class BasicThreadPool<R>;
+
+  /// Waits, and says whether get() would return.
+  [[nodiscard]] bool succeeds() const {
+    wait();
+    return promise_->has_succeeded();
+  }
 
   detail::Promise<R, T>& promise() const {
     if (!promise_) throw std::future_error(std::future_errc::no_state);
+    promise_->abandon_if_inherited();
     return *promise_;
   }
 

@@ -28,6 +28,8 @@ struct BasicThreadPlan {
 
   /// Starts a thread that calls `body`, and returns it; or throws, having started none. Set this to
   /// do something around `body`, such as pin the thread. It must not call into the pool.
+  /// To return an empty thread and keep no copy of `body` is a failed start. The pool's destructor
+  /// waits for a `body` that is kept to be called or destroyed.
   std::function<typename R::Thread(std::function<void()> body)> start;
 };
 
@@ -82,7 +84,7 @@ struct BasicOptions {
   std::function<void()> on_terminated{};
 
   /// Receives an exception that has no caller to go to: from an execute()d task, from a hook, or
-  /// from starting a replacement thread. By default it is reported on stderr.
+  /// from starting a thread as a replacement or for a setter. By default it is reported on stderr.
   std::function<void(std::exception_ptr)> on_error{};
 
   /// Java's newFixedThreadPool.
@@ -112,7 +114,7 @@ inline void check_max(std::int64_t max) {
 }
 
 inline void check_core_within_max(std::int64_t core, std::int64_t max) {
-  if (std::min(core, max_pool_size) > max) {
+  if ((std::min)(core, max_pool_size) > max) {
     refuse_value("core", std::to_string(core),
                  "it must not pass max, which is " + std::to_string(max));
   }

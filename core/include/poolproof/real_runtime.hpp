@@ -13,6 +13,7 @@
 #include <utility>
 
 #include <poolproof/detail/back_off.hpp>
+#include <poolproof/detail/real_process.hpp>
 #include <poolproof/detail/seam.hpp>
 #include <poolproof/detail/thread_name.hpp>
 #include <poolproof/runtime.hpp>
@@ -31,6 +32,7 @@ struct RealRuntime {
   using ThreadId = std::thread::id;
   using Clock = std::chrono::steady_clock;
   using Deadline = Clock::time_point;
+  using Process = detail::RealProcess;
   using StopSource = std::stop_source;
   using StopToken = std::stop_token;
   template <class F>

@@ -23,6 +23,7 @@ namespace poolproof {
 ///
 /// A runtime also has `note(Note)`, the seam that detail/seam.hpp describes. It may have a `Count`
 /// of owners, which starts at 0 and has `up()` and `down()`, true at 0. Otherwise an Atomic serves.
+/// It may also have a `Process`, which detail/process.hpp describes.
 template <class R>
 concept Runtime = requires(
     typename R::template Atomic<int> atomic, int value, typename R::Mutex mutex,

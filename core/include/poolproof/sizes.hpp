@@ -12,7 +12,7 @@
 namespace poolproof {
 
 /// For tasks that only compute: one thread for each hardware thread.
-inline std::int64_t cpu_bound_size() { return std::max(std::thread::hardware_concurrency(), 1U); }
+inline std::int64_t cpu_bound_size() { return (std::max)(std::thread::hardware_concurrency(), 1U); }
 
 /// For tasks that each `wait` and `compute` for about so long: cores x (1 + wait / compute).
 inline std::int64_t io_bound_size(Timeout wait, Timeout compute,
@@ -25,7 +25,7 @@ inline std::int64_t io_bound_size(Timeout wait, Timeout compute,
   if (cores < 1) detail::refuse_value("cores", std::to_string(cores), "it must be at least 1");
   const double ratio = std::chrono::duration<double, std::nano>(wait.length()) / compute.length();
   const double size = static_cast<double>(cores) * (1 + ratio);
-  return std::llround(std::min(size, static_cast<double>(max_pool_size)));
+  return std::llround((std::min)(size, static_cast<double>(max_pool_size)));
 }
 
 }  // namespace poolproof

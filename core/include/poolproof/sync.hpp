@@ -8,14 +8,7 @@
 //   };
 #pragma once
 
-#include <atomic>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
-#include <stop_token>
-#include <thread>
-
-#include <poolproof/thread_pool.hpp>
+#include <poolproof/thread_pool.hpp>  // With the standard headers of all the types below.
 
 namespace poolproof {
 

@@ -18,11 +18,12 @@
 namespace poolproof {
 
 struct TaskOptions {
-  std::int32_t priority = 0;  ///< Higher runs first, in a priority queue.
+  std::int32_t priority = 0;  ///< Higher runs first in a priority queue. A FIFO queue ignores it.
   std::uint32_t tag = 0;      ///< Any number, for hooks and handlers to tell tasks apart.
 };
 
-/// Names a task's place in one pool's queue. It is `none` for a task that was never queued.
+/// Names a task's place in one pool's queue, and nothing in another's. It is `none` for a task that
+/// was never queued.
 enum class TaskId : std::uint64_t { none = 0 };
 
 namespace detail {

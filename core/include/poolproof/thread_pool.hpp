@@ -6,9 +6,16 @@
 //   answer.get();
 #pragma once
 
+// <windows.h> makes these macros, and some standard headers cannot bear that.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
 #include <poolproof/basic_thread_pool.hpp>
 #include <poolproof/real_runtime.hpp>
 #include <poolproof/sizes.hpp>
+#pragma pop_macro("max")
+#pragma pop_macro("min")
 
 namespace poolproof {
 

@@ -12,12 +12,11 @@ class Timeout {
 
   template <class Rep, class Period>
   constexpr Timeout(std::chrono::duration<Rep, Period> duration)  // NOLINT(*-explicit-*)
-      : length_(duration == duration.max() ? std::chrono::nanoseconds::max() : saturate(duration)) {
-  }
+      : length_(duration == (duration.max)() ? endless : saturate(duration)) {}
 
-  static constexpr Timeout forever() { return std::chrono::nanoseconds::max(); }
+  static constexpr Timeout forever() { return endless; }
 
-  [[nodiscard]] constexpr bool is_forever() const { return length_ == length_.max(); }
+  [[nodiscard]] constexpr bool is_forever() const { return length_ == endless; }
   [[nodiscard]] constexpr bool is_positive() const { return length_.count() > 0; }
   [[nodiscard]] constexpr std::chrono::nanoseconds length() const { return length_; }
 
@@ -26,9 +25,11 @@ class Timeout {
  private:
   using Wide = std::chrono::duration<long double, std::nano>;
 
+  static constexpr std::chrono::nanoseconds endless = (std::chrono::nanoseconds::max)();
+
   static constexpr std::chrono::nanoseconds saturate(Wide duration) {
     constexpr std::chrono::nanoseconds century = std::chrono::years(100);
-    if (!(duration < century)) return std::chrono::nanoseconds::max();
+    if (!(duration < century)) return endless;
     if (duration < -century) return -century;
     return std::chrono::ceil<std::chrono::nanoseconds>(duration);
   }

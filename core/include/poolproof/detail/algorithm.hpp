@@ -51,7 +51,7 @@ Answer Executor<R>::recheck_queued(Task& task, TaskId id) {
   } catch (...) {
     // Repair [throws-yet-runs]. If the task has left the queue, it was accepted after all.
     if (!has(Repair::withdraw) || take_back(id, task)) throw;
-    report(std::current_exception());
+    report_caught();
   }
   return Answer::accepted;
 }
@@ -59,8 +59,8 @@ Answer Executor<R>::recheck_queued(Task& task, TaskId id) {
 /// Takes `first_task`, if there is one, only if the answer is `accepted`. It throws what the thread
 /// factory or the start of the thread throws.
 template <Runtime R>
-Answer Executor<R>::add_worker(Task* first_task, Limit limit) {
-  if (!reserve_worker(first_task, limit)) return Answer::refused;
+Answer Executor<R>::add_worker(Task* first_task, Limit limit, std::int64_t started) {
+  if (!reserve_worker(first_task, limit, started)) return Answer::refused;
   std::unique_ptr<Worker> worker;
   Answer answer = Answer::refused;
   try {
@@ -75,8 +75,9 @@ Answer Executor<R>::add_worker(Task* first_task, Limit limit) {
 }
 
 /// The first half of addWorker: raises the count, if the run state and the limit allow.
+/// A caller that starts workers in a loop says how many it has `started`.
 template <Runtime R>
-bool Executor<R>::reserve_worker(const Task* first_task, Limit limit) {
+bool Executor<R>::reserve_worker(const Task* first_task, Limit limit, std::int64_t started) {
   for (Ctl c = ctl_.load();;) {
     // After shutdown, a worker may start only to help empty the queue.
     if (at_least(c, RunState::shutdown) &&
@@ -86,6 +87,8 @@ bool Executor<R>::reserve_worker(const Task* first_task, Limit limit) {
     do {
       const std::int32_t size = limit == Limit::core ? core_.load() : max_.load();
       if (count_of(c) >= size) return false;
+      // Departure: upstream's prestart goes on for as long as its workers keep timing out.
+      if (started >= size) return false;
       if (ctl_.compare_exchange_strong(c, c + 1)) {
         R::note(Note{Did::reserve, 0, size});
         return true;
@@ -98,8 +101,9 @@ bool Executor<R>::reserve_worker(const Task* first_task, Limit limit) {
 /// The second half of addWorker. Once the thread has started, it owns the worker.
 template <Runtime R>
 Answer Executor<R>::start_worker(std::unique_ptr<Worker>& worker, Task* first_task) {
-  const auto& factory = thread_factory_.get();
-  std::optional<BasicThreadPlan<R>> plan = factory ? factory() : BasicThreadPlan<R>{};
+  const auto factory = thread_factory_.lease();
+  std::optional<BasicThreadPlan<R>> plan = BasicThreadPlan<R>{};
+  if (factory.value != nullptr) plan = (*factory.value)();
   if (!plan) {
     R::note(Note{Did::fail_thread});
     return Answer::no_thread;
@@ -140,13 +144,15 @@ void Executor<R>::run_worker(std::unique_ptr<Worker> worker) {
   Task task = worker->take_first_task();
   worker->lock.unlock();  // From here on it can be interrupted.
   std::optional<Exit> exit;
+  const Finally leave([&] { end_worker(std::move(worker), exit.value_or(Exit::abrupt)); });
   try {
-    while (!exit) exit = task ? run_task(*worker, task) : get_task(*worker, task);
+    while (!exit && !origin_.is_inherited()) {
+      exit = task ? run_task(*worker, task) : get_task(*worker, task);
+    }
   } catch (...) {
     // Departure: Java's handler for an uncaught exception runs after the worker has left.
-    report(std::current_exception());
+    report_caught();
   }
-  process_worker_exit(std::move(worker), exit.value_or(Exit::abrupt));
 }
 
 /// The body of runWorker's loop. It leaves `task` empty, and may say that the worker must leave.
@@ -172,7 +178,7 @@ std::optional<Exit> Executor<R>::run_task(Worker& worker, Task& task) {
       task(stop_token_);
       after_task(task, nullptr);
     } catch (...) {
-      after_task(task, std::current_exception());
+      after_task(task, caught());
       throw;
     }
   } catch (...) {
@@ -239,7 +245,7 @@ bool Executor<R>::needs_replacement(Ctl c) {
   if (has(Repair::replacement) && !threads_first()) {
     // Repair [below-core-stall]. Queued tasks are owed the core threads, even if those may time
     // out.
-    return count_of(c) < min || (!queue_.empty() && count_of(c) < std::max(core_.load(), 1));
+    return count_of(c) < min || (!queue_.empty() && count_of(c) < (std::max)(core_.load(), 1));
   }
   if (min == 0 && !queue_.empty()) min = 1;  // [last-worker-retires]
   // Tomcat's fix [bug-65454]. A submitter may have counted on this worker after it timed out.
@@ -265,9 +271,10 @@ void Executor<R>::try_terminate() {
     const MainLock lock(main_lock_);
     if (ctl_.compare_exchange_strong(c, ctl_of(RunState::tidying, 0))) {
       try {
+        [[maybe_unused]] const Uncancellable uncancellable;
         if (options_.on_terminated) options_.on_terminated();
       } catch (...) {
-        report(std::current_exception());  // Departure: the caller may be a destructor.
+        report(caught());  // Departure: the caller may be a destructor.
       }
       ctl_.store(ctl_of(RunState::terminated, 0));
       queue_.announce();

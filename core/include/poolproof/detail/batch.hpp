@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <exception>
+#include <optional>
 #include <ranges>
 #include <type_traits>
 #include <utility>
@@ -24,6 +25,27 @@ decltype(auto) element_of(Element&& element) {
   }
 }
 
+/// One time-out for a whole batch. Submitting spends it too, since a caller may run a task itself.
+template <Runtime R>
+class TimeLimit {
+ public:
+  explicit TimeLimit(Timeout timeout) : patience(timeout), timeout_(timeout) {
+    if (timeout.is_positive() && !timeout.is_forever()) began_ = R::Clock::now();
+    patience.start();
+  }
+
+  [[nodiscard]] bool has_passed() const {
+    if (!began_) return !timeout_.is_positive();
+    return R::Clock::now() - *began_ >= timeout_.length();
+  }
+
+  Patience<R> patience;
+
+ private:
+  Timeout timeout_;
+  std::optional<decltype(R::Clock::now())> began_;
+};
+
 /// Cancels the futures that it still holds when it goes, however the call ends.
 template <Runtime R, class T>
 struct Batch {
@@ -39,6 +61,9 @@ struct Batch {
     future = submit();
   }
 
+  /// For a callable that was never submitted.
+  void add_cancelled() { futures.emplace_back(Shared(new Promise<R, T>)).cancel(); }
+
   /// The last first, or stopping an early task would let a later one start.
   void cancel_unfinished() {
     for (auto future = futures.rbegin(); future != futures.rend(); ++future) {
@@ -48,6 +73,10 @@ struct Batch {
 
   std::vector<BasicFuture<R, T>> futures;
 };
+
+[[noreturn]] inline void time_out_any() {
+  throw TimedOut("poolproof: invoke_any: no task succeeded in time");
+}
 
 /// Tells invoke_any which of its tasks to look at next.
 template <Runtime R>
@@ -65,12 +94,15 @@ class Arrivals {
     changed_.notify_one();
   }
 
+  std::size_t count() {
+    const Lock lock(mutex_);
+    return state_->arrived;
+  }
+
   /// The index of the nth to arrive.
   std::size_t wait_for(std::size_t nth, Patience<R>& patience) {
     Lock lock(mutex_);
-    if (!patience.wait(changed_, lock, [&] { return state_->arrived > nth; })) {
-      throw TimedOut("poolproof: invoke_any: no task succeeded in time");
-    }
+    if (!patience.wait(changed_, lock, [&] { return state_->arrived > nth; })) time_out_any();
     return state_->order[nth];
   }
 

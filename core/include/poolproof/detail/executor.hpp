@@ -18,11 +18,13 @@
 #include <vector>
 
 #include <poolproof/detail/ctl.hpp>
+#include <poolproof/detail/process.hpp>
 #include <poolproof/detail/queue.hpp>
 #include <poolproof/detail/replaceable.hpp>
 #include <poolproof/detail/seam.hpp>
 #include <poolproof/detail/shared.hpp>
 #include <poolproof/detail/thread_group.hpp>
+#include <poolproof/detail/unwinding.hpp>
 #include <poolproof/detail/worker.hpp>
 #include <poolproof/options.hpp>
 
@@ -63,9 +65,10 @@ class Executor {
         rejection_(options.rejection),
         renewal_delay_(options.renewal_delay.length().count()),
         thread_factory_(std::move(options.thread_factory)),
-        on_rejected_(std::move(options.on_rejected)),
         options_(std::move(options)),
-        queue_(options_.queue_capacity, options_.queue_order) {}
+        queue_(options_.queue_capacity, options_.queue_order) {
+    if (options_.on_rejected) on_rejected_.set(std::exchange(options_.on_rejected, {}));
+  }
 
   // submission.hpp
   TaskId submit(Task& task, Timeout wait);
@@ -86,6 +89,7 @@ class Executor {
   void allow_core_timeout(bool allow);
   bool prestart_core_thread();
   std::int64_t prestart_all_core_threads();
+  void start_core_threads(std::int64_t& started);
   void renew_threads();
 
   // monitoring.hpp
@@ -100,7 +104,9 @@ class Executor {
   using Worker = detail::Worker<R>;
   using MainLock = typename R::template Lock<typename R::RecursiveMutex>;
   using Gap = typename R::Gap;
+  using Uncancellable = typename Process<R>::Uncancellable;
   class Tally;
+  struct Body;
 
   /// What only the holder of the main lock may touch.
   struct Roster {
@@ -112,8 +118,8 @@ class Executor {
   // algorithm.hpp
   Answer execute(Task& task, TaskId& id);
   Answer recheck_queued(Task& task, TaskId id);
-  Answer add_worker(Task* first_task, Limit limit);
-  bool reserve_worker(const Task* first_task, Limit limit);
+  Answer add_worker(Task* first_task, Limit limit, std::int64_t started = 0);
+  bool reserve_worker(const Task* first_task, Limit limit, std::int64_t started);
   Answer start_worker(std::unique_ptr<Worker>& worker, Task* first_task);
   void add_worker_failed(Worker* worker, Task* first_task);
   void run_worker(std::unique_ptr<Worker> worker);
@@ -137,6 +143,8 @@ class Executor {
 
   // lifecycle.hpp
   void launch(std::unique_ptr<Worker>& worker, BasicThreadPlan<R>& plan);
+  void end_worker(std::unique_ptr<Worker> worker, Exit exit) noexcept;
+  void abandon_worker(std::unique_ptr<Worker> worker);
   void enrol(Worker& worker);
   void strike_off(Worker& worker);
   void annul_record(const Worker& worker);
@@ -146,9 +154,11 @@ class Executor {
   bool take_back(TaskId id, Task& task);
   void drop(Task& task, DropReason reason);
   void report(const std::exception_ptr& error) noexcept;
+  void report_caught();
 
   // sizing.hpp
   std::optional<MainLock> lock_sizes();
+  bool add_worker_after_change(Limit limit);
   Timeout idle_timeout(const Worker& worker, bool timed);
   bool is_stale(const Worker& worker);
   bool should_renew(const Worker& worker);
@@ -162,11 +172,12 @@ class Executor {
   [[nodiscard]] bool has(Repair repair) const { return options_.variant.has(repair); }
   [[nodiscard]] bool threads_first() const { return options_.variant.threads_first(); }
 
-  static constexpr std::int64_t never = std::numeric_limits<std::int64_t>::min();
+  static constexpr std::int64_t never = (std::numeric_limits<std::int64_t>::min)();
 
   // The gaps keep what each task writes away from what each task only reads.
   Gap after_owners_{};
   Atomic<Ctl> ctl_{ctl_of(RunState::running, 0)};
+  typename Process<R>::Origin origin_;  ///< The process that has its threads.
 
   // Java's volatile settings. Times are in nanoseconds.
   Atomic<std::int32_t> core_;
@@ -177,7 +188,7 @@ class Executor {
   Atomic<std::int64_t> renewal_delay_;
   Replaceable<R, typename Options::ThreadFactory> thread_factory_;
   Replaceable<R, typename Options::RejectionHandler> on_rejected_;
-  const Options options_;  ///< For the settings that never change.
+  Options options_;  ///< For the settings that never change.
 
   // Tomcat's additions.
   Atomic<std::int32_t> roster_size_{0};       ///< Tomcat reads the worker set's size unlocked.

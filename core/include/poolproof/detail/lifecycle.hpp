@@ -11,18 +11,47 @@
 
 namespace poolproof::detail {
 
+/// What a worker's thread runs.
+template <Runtime R>
+struct Executor<R>::Body {
+  Shared<Executor> pool;
+  Worker* worker;
+
+  void operator()() const { pool->run_worker(std::unique_ptr<Worker>(worker)); }
+  void abandon() const { pool->abandon_worker(std::unique_ptr<Worker>(worker)); }
+};
+
 /// Thread.start(). If it returns, the thread owns the worker.
 template <Runtime R>
 void Executor<R>::launch(std::unique_ptr<Worker>& worker, BasicThreadPlan<R>& plan) {
-  threads_.start(plan, options_.thread_name, [self = Shared(this), own = worker.get()] {
-    try {
-      self->run_worker(std::unique_ptr<Worker>(own));
-    } catch (...) {
-      self->report(std::current_exception());  // Its replacement failed to start.
-    }
-    self->threads_.leave();
-  });
+  origin_.settle();
+  threads_.start(plan, options_.thread_name, Body{Shared(this), worker.get()});
   static_cast<void>(worker.release());
+}
+
+/// The last that a worker's thread does, however it left its loop.
+template <Runtime R>
+void Executor<R>::end_worker(std::unique_ptr<Worker> worker, Exit exit) noexcept {
+  if (origin_.is_inherited()) return;  // Its task forked, and this is the child.
+  [[maybe_unused]] const Uncancellable uncancellable;
+  try {
+    process_worker_exit(std::move(worker), exit);
+  } catch (...) {
+    report(caught());  // Its replacement failed to start.
+  }
+  threads_.leave();
+}
+
+/// A thread seemed to start, and ended without running its worker. No caller is left to tell.
+template <Runtime R>
+void Executor<R>::abandon_worker(std::unique_ptr<Worker> worker) {
+  if (origin_.is_inherited()) return;
+  report(error_of("poolproof: a thread from ThreadPlan::start never called its body"));
+  Task task = worker->take_first_task();
+  count_out(task ? 1 : 0);
+  drop(task, DropReason::abandoned);
+  R::note(Note{Did::fail_thread});
+  add_worker_failed(worker.get(), &task);
 }
 
 /// The caller holds the main lock.
@@ -170,13 +199,21 @@ void Executor<R>::drop(Task& task, DropReason reason) {
 
 template <Runtime R>
 void Executor<R>::report(const std::exception_ptr& error) noexcept {
+  [[maybe_unused]] const Uncancellable uncancellable;
   if (!options_.on_error) return report_on_stderr(error);
   try {
     options_.on_error(error);
   } catch (...) {
     report_on_stderr(error);
-    if (std::current_exception() != error) report_on_stderr(std::current_exception());
+    if (std::current_exception() != error) report_on_stderr(caught());
   }
+}
+
+/// For a catch (...) that goes on afterwards, unless it is the thread that is ending.
+template <Runtime R>
+void Executor<R>::report_caught() {
+  report(caught());
+  if (thread_is_ending()) throw;
 }
 
 }  // namespace poolproof::detail

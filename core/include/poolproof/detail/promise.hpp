@@ -11,8 +11,10 @@
 #include <variant>
 
 #include <poolproof/detail/patience.hpp>
+#include <poolproof/detail/process.hpp>
 #include <poolproof/detail/seam.hpp>
 #include <poolproof/detail/shared.hpp>
+#include <poolproof/detail/unwinding.hpp>
 #include <poolproof/task.hpp>
 
 namespace poolproof::detail {
@@ -35,7 +37,7 @@ struct Outcome {
                                             std::reference_wrapper<std::remove_reference_t<T>>, T>>;
 
   template <class Compute>
-  void fill(Compute compute) noexcept {
+  void fill(Compute compute) {
     try {
       if constexpr (std::is_void_v<T>) {
         compute();
@@ -43,6 +45,7 @@ struct Outcome {
         value.emplace(compute());
       }
     } catch (...) {
+      if (thread_is_ending()) throw;  // The task is then dropped.
       error = std::current_exception();
     }
   }
@@ -60,6 +63,13 @@ struct Outcome {
 template <Runtime R>
 class Completion {
  public:
+  Completion() { origin_.settle(); }
+
+  /// A child of fork has none of the threads that would have ended it.
+  void abandon_if_inherited() {
+    if (origin_.is_inherited()) drop(DropReason::abandoned);
+  }
+
   /// Says whether the task should run.
   bool begin() {
     const Lock lock(mutex_);
@@ -76,6 +86,11 @@ class Completion {
   bool wait(Patience<R>& patience) {
     Lock lock(mutex_);
     return patience.wait(ready_, lock, [this] { return has_ended(); });
+  }
+
+  bool has_succeeded() {
+    const Lock lock(mutex_);
+    return state_->stage == Stage::done;
   }
 
   bool is_cancelled() {
@@ -123,6 +138,7 @@ class Completion {
     return true;
   }
 
+  typename Process<R>::Origin origin_;
   typename R::Mutex mutex_;
   typename R::template Guarded<State> state_{mutex_};
   typename R::Condition ready_;

@@ -7,9 +7,11 @@
 #include <optional>
 #include <vector>
 
+#include <poolproof/detail/idle_stack.hpp>
 #include <poolproof/detail/patience.hpp>
 #include <poolproof/detail/seam.hpp>
 #include <poolproof/detail/task_store.hpp>
+#include <poolproof/detail/unwinding.hpp>
 #include <poolproof/detail/worker.hpp>
 
 namespace poolproof::detail {
@@ -17,7 +19,8 @@ namespace poolproof::detail {
 enum class Taken : std::uint8_t { task, timed_out, interrupted };
 
 /// With capacity 0 an offer succeeds only if a worker is waiting. The task is that worker's from
-/// then on, so the queue calls itself empty, as Java's SynchronousQueue does.
+/// then on, so the queue calls itself empty, as Java's SynchronousQueue does. The worker that is
+/// woken is the one that began to wait last.
 ///
 /// When tasks pile up in an unbounded FIFO queue, a worker moves the pile to a shelf that has a
 /// mutex of its own. Workers empty the shelf while submitters fill the queue behind it, and neither
@@ -61,14 +64,8 @@ class Queue {
     }
     Lock lock(mutex_);
     if (worker.interrupt.clear()) return Taken::interrupted;
-    bool found = try_pop(task);
-    for (Patience<R> patience(timeout); !found;) {
-      if (patience.is_spent()) return Taken::timed_out;
-      wait_for_task(lock, patience);
-      // A task comes first here, or this worker might carry off the notification meant for it.
-      found = try_pop(task);
-      if (!found && worker.interrupt.clear()) return Taken::interrupted;
-    }
+    const Taken taken = try_pop(task) ? Taken::task : await_task(lock, task, worker, timeout);
+    if (taken != Taken::task) return taken;
     worker.tries_shelf = state_->shelved;
     if (capacity_ != unbounded) tell_watchers();
     if (state_->shelved || !state_->tasks.empty()) wake_one(lock);
@@ -78,6 +75,7 @@ class Queue {
   /// Has waiting workers look at their interrupts.
   void wake_workers() {
     const Lock lock(mutex_);
+    if (is_hand_off()) return state_->idle.wake_all();
     if (state_->waiting > 0) not_empty_.notify_all();
   }
 
@@ -101,8 +99,23 @@ class Queue {
   Task extract(TaskId id) {
     return extract_one([&](Store& store, Task& task) { task = store.extract(id, order_); });
   }
-  std::vector<Task> extract_cancelled() { return extract_many(&Store::extract_cancelled); }
-  std::vector<Task> extract_all() { return extract_many(&Store::extract_all); }
+
+  /// If this throws, it has taken no task.
+  std::vector<Task> extract_cancelled() {
+    return extract_many([&](std::vector<Task>& tasks) {
+      tasks.reserve(held());
+      if (state_->shelved) shelf_->extract_cancelled(tasks, order_);
+      state_->tasks.extract_cancelled(tasks, order_);
+    });
+  }
+
+  /// It needs no memory, because shutdown_now comes here when it can no longer turn back.
+  std::vector<Task> extract_all() {
+    return extract_many([&](std::vector<Task>& tasks) {
+      if (state_->shelved) state_->tasks.take_back_from(*shelf_);
+      tasks = state_->tasks.extract_all(order_);
+    });
+  }
 
   /// Waits until `ready(tasks held, workers waiting)`, and returns false if the time runs out.
   /// Whoever changes anything else that it reads calls announce() afterwards.
@@ -129,7 +142,7 @@ class Queue {
   using Lock = typename R::template Lock<typename R::Mutex>;
   using Store = TaskStore<R>;
 
-  static constexpr std::size_t unbounded = std::numeric_limits<std::size_t>::max();
+  static constexpr std::size_t unbounded = (std::numeric_limits<std::size_t>::max)();
   static constexpr std::size_t smallest_pile = 3;
 
   struct State {
@@ -137,6 +150,7 @@ class Queue {
     std::size_t waiting = 0;  ///< Workers inside take().
     bool waking = false;      ///< One of them is sure to look at the tasks again.
     bool shelved = false;     ///< The shelf may have tasks, which come before these.
+    IdleStack<R> idle;        ///< In a hand-off, the workers that wait.
   };
 
   class Watcher {
@@ -172,17 +186,35 @@ class Queue {
   void wake_one(Lock& lock) {
     if (state_->waiting == 0 || state_->waking) return;
     state_->waking = true;
+    if (is_hand_off()) return state_->idle.wake_top();
     lock.unlock();  // Or the worker would wake only to wait for the mutex.
     not_empty_.notify_one();
   }
 
-  void wait_for_task(Lock& lock, Patience<R>& patience) {
+  Taken await_task(Lock& lock, Task& task, Worker<R>& worker, Timeout timeout) {
+    if (is_hand_off()) state_->idle.push(worker.place);
+    const Finally leave_stack([&] {
+      if (is_hand_off()) state_->idle.erase(worker.place);
+    });
+    for (Patience<R> patience(timeout); !patience.is_spent();) {
+      wait_once(is_hand_off() ? *worker.place.turn : not_empty_, lock, patience);
+      // A task comes first here, or this worker might carry off the notification meant for it.
+      if (try_pop(task)) return Taken::task;
+      if (worker.interrupt.clear()) return Taken::interrupted;
+    }
+    return Taken::timed_out;
+  }
+
+  /// A thread that is cancelled here holds the mutex again as it unwinds.
+  void wait_once(typename R::Condition& condition, Lock& lock, Patience<R>& patience) {
     state_->tasks.trim();
     ++state_->waiting;
+    const Finally stop_waiting([this] {
+      --state_->waiting;
+      state_->waking = false;
+    });
     tell_watchers();
-    patience.wait(not_empty_, lock);
-    --state_->waiting;
-    state_->waking = false;
+    patience.wait(condition, lock);
   }
 
   bool try_pop(Task& task) {
@@ -227,14 +259,13 @@ class Queue {
     return task;
   }
 
-  std::vector<Task> extract_many(void (Store::*choose)(std::vector<Task>&, QueueOrder)) {
+  template <class Choose>
+  std::vector<Task> extract_many(Choose choose) {
     std::vector<Task> tasks;
     if (is_hand_off()) return tasks;
     const Lock lock(mutex_);
     const auto shelf_lock = lock_shelf();
-    tasks.reserve(held());
-    if (shelf_lock) ((*shelf_).*choose)(tasks, order_);
-    (state_->tasks.*choose)(tasks, order_);
+    choose(tasks);
     for (const Task& task : tasks) R::note(Note{Did::extract, task.tag()});
     tell_watchers();
     return tasks;
@@ -249,7 +280,7 @@ class Queue {
   typename R::Gap before_mutex_{};
   mutable typename R::Mutex mutex_;
   typename R::template Guarded<State> state_{mutex_};
-  typename R::Condition not_empty_;  ///< Workers wait here.
+  typename R::Condition not_empty_;  ///< Workers wait here, except in a hand-off.
   typename R::Condition changed_;    ///< Watchers wait here.
   typename R::template Atomic<std::int32_t> watchers_{0};
 

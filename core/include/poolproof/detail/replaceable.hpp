@@ -1,34 +1,58 @@
 // A callable that one thread may replace while others are calling it.
 #pragma once
 
-#include <forward_list>
 #include <utility>
 
+#include <poolproof/detail/shared.hpp>
 #include <poolproof/runtime.hpp>
 
 namespace poolproof::detail {
 
-/// Earlier values live as long as this does, so a reader needs no lock.
+/// The first value lives as long as this does, and is read with no lock. A later one goes when it
+/// has been replaced and its last lease has ended, never under the mutex.
 template <Runtime R, class T>
 class Replaceable {
+  struct Later {
+    const T value;
+    Count<R> owners{};
+  };
+
  public:
-  explicit Replaceable(T value) : first_(std::move(value)) {}
+  /// Keeps a value alive. `value` is null if the callable is empty.
+  struct Lease {
+    const T* value;
+    Shared<Later> owner{};
+  };
 
-  [[nodiscard]] const T& get() const { return *current_.load(); }
+  explicit Replaceable(T first = {}) : first_(std::move(first)) {}
 
+  [[nodiscard]] Lease lease() const {
+    if (const T* first = unreplaced_.load()) return {*first ? first : nullptr};
+    const Lock lock(mutex_);
+    const Shared<Later>& later = *later_;
+    return {later ? &later->value : nullptr, later};
+  }
+
+  [[nodiscard]] T copy() const {
+    const Lease leased = lease();
+    return leased.value != nullptr ? *leased.value : T();
+  }
+
+  /// It cannot throw if `value` is empty.
   void set(T value) {
-    std::forward_list<T> node;
-    node.push_front(std::move(value));
-    const typename R::template Lock<typename R::Mutex> lock(mutex_);
-    later_->splice_after(later_->before_begin(), node);
-    current_.store(&later_->front());
+    Shared<Later> other(value ? new Later{std::move(value)} : nullptr);
+    const Lock lock(mutex_);
+    std::swap(*later_, other);
+    unreplaced_.store(nullptr);
   }
 
  private:
+  using Lock = typename R::template Lock<typename R::Mutex>;
+
   const T first_;
-  typename R::template Atomic<const T*> current_{&first_};
-  typename R::Mutex mutex_;
-  typename R::template Guarded<std::forward_list<T>> later_{mutex_};
+  typename R::template Atomic<const T*> unreplaced_{&first_};
+  mutable typename R::Mutex mutex_;
+  typename R::template Guarded<Shared<Later>> later_{mutex_};
 };
 
 }  // namespace poolproof::detail

@@ -18,6 +18,18 @@ auto Executor<R>::lock_sizes() -> std::optional<MainLock> {
   return std::optional<MainLock>(std::in_place, main_lock_);
 }
 
+/// Says whether a worker started. Repair: a call that has changed the pool does not go on to throw.
+template <Runtime R>
+bool Executor<R>::add_worker_after_change(Limit limit) {
+  try {
+    return add_worker(nullptr, limit) == Answer::accepted;
+  } catch (...) {
+    if (!has(Repair::withdraw)) throw;
+    report_caught();
+    return false;
+  }
+}
+
 template <Runtime R>
 void Executor<R>::set_core_size(std::int64_t size) {
   check_not_negative("core", size);
@@ -33,8 +45,8 @@ void Executor<R>::set_core_size(std::int64_t size) {
   // Repair [two-core-raises]. The surplus may be a later setter's, which left these workers to us.
   if (raise > 0 && (!surplus || has(Repair::locked_sizes))) {
     // [raise-core]
-    std::int64_t wanted = std::min(raise, static_cast<std::int64_t>(queue_.size()));
-    while (wanted-- > 0 && add_worker(nullptr, Limit::core) == Answer::accepted) {
+    std::int64_t wanted = (std::min)(raise, static_cast<std::int64_t>(queue_.size()));
+    while (wanted-- > 0 && add_worker_after_change(Limit::core)) {
       if (queue_.empty()) break;
     }
   }
@@ -53,7 +65,7 @@ void Executor<R>::set_max_size(std::int64_t size) {
   // Repair [raise-max]. As after an enqueue, the count is read before the submitted count.
   while (has(Repair::grow_on_raise)) {
     const std::int32_t count = count_of(ctl_.load());
-    if (submitted_.load() <= count || add_worker(nullptr, Limit::max) != Answer::accepted) break;
+    if (submitted_.load() <= count || !add_worker_after_change(Limit::max)) break;
   }
 }
 
@@ -90,8 +102,18 @@ bool Executor<R>::prestart_core_thread() {
 template <Runtime R>
 std::int64_t Executor<R>::prestart_all_core_threads() {
   std::int64_t started = 0;
-  while (add_worker(nullptr, Limit::core) == Answer::accepted) ++started;
+  try {
+    start_core_threads(started);
+  } catch (...) {
+    if (started == 0 || !has(Repair::withdraw)) throw;
+    report_caught();  // Repair: as in add_worker_after_change.
+  }
   return started;
+}
+
+template <Runtime R>
+void Executor<R>::start_core_threads(std::int64_t& started) {
+  while (add_worker(nullptr, Limit::core, started) == Answer::accepted) ++started;
 }
 
 /// Tomcat's contextStopping.

@@ -141,10 +141,10 @@ TaskId Executor<R>::force(Task& task, Timeout wait, Tally& tally) {
 template <Runtime R>
 bool Executor<R>::reject(Task& task, int& idle_rounds) {
   R::note(Note{Did::reject, task.tag()});
-  const auto& handler = on_rejected_.get();
-  const Rejection policy = handler ? Rejection::discard : rejection_.load();
+  const auto handler = on_rejected_.lease();
+  const Rejection policy = handler.value != nullptr ? Rejection::discard : rejection_.load();
   const bool running = is_running(ctl_.load());
-  if (handler) handler(task);
+  if (handler.value != nullptr) (*handler.value)(task);
 
   if (policy == Rejection::abort) {
     throw RejectedExecution(running ? refusal::full : refusal::shut_down);

@@ -4,10 +4,14 @@
 #include <algorithm>
 #include <cstdint>
 #include <functional>
+#include <memory>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include <poolproof/detail/loan.hpp>
+#include <poolproof/detail/process.hpp>
 #include <poolproof/detail/seam.hpp>
 #include <poolproof/detail/thread_name.hpp>
 #include <poolproof/options.hpp>
@@ -28,18 +32,19 @@ class ThreadGroup {
     for (Thread& thread : take_all()) thread.detach();
   }
 
-  /// `body` ends by calling leave(). If this throws, no thread has started.
+  /// `body` ends by calling leave(). If this throws, it is never called. If the plan lets it go
+  /// uncalled only later, `body.abandon()` is called instead.
   template <class Body>
   void start(BasicThreadPlan<R>& plan, const std::string& prefix, Body body) {
+    std::shared_ptr<Loan<Named<Body>>> loan;  // It may abandon the body, so it outlives the lock.
     const Lock lock(mutex_);
     auto& threads = state_->threads;
     if (threads.size() == threads.capacity()) threads.reserve(2 * threads.size() + 4);
     if (plan.name.empty()) plan.name = numbered(prefix, state_->started + 1);
-    std::function<void()> named = [name = std::move(plan.name), body = std::move(body)] {
-      R::name_this_thread(name);
-      body();
-    };
-    Thread thread = plan.start ? plan.start(std::move(named)) : Thread(std::move(named));
+    Named<Body> named{std::move(plan.name), &mark_, std::move(body)};
+    if (plan.start) loan = std::make_shared<Loan<Named<Body>>>(std::move(named));
+    // NOLINTNEXTLINE(*-use-after-move): it is moved only if there is a loan.
+    Thread thread = loan ? lend(loan, plan) : Thread(std::function<void()>(std::move(named)));
     ++state_->started;
     if (thread.joinable()) threads.push_back(std::move(thread));
   }
@@ -56,7 +61,9 @@ class ThreadGroup {
     return !threads.empty();
   }
 
+  /// A thread that is being joined is off the list, and may still run thread_local destructors.
   bool has_this_thread() {
+    if (mark_.is_on()) return true;
     const Lock lock(mutex_);
     return find(R::this_thread()) != state_->threads.end();
   }
@@ -72,9 +79,41 @@ class ThreadGroup {
     std::uint64_t started = 0;
   };
 
+  using Mark = typename Process<R>::ThreadMark;
+
+  template <class Body>
+  struct Named {
+    std::string name;
+    const Mark* mark;
+    Body body;
+
+    void operator()() const {
+      R::name_this_thread(name);
+      mark->put_on();
+      body();
+    }
+    void abandon() const { body.abandon(); }
+  };
+
+  template <class Body>
+  static Thread lend(const std::shared_ptr<Loan<Body>>& loan, BasicThreadPlan<R>& plan) {
+    Thread thread;
+    try {
+      thread = plan.start([loan] { loan->call(); });
+    } catch (...) {
+      loan->recall();
+      throw;
+    }
+    // A thread that has been detached is empty too, but it has the body or has called it.
+    if (!thread.joinable() && loan.use_count() == 1 && loan->recall()) {
+      throw std::runtime_error("poolproof: ThreadPlan::start started no thread");
+    }
+    return thread;
+  }
+
   static std::string numbered(const std::string& prefix, std::uint64_t number) {
     const std::string suffix = '-' + std::to_string(number);
-    const std::size_t room = max_thread_name - std::min(suffix.size(), max_thread_name);
+    const std::size_t room = max_thread_name - (std::min)(suffix.size(), max_thread_name);
     return std::string(shorten(prefix, room)) + suffix;
   }
 
@@ -100,6 +139,7 @@ class ThreadGroup {
     return std::exchange(state_->threads, {});
   }
 
+  const Mark mark_{};
   typename R::Mutex mutex_;
   typename R::template Guarded<State> state_{mutex_};
 };

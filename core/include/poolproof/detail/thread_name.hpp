@@ -1,4 +1,4 @@
-// Names a thread for top and gdb. This is the only header that goes beyond the standard library.
+// Names a thread for top and gdb.
 #pragma once
 
 #include <cstddef>

@@ -5,6 +5,7 @@
 #include <optional>
 #include <utility>
 
+#include <poolproof/detail/idle_stack.hpp>
 #include <poolproof/detail/seam.hpp>
 #include <poolproof/runtime.hpp>
 #include <poolproof/task.hpp>
@@ -60,6 +61,7 @@ struct Worker {
   std::uint64_t generation = 0;  ///< How many thread renewals came before it.
   std::int64_t record = 0;       ///< Until it starts: the largest pool size, if it raised that.
   bool tries_shelf = false;      ///< Its last task came from the queue's shelf.
+  typename IdleStack<R>::Place place;
 
   BasicTask<R> take_first_task() {
     if (!first_task) return {};
