@@ -51,6 +51,9 @@ TEST(ThreadEnds, AHookMayEndItsThread) {
 }
 
 TEST(ThreadEnds, ACancellationThatOutlastsItsTaskEndsTheIdleWorker) {
+#ifdef __SANITIZE_ADDRESS__
+  GTEST_SKIP() << "AddressSanitizer keeps the poison of frames that a cancellation unwinds";
+#endif
   for (const std::optional<std::int64_t> capacity : {std::optional<std::int64_t>(), {0}}) {
     std::atomic<int> errors = 0;
     ThreadPool pool({.queue_capacity = capacity, .on_error = [&](const auto&) { ++errors; }});
