@@ -23,6 +23,10 @@ configure_file(ci/cmake/poolproof.pc.in ${generated}/poolproof.pc @ONLY)
 install(FILES ${generated}/poolproof.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkgconfig
   COMPONENT pool)
 
+if(TARGET poolproof::checker)
+  include(ci/cmake/checker.cmake)
+endif()
+
 # The programs look for their data in ../share/poolproof.
 if(POOLPROOF_TOOLS)
   install(TARGETS pool-check pool-prove COMPONENT programs)

@@ -3,7 +3,7 @@ add_executable(baseline-stock stock.cpp)
 target_link_libraries(baseline-stock PRIVATE poolproof::pool)
 
 add_executable(baseline-ours ours.cpp)
-target_link_libraries(baseline-ours PRIVATE poolproof::pool poolproof_checker)
+target_link_libraries(baseline-ours PRIVATE poolproof::pool poolproof_types)
 
 foreach(side IN ITEMS baseline-stock baseline-ours)
   poolproof_settings(${side} FAST)

@@ -6,7 +6,7 @@
 
 #include "cli/options.hpp"
 #include "fuzz/campaign.hpp"
-#include "scenario/validate.hpp"
+#include "pool/scenario/validate.hpp"
 
 namespace poolproof::cli {
 

@@ -7,11 +7,11 @@
 #include "cli/commands.hpp"
 #include "cli/options.hpp"
 #include "cli/search_case.hpp"
+#include "pool/scenario/format.hpp"
 #include "report/formats.hpp"
-#include "report/jobs.hpp"
 #include "report/shards.hpp"
-#include "report/table.hpp"
-#include "scenario/format.hpp"
+#include "support/jobs.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::cli {
 namespace {
@@ -40,7 +40,7 @@ class CheckRun {
       : options_(options), budget_(options.common.time_limit) {}
 
   report::Status run() {
-    const report::Paths inputs = scenario::input_files(options_.request.files);
+    const Paths inputs = scenario::input_files(options_.request.files);
     report::prepare(options_.common.outputs, inputs);
     Plan plan = make_plan(options_.request, budget_);
     report_.errors = std::move(plan.errors);
@@ -72,9 +72,9 @@ class CheckRun {
     report_.shard->plan = report::plan_digest(work);
   }
 
-  [[nodiscard]] report::Paths possible_traces() const {
+  [[nodiscard]] Paths possible_traces() const {
     const std::vector<std::string_view> properties = report::trace_properties();
-    report::Paths paths;
+    Paths paths;
     for (const Case& item : cases_) {
       for (const std::string_view property : properties) {
         paths.push_back(report::trace_path(options_.out, item.file.name, item.variant.name,
@@ -87,20 +87,20 @@ class CheckRun {
   void search_all() {
     report::ProgressLine progress;
     report_.results.resize(cases_.size());
-    report::run_jobs({.count = cases_.size(),
-                      .at_once = options_.jobs,
-                      .run = std::bind_front(&CheckRun::search_one, this),
-                      .on_end = std::bind_front(&CheckRun::record, this),
-                      .on_progress =
-                          [&](std::size_t ended, std::uint64_t executions) {
-                            progress.show(fmt::format("{} of {} done, {}", ended, cases_.size(),
-                                                      report::counted(executions, "execution")));
-                          }},
-                     budget_);
+    run_jobs({.count = cases_.size(),
+              .at_once = options_.jobs,
+              .run = std::bind_front(&CheckRun::search_one, this),
+              .on_end = std::bind_front(&CheckRun::record, this),
+              .on_progress =
+                  [&](std::size_t ended, std::uint64_t executions) {
+                    progress.show(fmt::format("{} of {} done, {}", ended, cases_.size(),
+                                              counted(executions, "execution")));
+                  }},
+             budget_);
   }
 
   /// Runs in a child process.
-  std::string search_one(std::size_t index, report::WorkCounter& executions) const {
+  std::string search_one(std::size_t index, WorkCounter& executions) const {
     const auto searches = static_cast<int>(cases_.size());
     const int spare = static_cast<int>(index) < options_.jobs % searches ? 1 : 0;
     checker::SearchOptions search = options_.search;
@@ -109,7 +109,7 @@ class CheckRun {
     search.limits.seconds = budget_.seconds_left();
     search.limits.on_progress = [&](const checker::Progress& progress) {
       executions = progress.executions;
-      return !report::interrupted();
+      return !interrupted();
     };
     const TraceOutput output{options_.out,
                              options_.all_steps ? report::Steps::all : report::Steps::eventful,
@@ -119,7 +119,7 @@ class CheckRun {
     return report::to_json(part);
   }
 
-  void record(std::size_t index, const report::JobEnd& end) {
+  void record(std::size_t index, const JobEnd& end) {
     const Case& item = cases_[index];
     if (!end.output) {
       report_.results[index] = failed_case(item, bound_of(item), "the search " + end.failure);
@@ -150,12 +150,12 @@ class CheckRun {
     }
     if (others == 0) return text;
     return text + fmt::format("Wrote {} to {}, for `pool-check replay`.\n\n",
-                              report::counted(others, text.empty() ? "trace" : "more trace"),
-                              scenario::printable(options_.out));
+                              counted(others, text.empty() ? "trace" : "more trace"),
+                              printable(options_.out));
   }
 
   const CheckOptions& options_;
-  report::Budget budget_;
+  Budget budget_;
   std::vector<Case> cases_;
   report::Report report_{.program = "pool-check"};
 };

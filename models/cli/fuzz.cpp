@@ -8,9 +8,9 @@
 
 #include "cli/campaign_options.hpp"
 #include "cli/commands.hpp"
-#include "fuzz/invent.hpp"
-#include "report/table.hpp"
-#include "scenario/property.hpp"
+#include "pool/invent/invent.hpp"
+#include "pool/scenario/property.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::cli {
 namespace {
@@ -121,19 +121,19 @@ class FuzzRun {
   [[nodiscard]] report::Result clean_result(const fuzz::Tally& tally) const {
     report::Result result{.verdict = report::Verdict::sampled,
                           .coverage = options_.invents()
-                                          ? report::counted(campaign_.trials_run(), "scenario")
-                                          : report::counted(tally.executions, "schedule"),
+                                          ? counted(campaign_.trials_run(), "scenario")
+                                          : counted(tally.executions, "schedule"),
                           .extra = {{"seed", options_.seed}, {"trials", tally.trials}}};
-    if (report::interrupted() || tally.executions == 0) {
+    if (interrupted() || tally.executions == 0) {
       result.verdict = report::Verdict::inconclusive;
-      result.note = report::interrupted() ? "stopped by an interrupt" : "no schedule was run";
+      result.note = interrupted() ? "stopped by an interrupt" : "no schedule was run";
     }
     return result;
   }
 
   const FuzzOptions& options_;
-  const report::Paths inputs_ = scenario::input_files(options_.request.files);
-  report::Budget budget_;
+  const Paths inputs_ = scenario::input_files(options_.request.files);
+  Budget budget_;
   fuzz::Campaign campaign_;
   report::Report report_{.program = "pool-check"};
 };
@@ -144,12 +144,12 @@ report::Action define_fuzz(CLI::App& command) {
   const auto options = std::make_shared<FuzzOptions>();
   const auto set_scheduler = [options](const std::string& word) {
     constexpr std::array<std::string_view, 2> names{"pct", "random"};
-    options->scheduler = static_cast<checker::Scheduler>(scenario::pick("scheduler", word, names));
+    options->scheduler = static_cast<checker::Scheduler>(pick("scheduler", word, names));
   };
   const auto set_until = [options](const std::vector<std::string>& words) {
     constexpr const auto& all = scenario::property::all;
     for (const std::string& word : words) {
-      options->campaign.until.emplace_back(all.at(scenario::pick("property", word, all)));
+      options->campaign.until.emplace_back(all.at(pick("property", word, all)));
     }
   };
   report::add_seed_option(command, options->seed);

@@ -5,9 +5,9 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "report/table.hpp"
-#include "scenario/files.hpp"
-#include "scenario/property.hpp"
+#include "pool/scenario/files.hpp"
+#include "pool/scenario/property.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::cli {
 namespace {
@@ -21,21 +21,20 @@ void print_vocabulary() {
       if (named.variant.has(static_cast<Repair>(i))) repairs.push_back(repair_names.at(i));
     }
     std::cout << "  " << named.name << '\n'
-              << report::wrapped(fmt::format("{}", fmt::join(repairs, ", ")), width, "      ");
+              << wrapped(fmt::format("{}", fmt::join(repairs, ", ")), width, "      ");
   }
   std::cout << "\nProperties:\n"
-            << report::wrapped(fmt::format("{}", fmt::join(scenario::property::all, ", ")), width,
-                               "  ");
+            << wrapped(fmt::format("{}", fmt::join(scenario::property::all, ", ")), width, "  ");
 }
 
 report::Status list_scenarios(const std::vector<std::string>& arguments) {
-  report::require_distinct(scenario::input_files(arguments), {});
+  require_distinct(scenario::input_files(arguments), {});
   const scenario::Selection selection = scenario::load_all(arguments);
-  std::vector<report::Row> rows;
+  std::vector<Row> rows;
   for (const scenario::ScenarioFile& file : selection.files) {
     rows.push_back({"  " + file.name, file.scenario.description});
   }
-  if (!rows.empty()) std::cout << "Scenarios:\n" << report::text_table(rows);
+  if (!rows.empty()) std::cout << "Scenarios:\n" << text_table(rows);
   if (arguments.empty()) print_vocabulary();
   std::cout.flush();
   for (const std::string& error : selection.errors) std::cerr << error << '\n';

@@ -2,9 +2,9 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "pool/scenario/files.hpp"
 #include "report/formats.hpp"
 #include "report/shards.hpp"
-#include "scenario/files.hpp"
 
 namespace poolproof::cli {
 namespace {
@@ -19,11 +19,11 @@ report::Status merge_reports(const MergeOptions& options) {
   report::require_harmless(options.outputs, {options.files.begin(), options.files.end()});
   std::vector<report::ShardReport> parts;
   for (const std::string& file : options.files) {
-    const std::string text = scenario::read_file(file, largest_report_bytes);
+    const std::string text = read_file(file, largest_report_bytes);
     try {
       parts.push_back({file, report::parse_report(text)});
-    } catch (const scenario::BadInput& error) {
-      throw scenario::BadInput(file + ": " + error.what());
+    } catch (const BadInput& error) {
+      throw BadInput(file + ": " + error.what());
     }
   }
   return report::publish(report::merge(parts), options.outputs);

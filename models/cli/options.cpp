@@ -4,9 +4,9 @@
 
 #include <charconv>
 
-#include "report/jobs.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/shards.hpp"
-#include "scenario/validate.hpp"
+#include "support/jobs.hpp"
 
 namespace poolproof::cli {
 
@@ -26,7 +26,7 @@ void add_request_options(CLI::App& command, Request& request) {
 void add_bound_option(CLI::App& command, std::optional<std::optional<int>>& bound) {
   const auto set_bound = [&bound](const std::string& text) {
     bound.emplace();
-    if (scenario::folded(text) == "none") return;
+    if (folded(text) == "none") return;
     int number = -1;
     const char* const end = text.data() + text.size();
     if (std::from_chars(text.data(), end, number).ptr != end || number < 0 ||
@@ -44,7 +44,7 @@ void add_bound_option(CLI::App& command, std::optional<std::optional<int>>& boun
 
 void add_jobs_option(CLI::App& command, int& jobs) {
   constexpr int most_jobs = 1024;
-  jobs = report::available_cores();
+  jobs = available_cores();
   command.add_option("-j,--jobs", jobs, "Processes at once (default: the cores available)")
       ->type_name("N")
       ->check(CLI::Range(1, most_jobs).description(""));

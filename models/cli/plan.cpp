@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "scenario/validate.hpp"
+#include "pool/scenario/validate.hpp"
 
 namespace poolproof::cli {
 
@@ -17,7 +17,7 @@ Tuned tune(const std::string& name, const std::vector<std::string>& without) {
   for (const Repair repair : repairs) {
     const std::string_view word = repair_names.at(static_cast<std::size_t>(repair));
     if (!named.variant.has(repair)) {
-      throw scenario::BadInput(
+      throw BadInput(
           fmt::format("the variant `{}` has no repair `{}` to switch off", named.name, word));
     }
     tuned.variant = tuned.variant.without(repair);
@@ -42,7 +42,7 @@ std::vector<Tuned> tune_all(const std::vector<std::string>& names,
   return variants;
 }
 
-Plan make_plan(const Request& request, const report::Budget& budget) {
+Plan make_plan(const Request& request, const Budget& budget) {
   const std::vector<Tuned> variants = tune_all(request.variants, request.without);
   scenario::Selection selection = scenario::load_all(request.files, budget);
   Plan plan{.errors = std::move(selection.errors)};

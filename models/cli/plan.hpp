@@ -6,7 +6,7 @@
 
 #include <poolproof/variant.hpp>
 
-#include "scenario/files.hpp"
+#include "pool/scenario/files.hpp"
 
 namespace poolproof::cli {
 
@@ -18,10 +18,10 @@ struct Tuned {
   bool hardened;
 };
 
-/// Throws scenario::BadInput for an unknown name, or a repair that the variant does not have.
+/// Throws BadInput for an unknown name, or a repair that the variant does not have.
 Tuned tune(const std::string& name, const std::vector<std::string>& without);
 
-/// The variants named or, with no name, all that have the repairs. Throws scenario::BadInput.
+/// The variants named or, with no name, all that have the repairs. Throws BadInput.
 std::vector<Tuned> tune_all(const std::vector<std::string>& names,
                             const std::vector<std::string>& without);
 
@@ -42,7 +42,7 @@ struct Plan {
 };
 
 /// A variant asked for by name runs on each file asked for by name, whatever the file's own list.
-/// Among a folder's files it runs on those that list it. Throws scenario::BadInput.
-Plan make_plan(const Request& request, const report::Budget& budget);
+/// Among a folder's files it runs on those that list it. Throws BadInput.
+Plan make_plan(const Request& request, const Budget& budget);
 
 }  // namespace poolproof::cli

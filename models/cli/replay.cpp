@@ -4,10 +4,10 @@
 
 #include "cli/commands.hpp"
 #include "cli/rerun.hpp"
+#include "pool/scenario/files.hpp"
 #include "report/page.hpp"
-#include "report/table.hpp"
 #include "report/trace_file.hpp"
-#include "scenario/files.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::cli {
 namespace {
@@ -19,31 +19,31 @@ struct ReplayOptions {
 };
 
 report::TraceFile load_trace(const std::string& path) {
-  const std::string text = scenario::read_file(path, report::largest_trace_bytes);
+  const std::string text = read_file(path, report::largest_trace_bytes);
   try {
     return report::parse_trace(text);
-  } catch (const scenario::BadInput& error) {
-    throw scenario::BadInput(path + ": " + error.what());
+  } catch (const BadInput& error) {
+    throw BadInput(path + ": " + error.what());
   }
 }
 
 report::Status replay_trace(const ReplayOptions& options) {
-  report::Paths pages;
+  Paths pages;
   if (!options.html.empty()) pages.emplace_back(options.html);
-  report::require_distinct({options.file}, pages);
+  require_distinct({options.file}, pages);
   const report::TraceFile file = load_trace(options.file);
   const auto [repeats, outcome] = rerun(file);
-  if (report::interrupted()) return report::Status::undecided;
+  if (interrupted()) return report::Status::undecided;
 
   const std::size_t width = report::terminal_width();
   if (options.html.empty()) {
     const auto steps = options.all_steps ? report::Steps::all : report::Steps::eventful;
     std::cout << report::counterexample(file, steps, width) << std::endl;
   } else {
-    report::write_file(options.html, report::to_html(file, outcome));
-    std::cout << "Wrote " << scenario::printable(options.html) << std::endl;
+    write_file(options.html, report::to_html(file, outcome));
+    std::cout << "Wrote " << printable(options.html) << std::endl;
   }
-  (repeats ? std::cout : std::cerr) << report::wrapped(outcome, width);
+  (repeats ? std::cout : std::cerr) << wrapped(outcome, width);
   return repeats ? report::Status::expected : report::Status::bad_input;
 }
 

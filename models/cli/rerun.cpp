@@ -6,11 +6,11 @@
 #include <stdexcept>
 
 #include "cli/plan.hpp"
-#include "harness/pool_program.hpp"
-#include "report/jobs.hpp"
-#include "report/table.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "pool/harness/pool_program.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
+#include "support/jobs.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::cli {
 namespace {
@@ -27,7 +27,7 @@ std::string departure(const checker::Trace& stored, const checker::Trace& fresh)
   }
   return fmt::format(
       "step {} {}", was - stored.events.begin() + 1,
-      is == fresh.events.end() ? "no longer happens" : "is now " + scenario::quote(story_of(*is)));
+      is == fresh.events.end() ? "no longer happens" : "is now " + quote(story_of(*is)));
 }
 
 /// Whether `fresh` has each eventful step of `stored`, in order, and the same end.
@@ -67,7 +67,7 @@ std::string search_again(const report::TraceFile& file, const checker::Program& 
   if (found) return refusal + " This build violates the same property, by other steps.";
   if (!search.complete) return refusal;
   return fmt::format("{} In this build no schedule of up to {} violates that property.", refusal,
-                     report::counted(bound, "preemption"));
+                     counted(bound, "preemption"));
 }
 
 std::string obstacle_to(const checker::Trace& trace, const checker::Program& program) {
@@ -100,18 +100,17 @@ std::string run_again(const report::TraceFile& file) {
 
 Rerun rerun(const report::TraceFile& file) {
   std::string outcome;
-  const auto run = [&](std::size_t /*index*/, report::WorkCounter& /*work*/) {
+  const auto run = [&](std::size_t /*index*/, WorkCounter& /*work*/) {
     try {
       return run_again(file);
     } catch (const std::runtime_error& error) {
       return cannot_be_run(file, error.what());
     }
   };
-  const auto on_end = [&](std::size_t /*index*/, const report::JobEnd& end) {
+  const auto on_end = [&](std::size_t /*index*/, const JobEnd& end) {
     outcome = end.output.value_or(cannot_be_run(file, "the replay " + end.failure));
   };
-  report::run_jobs({.count = 1, .run = run, .on_end = on_end, .grace_seconds = 0},
-                   report::Budget());
+  run_jobs({.count = 1, .run = run, .on_end = on_end, .grace_seconds = 0}, Budget());
   return {outcome.starts_with(replayed), outcome};
 }
 

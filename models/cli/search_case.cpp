@@ -7,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "harness/pool_program.hpp"
-#include "report/budget.hpp"
+#include "pool/harness/pool_program.hpp"
+#include "pool/scenario/property.hpp"
 #include "report/expectation.hpp"
-#include "scenario/property.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::cli {
 namespace {
@@ -59,8 +59,8 @@ void add_traces(const Case& item, const std::vector<checker::Trace>& violations,
                            : report::counterexample(file, output.steps, output.width);
     try {
       result.traces.push_back(report::save_trace(file, output.folder).string());
-      text += fmt::format("  Trace: {}\n", scenario::printable(result.traces.back()));
-    } catch (const scenario::BadInput& error) {
+      text += fmt::format("  Trace: {}\n", printable(result.traces.back()));
+    } catch (const BadInput& error) {
       report.errors.push_back(fmt::format("{}; choose another folder with --out", error.what()));
     }
     if (any_surprise && !is_surprise(trace)) continue;
@@ -86,7 +86,7 @@ report::Report search_case(const Case& item, const checker::SearchOptions& optio
     return {.results = {failed_case(item, options.bound, "the setup cannot be played")},
             .errors = {fmt::format("{}:{}", item.file.path.string(), error.what())}};
   }
-  if (!search.limit.empty() && report::interrupted()) search.limit = report::Budget::cause();
+  if (!search.limit.empty() && interrupted()) search.limit = Budget::cause();
   std::ranges::sort(search.violations, {}, [](const checker::Trace& trace) {
     return std::ranges::find(scenario::property::all, trace.property);
   });

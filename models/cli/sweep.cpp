@@ -1,5 +1,5 @@
 // pool-check sweep
-#include "fuzz/sweep.hpp"
+#include "pool/invent/sweep.hpp"
 
 #include <fmt/core.h>
 
@@ -9,7 +9,7 @@
 #include "cli/commands.hpp"
 #include "report/expectation.hpp"
 #include "report/shards.hpp"
-#include "report/table.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::cli {
 namespace {
@@ -38,20 +38,20 @@ report::Result share_covered(const fuzz::Tally& tally, std::uint64_t scenarios,
       .verdict = complete ? report::Verdict::holds : report::Verdict::inconclusive,
       .bound = bound,
       .complete = complete,
-      .coverage = report::counted(scenarios, "scenario") + ", " + report::bound_text(bound),
+      .coverage = counted(scenarios, "scenario") + ", " + report::bound_text(bound),
       .extra = {{"scenarios", scenarios}, {"scenarios_covered", tally.covered}}};
   if (!complete) {
     const std::uint64_t permille = tally.covered * 1000 / scenarios;  // Never rounded up to all.
-    result.note = fmt::format("covered {} ({}.{}%)", report::counted(tally.covered, "scenario"),
+    result.note = fmt::format("covered {} ({}.{}%)", counted(tally.covered, "scenario"),
                               permille / 10, permille % 10);
   }
   return result;
 }
 
 report::Status run_sweep(const SweepOptions& options) {
-  const report::Paths inputs = scenario::input_files({});
+  const Paths inputs = scenario::input_files({});
   report::prepare(options.common.outputs, inputs);
-  const report::Budget budget(options.common.time_limit);
+  const Budget budget(options.common.time_limit);
   const std::vector<NamedVariant> variants = variants_asked(options);
   const fuzz::Sweep sweep(options.steps);
   const report::Shard shard = options.shard.value_or(report::Shard{});

@@ -1,13 +1,4 @@
-find_package(rapidcheck REQUIRED GLOBAL)
-
-# What needs no checker.
-add_library(poolproof_invent STATIC blocking.cpp invent.cpp known.cpp smaller.cpp sweep.cpp)
-target_link_libraries(poolproof_invent PUBLIC poolproof_scenario PRIVATE rapidcheck)
-poolproof_settings(poolproof_invent UNITY)
-
-add_library(poolproof_fuzz STATIC campaign.cpp findings.cpp probe.cpp shrink.cpp)
-target_link_libraries(poolproof_fuzz PUBLIC poolproof_invent poolproof_harness poolproof_report)
-poolproof_settings(poolproof_fuzz UNITY)
+poolproof_library(PUBLIC poolproof_invent poolproof_harness poolproof_report)
 
 if(POOLPROOF_TESTS)
   poolproof_test(fuzz_test

@@ -8,11 +8,11 @@
 #include <iostream>
 #include <utility>
 
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/formats.hpp"
-#include "report/table.hpp"
 #include "report/trace_file.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::fuzz {
 namespace {
@@ -33,7 +33,7 @@ Witness unpacked(const std::string& text) {
 
 }  // namespace
 
-Campaign::Campaign(CampaignOptions options, const report::Budget& budget)
+Campaign::Campaign(CampaignOptions options, const Budget& budget)
     : options_(std::move(options)), budget_(budget) {}
 
 Tally& Campaign::tally_of(const std::string& subject, const NamedVariant& variant) {
@@ -43,8 +43,8 @@ Tally& Campaign::tally_of(const std::string& subject, const NamedVariant& varian
   return tallies_.emplace_back(Tally{subject, variant, options_.without});
 }
 
-report::Paths Campaign::possible_files() const {
-  report::Paths paths;
+Paths Campaign::possible_files() const {
+  Paths paths;
   for (const Tally& tally : tallies_) {
     paths.push_back(scenario_path(tally, trouble_label, options_.folder));
     for (const std::string_view property : report::trace_properties()) {
@@ -77,23 +77,22 @@ void Campaign::run(std::uint64_t count, const Source& source) {
 }
 
 void Campaign::run_round(const std::vector<Trial>& trials) {
-  std::vector<report::JobEnd> ends(trials.size());
+  std::vector<JobEnd> ends(trials.size());
   const auto show = [&](std::size_t ended, std::uint64_t executions) {
-    show_progress(report::counted(trials_run_ + ended, "trial"), executions);
+    show_progress(counted(trials_run_ + ended, "trial"), executions);
   };
-  report::run_jobs(
-      {.count = trials.size(),
-       .at_once = options_.jobs,
-       .run = [&](std::size_t i, report::WorkCounter& work) { return run_trial(trials[i], work); },
-       .on_end = [&](std::size_t i, const report::JobEnd& end) { ends[i] = end; },
-       .on_progress = show,
-       .grace_seconds = patience_seconds},
-      budget_);
+  run_jobs({.count = trials.size(),
+            .at_once = options_.jobs,
+            .run = [&](std::size_t i, WorkCounter& work) { return run_trial(trials[i], work); },
+            .on_end = [&](std::size_t i, const JobEnd& end) { ends[i] = end; },
+            .on_progress = show,
+            .grace_seconds = patience_seconds},
+           budget_);
   for (std::size_t i = 0; i < trials.size(); ++i) record(trials[i], ends[i]);
 }
 
 /// Runs in a child process.
-std::string Campaign::run_trial(const Trial& trial, report::WorkCounter& executions) {
+std::string Campaign::run_trial(const Trial& trial, WorkCounter& executions) {
   report::Report answer;
   for (const NamedVariant& variant : trial.variants) {
     report::Result& part = answer.results.emplace_back();
@@ -117,7 +116,7 @@ std::string Campaign::run_trial(const Trial& trial, report::WorkCounter& executi
   return report::to_json(answer);
 }
 
-void Campaign::record(const Trial& trial, const report::JobEnd& end) {
+void Campaign::record(const Trial& trial, const JobEnd& end) {
   if (!end.output && end.failure.starts_with("was not started")) return;
   ++trials_run_;
   if (!end.output) {
@@ -165,8 +164,8 @@ void Campaign::record_trouble(const Trial& trial, const NamedVariant& variant,
   if (!trial.file.empty()) return;
   try {
     const auto path = save_scenario(trial.scenario, tally, trouble_label, options_.folder);
-    tally.trouble += ": " + scenario::printable(path.string());
-  } catch (const scenario::BadInput& error) {
+    tally.trouble += ": " + printable(path.string());
+  } catch (const BadInput& error) {
     add_error(error.what());
   }
 }
@@ -189,26 +188,25 @@ void Campaign::settle(Which which) {
     }
   }
   std::ranges::sort(waiting, {}, [](const auto& job) { return weight_of(job.first->witness); });
-  const auto shrink_one = [&](std::size_t i, report::WorkCounter& /*work*/) {
+  const auto shrink_one = [&](std::size_t i, WorkCounter& /*work*/) {
     // The quickest come first, and each may take up to three even shares of the time left.
     const double share = 3.0 * options_.jobs / static_cast<double>(waiting.size() - i);
     const auto left = budget_.seconds_left();
-    const report::Budget slice(left ? std::optional(*left * std::min(share, 1.0)) : std::nullopt);
+    const Budget slice(left ? std::optional(*left * std::min(share, 1.0)) : std::nullopt);
     const Witness small = shrink(waiting[i].first->witness, waiting[i].second->variant, slice);
     return report::to_json(
         report::Report{.results = {{.complete = !slice.spent(), .traces = {packed(small)}}}});
   };
-  const auto on_end = [&](std::size_t i, const report::JobEnd& end) {
+  const auto on_end = [&](std::size_t i, const JobEnd& end) {
     settle(*waiting[i].first, *waiting[i].second, end);
   };
   const auto show = [&](std::size_t ended, std::uint64_t /*work*/) {
     show_progress(fmt::format("shrunk {} of {}", ended, waiting.size()), 0);
   };
-  report::run_jobs({waiting.size(), options_.jobs, shrink_one, on_end, show, patience_seconds},
-                   budget_);
+  run_jobs({waiting.size(), options_.jobs, shrink_one, on_end, show, patience_seconds}, budget_);
 }
 
-void Campaign::settle(Finding& finding, const Tally& tally, const report::JobEnd& end) {
+void Campaign::settle(Finding& finding, const Tally& tally, const JobEnd& end) {
   finding.settled = true;
   if (end.output) {
     const report::Result answer = report::parse_report(*end.output).results.at(0);
@@ -217,14 +215,14 @@ void Campaign::settle(Finding& finding, const Tally& tally, const report::JobEnd
   }
   try {
     save(finding, tally, options_.folder);
-  } catch (const scenario::BadInput& error) {
+  } catch (const BadInput& error) {
     return add_error(fmt::format("{}; choose another folder with --out", error.what()));
   }
   if (finding.known) return;
   progress_.clear();
-  std::cerr << fmt::format(
-      "{} violates {}: {}\n", report::variant_label(tally.variant.name, tally.without),
-      finding.witness.trace.property, scenario::printable(finding.scenario_path));
+  std::cerr << fmt::format("{} violates {}: {}\n",
+                           report::variant_label(tally.variant.name, tally.without),
+                           finding.witness.trace.property, printable(finding.scenario_path));
 }
 
 bool Campaign::has_enough() const {
@@ -243,8 +241,8 @@ void Campaign::show_progress(std::string_view doing, std::uint64_t more_executio
     executions += tally.executions;
     findings += tally.findings.size();
   }
-  progress_.show(fmt::format("{}, {}, {}", doing, report::counted(executions, "execution"),
-                             report::counted(findings, "finding")));
+  progress_.show(fmt::format("{}, {}, {}", doing, counted(executions, "execution"),
+                             counted(findings, "finding")));
 }
 
 }  // namespace poolproof::fuzz

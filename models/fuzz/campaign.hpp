@@ -10,10 +10,10 @@
 #include <vector>
 
 #include "fuzz/findings.hpp"
-#include "fuzz/known.hpp"
 #include "fuzz/probe.hpp"
-#include "report/jobs.hpp"
+#include "pool/invent/known.hpp"
 #include "report/output.hpp"
+#include "support/jobs.hpp"
 
 namespace poolproof::fuzz {
 
@@ -38,13 +38,13 @@ class Campaign {
  public:
   using Source = std::function<Trial(std::uint64_t number)>;
 
-  Campaign(CampaignOptions options, const report::Budget& budget);
+  Campaign(CampaignOptions options, const Budget& budget);
 
   /// Made on first use. A tally that no trial reaches is reported too.
   Tally& tally_of(const std::string& subject, const NamedVariant& variant);
 
   /// All that it could save for its tallies.
-  [[nodiscard]] report::Paths possible_files() const;
+  [[nodiscard]] Paths possible_files() const;
 
   /// Runs trials 0 to `count` - 1, or until the budget is spent.
   void run(std::uint64_t count, const Source& source);
@@ -55,21 +55,21 @@ class Campaign {
 
  private:
   void run_round(const std::vector<Trial>& trials);
-  std::string run_trial(const Trial& trial, report::WorkCounter& executions);
-  void record(const Trial& trial, const report::JobEnd& end);
+  std::string run_trial(const Trial& trial, WorkCounter& executions);
+  void record(const Trial& trial, const JobEnd& end);
   void record(const Trial& trial, const NamedVariant& variant, const report::Result& part);
   void record_trouble(const Trial& trial, const NamedVariant& variant, const std::string& what);
   void add_error(const std::string& error);
 
   enum class Which : std::uint8_t { urgent, all };
   void settle(Which which);
-  void settle(Finding& finding, const Tally& tally, const report::JobEnd& end);
+  void settle(Finding& finding, const Tally& tally, const JobEnd& end);
 
   [[nodiscard]] bool has_enough() const;
   void show_progress(std::string_view doing, std::uint64_t more_executions);
 
   const CampaignOptions options_;
-  const report::Budget& budget_;
+  const Budget& budget_;
   const KnownFindings known_;
   report::ProgressLine progress_;
   std::list<Tally> tallies_;

@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/output.hpp"
-#include "report/table.hpp"
 #include "report/trace_file.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::fuzz {
 namespace {
@@ -28,13 +28,13 @@ report::Result result_of(const Finding& finding, const Tally& tally, report::Res
   result.status = finding.known ? report::Status::expected : report::Status::unexpected;
   result.violated = {trace.property};
   result.traces = {finding.trace_path};
-  result.note = fmt::format("{}{}: {}", report::counted(steps.size(), "step"),
-                            finding.shrunk ? "" : ", not fully shrunk",
-                            scenario::printable(finding.scenario_path));
-  result.details = fmt::format(
-      "{}\n{}  Scenario: {}\n  Trace: {}\n\n", file.scenario,
-      report::counterexample(file, report::Steps::eventful, report::terminal_width()),
-      scenario::printable(finding.scenario_path), scenario::printable(finding.trace_path));
+  result.note =
+      fmt::format("{}{}: {}", counted(steps.size(), "step"),
+                  finding.shrunk ? "" : ", not fully shrunk", printable(finding.scenario_path));
+  result.details =
+      fmt::format("{}\n{}  Scenario: {}\n  Trace: {}\n\n", file.scenario,
+                  report::counterexample(file, report::Steps::eventful, report::terminal_width()),
+                  printable(finding.scenario_path), printable(finding.trace_path));
   result.extra.insert({{"known", finding.known},
                        {"saved", finding.scenario_path},
                        {"shrunk", finding.shrunk},
@@ -69,7 +69,7 @@ std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
 std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
                                     std::string_view label, const std::filesystem::path& folder) {
   std::filesystem::path path = scenario_path(tally, label, folder);
-  report::write_file(path, scenario::to_toml(scenario));
+  write_file(path, scenario::to_toml(scenario));
   return path;
 }
 

@@ -47,7 +47,7 @@ struct Tally {
 std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
                                     const std::filesystem::path& folder);
 
-/// Writes that file. Throws scenario::BadInput, as does the next.
+/// Writes that file. Throws BadInput, as does the next.
 std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
                                     std::string_view label, const std::filesystem::path& folder);
 

@@ -3,12 +3,12 @@
 #include <algorithm>
 #include <utility>
 
-#include "harness/pool_program.hpp"
+#include "pool/harness/pool_program.hpp"
 
 namespace poolproof::fuzz {
 namespace {
 
-checker::Limits within(const report::Budget& budget, checker::Limits limits = {}) {
+checker::Limits within(const Budget& budget, checker::Limits limits = {}) {
   limits.on_progress = [&budget](const checker::Progress&) { return !budget.spent(); };
   return limits;
 }
@@ -35,7 +35,7 @@ checker::SearchOptions short_search(std::optional<int> bound, std::uint64_t exec
 }
 
 checker::SearchResult probe(const scenario::Scenario& scenario, Variant variant,
-                            const Effort& effort, const report::Budget& budget) {
+                            const Effort& effort, const Budget& budget) {
   const checker::Program program = harness::pool_program(scenario, variant);
   checker::SearchResult whole;
   if (effort.search && !budget.spent()) {

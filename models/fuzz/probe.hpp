@@ -7,8 +7,8 @@
 #include <poolproof/checker/search.hpp>
 #include <poolproof/variant.hpp>
 
-#include "report/budget.hpp"
-#include "scenario/scenario.hpp"
+#include "pool/scenario/scenario.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::fuzz {
 
@@ -26,6 +26,6 @@ checker::SearchOptions short_search(std::optional<int> bound, std::uint64_t exec
 /// The parts' results, joined. `complete` is the search's, and `limit` names only a limit other
 /// than the effort and the budget. Runs in this process, and throws checker::BadProgram.
 checker::SearchResult probe(const scenario::Scenario& scenario, Variant variant,
-                            const Effort& effort, const report::Budget& budget);
+                            const Effort& effort, const Budget& budget);
 
 }  // namespace poolproof::fuzz

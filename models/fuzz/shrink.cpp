@@ -6,10 +6,10 @@
 #include <utility>
 
 #include "fuzz/probe.hpp"
-#include "fuzz/smaller.hpp"
-#include "scenario/format.hpp"
-#include "scenario/property.hpp"
-#include "scenario/validate.hpp"
+#include "pool/invent/smaller.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/property.hpp"
+#include "pool/scenario/validate.hpp"
 
 namespace poolproof::fuzz {
 namespace {
@@ -22,7 +22,7 @@ constexpr std::uint64_t executions_to_settle = 200'000;
 
 class Shrinker {
  public:
-  Shrinker(Witness witness, const NamedVariant& variant, const report::Budget& budget)
+  Shrinker(Witness witness, const NamedVariant& variant, const Budget& budget)
       : best_(as_found(std::move(witness), variant)), variant_(variant), budget_(budget) {}
 
   Witness run() {
@@ -78,7 +78,7 @@ class Shrinker {
 
   Witness best_;
   const NamedVariant& variant_;
-  const report::Budget& budget_;
+  const Budget& budget_;
   std::set<std::string> tried_;
 };
 
@@ -102,7 +102,7 @@ Witness as_found(Witness witness, const NamedVariant& variant) {
   return witness;
 }
 
-Witness shrink(Witness witness, const NamedVariant& variant, const report::Budget& budget) {
+Witness shrink(Witness witness, const NamedVariant& variant, const Budget& budget) {
   return Shrinker(std::move(witness), variant, budget).run();
 }
 

@@ -7,8 +7,8 @@
 #include <poolproof/checker/trace.hpp>
 #include <poolproof/variant.hpp>
 
-#include "report/budget.hpp"
-#include "scenario/scenario.hpp"
+#include "pool/scenario/scenario.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::fuzz {
 
@@ -26,6 +26,6 @@ Witness as_found(Witness witness, const NamedVariant& variant);
 
 /// Like as_found(), but as small as it can be made before the budget is spent, and expecting all
 /// that is violated at its bound. Runs in this process. Given time, it repeats exactly.
-Witness shrink(Witness witness, const NamedVariant& variant, const report::Budget& budget);
+Witness shrink(Witness witness, const NamedVariant& variant, const Budget& budget);
 
 }  // namespace poolproof::fuzz

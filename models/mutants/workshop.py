@@ -20,7 +20,7 @@ BUILD = Path(os.environ.get("POOLPROOF_BUILD", ROOT / "build")).resolve()
 
 # Unoptimised, each of the executor's functions is a weak symbol that is never inlined. So a fault
 # in one of them needs only that function compiled, and linked ahead of the sound harness.
-ONE_FUNCTION = """#include "harness/pool_runtime.hpp"
+ONE_FUNCTION = """#include "pool/harness/pool_runtime.hpp"
 namespace poolproof::detail {{
 using R = harness::PoolRuntime;
 extern template class Executor<R>;
@@ -52,7 +52,7 @@ class Workshop:
             give_up(f"{BUILD} is not a Ninja build folder: run ci/build, or set POOLPROOF_BUILD")
         call(["ninja", *targets])
         commands = call(["ninja", "-t", "commands", "poolproof_harness"])
-        words = shlex.split(re.findall(r".* -c \S*/poolproof_harness\.dir/.*", commands)[0])
+        words = shlex.split(re.findall(r".* -c \S*/poolproof_harness\.dir/Unity/.*", commands)[0])
         self.unit = Path(words[-1])
         compiler = last_command("bin/pool-check")[0]
         self.compiler = [compiler, "-w", *filter(re.compile(r"-(D|I|std=)").match, words)]

@@ -12,13 +12,8 @@ foreach(part html css js)
 endforeach()
 configure_file(page/parts.hpp.in include/report/page_parts.hpp @ONLY)
 
-add_library(poolproof_report STATIC ${stamp}
-  expectation.cpp json.cpp junit.cpp output.cpp page.cpp paths.cpp
-  result.cpp shards.cpp summary.cpp trace_file.cpp)
-add_dependencies(poolproof_report poolproof_stamp)
-# Of the checker it needs only the plain data in two headers.
-target_include_directories(poolproof_report PUBLIC ${PROJECT_SOURCE_DIR}/models/checker/include
-  PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)
-target_link_libraries(poolproof_report PUBLIC poolproof_scenario CLI11::CLI11
+poolproof_library(PUBLIC poolproof_counterexample poolproof_scenario CLI11::CLI11
   PRIVATE nlohmann_json::nlohmann_json)
-poolproof_settings(poolproof_report UNITY)
+target_sources(poolproof_report PRIVATE ${stamp})
+add_dependencies(poolproof_report poolproof_stamp)
+target_include_directories(poolproof_report PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/include)

@@ -15,10 +15,10 @@
 #include <string>
 #include <vector>
 
-#include "report/budget.hpp"
 #include "report/output.hpp"
 #include "report/result.hpp"
-#include "scenario/text.hpp"
+#include "support/budget.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::report {
 
@@ -88,7 +88,7 @@ inline int run_program(CLI::App& app, std::vector<std::string> arguments, const 
   app.set_version_flag("--version",
                        app.get_name() + ' ' + build.version + " (" + build.commit + ')');
   const auto complain = [&](const std::string& message, Status status) {
-    std::cerr << app.get_name() << ": " << scenario::printable(message) << '\n';
+    std::cerr << app.get_name() << ": " << printable(message) << '\n';
     return static_cast<int>(status);
   };
   std::signal(SIGXFSZ, SIG_IGN);  // A write past `ulimit -f` then fails as any other does.
@@ -102,7 +102,7 @@ inline int run_program(CLI::App& app, std::vector<std::string> arguments, const 
     status = app.exit(request);
   } catch (const CLI::ParseError& error) {
     status = complain(std::string(error.what()) + "; see --help", Status::bad_input);
-  } catch (const scenario::BadInput& error) {
+  } catch (const BadInput& error) {
     status = complain(error.what(), Status::bad_input);
   } catch (const std::exception& error) {
     status = complain(error.what(), Status::undecided);

@@ -19,7 +19,7 @@ std::string to_junit(const Report& report);
 
 std::string to_json(const Report& report);
 
-/// Reads what to_json() wrote. Throws scenario::BadInput.
+/// Reads what to_json() wrote. Throws BadInput.
 Report parse_report(std::string_view text);
 
 /// One line on a result: "violated: no-stranding (bound 2); the note".

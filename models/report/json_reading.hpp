@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "report/build.hpp"
-#include "scenario/text.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::report::json {
 
@@ -29,7 +29,7 @@ Integer integer(const Input& value) {
       value.is_number_unsigned()
           ? std::in_range<Integer>(value.get<std::uint64_t>())
           : value.is_number_integer() && std::in_range<Integer>(value.get<std::int64_t>());
-  if (!fits) throw scenario::BadInput("a number is not whole, or is out of range");
+  if (!fits) throw BadInput("a number is not whole, or is out of range");
   return value.get<Integer>();
 }
 
@@ -39,7 +39,7 @@ inline const Input::array_t& list(const Input& value) {
 
 template <class Enum>
 Enum named(const Input& value, std::span<const std::string_view> names) {
-  return static_cast<Enum>(scenario::pick("word", value.get<std::string>(), names));
+  return static_cast<Enum>(pick("word", value.get<std::string>(), names));
 }
 
 inline Json from_build(const Build& build) {
@@ -64,7 +64,7 @@ auto parse(std::string_view text, std::string_view kind, Read read) {
   try {
     const Input root = Input::parse(text);
     if (const int format = integer<int>(root.at("format")); format != format_number) {
-      throw scenario::BadInput(
+      throw BadInput(
           fmt::format("its format is {}, and this program reads {}", format, format_number));
     }
     return read(root);
@@ -72,8 +72,8 @@ auto parse(std::string_view text, std::string_view kind, Read read) {
     constexpr std::size_t longest_cause = 200;
     std::string_view cause = error.what();
     if (cause.starts_with("[json.")) cause.remove_prefix(cause.find(' ') + 1);
-    throw scenario::BadInput(fmt::format("cannot be read as a {}: {}", kind,
-                                         scenario::printable(cause.substr(0, longest_cause))));
+    throw BadInput(
+        fmt::format("cannot be read as a {}: {}", kind, printable(cause.substr(0, longest_cause))));
   }
 }
 

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "report/formats.hpp"
-#include "report/table.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::report {
 namespace {

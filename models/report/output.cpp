@@ -4,18 +4,14 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <iostream>
-#include <system_error>
-#include <thread>
 #include <utility>
 
+#include "pool/scenario/files.hpp"
 #include "report/formats.hpp"
-#include "scenario/descriptor.hpp"
-#include "scenario/files.hpp"
-#include "scenario/text.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::report {
 namespace {
@@ -43,43 +39,7 @@ Paths files_of(const Outputs& outputs) {
   return files;
 }
 
-[[noreturn]] void refuse_write(const std::filesystem::path& path, std::string_view cause) {
-  throw scenario::BadInput(
-      fmt::format("cannot write {}: {}", scenario::printable(path.string()), cause));
-}
-
-void write_all(scenario::Descriptor& file, const std::filesystem::path& path,
-               std::string_view bytes, scenario::Patience& patience) {
-  while (!bytes.empty()) {
-    const ssize_t size = write(file.number(), bytes.data(), bytes.size());
-    if (size >= 0) {
-      bytes.remove_prefix(size);
-    } else if (errno != EAGAIN) {
-      refuse_write(path, std::generic_category().message(errno));
-    } else if (!file.is_ready(POLLOUT) && patience.has_run_out()) {
-      refuse_write(path, "it was not read before an interrupt");
-    }
-  }
-  if (!file.close()) refuse_write(path, std::generic_category().message(errno));
-}
-
 }  // namespace
-
-void write_file(const std::filesystem::path& path, std::string_view bytes) {
-  std::error_code ignored;  // Opening the file will give the cause.
-  std::filesystem::create_directories(path.parent_path(), ignored);
-  scenario::Patience patience{Budget()};
-  while (!patience.has_run_out_alone()) {
-    scenario::Descriptor file(path, O_WRONLY | O_CREAT | O_TRUNC);
-    if (file.is_open()) return write_all(file, path, bytes, patience);
-    const std::error_code cause(errno, std::generic_category());
-    const bool awaits_reader =
-        cause == std::errc::no_such_device_or_address && std::filesystem::is_fifo(path, ignored);
-    if (!awaits_reader) refuse_write(path, cause.message());
-    std::this_thread::sleep_for(std::chrono::milliseconds(20));
-  }
-  refuse_write(path, "nothing reads this pipe");
-}
 
 bool standard_output_is_whole() {
   std::cout.flush();
@@ -91,8 +51,7 @@ void require_harmless(const Outputs& outputs, const Paths& inputs, const Paths& 
   for (const std::filesystem::path& file : files) {
     // `pool-check --json mine.toml` is an easy slip, and would cost the user a scenario.
     if (scenario::has_scenario_extension(file)) {
-      throw scenario::BadInput("a report cannot go to the scenario file " +
-                               scenario::quote(file.string()));
+      throw BadInput("a report cannot go to the scenario file " + quote(file.string()));
     }
   }
   files.insert(files.end(), saved.begin(), saved.end());
@@ -117,7 +76,7 @@ Status publish(const Report& report, const Outputs& outputs, std::string_view pr
   if (!report.results.empty() || report.errors.empty()) {
     (taken ? std::cerr : std::cout) << preface << to_text(report) << std::flush;
   }
-  for (const std::string& error : report.errors) std::cerr << scenario::printable(error) << '\n';
+  for (const std::string& error : report.errors) std::cerr << printable(error) << '\n';
   return status_of(report);
 }
 
@@ -129,11 +88,9 @@ void ProgressLine::show(std::string_view text) {
   constexpr std::chrono::milliseconds interval{100};
   const Clock::time_point now = Clock::now();
   if (!on_terminal_ || now - shown_ < interval) return;
-  const std::string line =
-      fmt::format("{:4.0f} s  {}", std::chrono::duration<double>(now - start_).count(),
-                  scenario::printable(text));
-  std::cerr << fmt::format("\r{}\x1b[K",
-                           scenario::clip(line, width_of_terminal(STDERR_FILENO) - 1));
+  const std::string line = fmt::format(
+      "{:4.0f} s  {}", std::chrono::duration<double>(now - start_).count(), printable(text));
+  std::cerr << fmt::format("\r{}\x1b[K", clip(line, width_of_terminal(STDERR_FILENO) - 1));
   shown_ = now;
   showing_ = true;
 }

@@ -7,8 +7,9 @@
 #include <string>
 #include <string_view>
 
-#include "report/paths.hpp"
 #include "report/result.hpp"
+#include "support/files.hpp"
+#include "support/paths.hpp"
 
 namespace poolproof::report {
 
@@ -20,7 +21,7 @@ struct Outputs {
 };
 
 /// Refuses reports that would overwrite a scenario, one of the `inputs`, each other, or one of the
-/// files that the run may have `saved`. Throws scenario::BadInput, as do the next three.
+/// files that the run may have `saved`. Throws BadInput, as do the next two.
 void require_harmless(const Outputs& outputs, const Paths& inputs, const Paths& saved = {});
 
 /// The same, and then empties the reports, so that a bad path is refused at once and an earlier
@@ -30,9 +31,6 @@ void prepare(const Outputs& outputs, const Paths& inputs = {}, const Paths& save
 /// Writes the files, prints `preface` and the summary, and returns the exit status. The summary
 /// moves to the error stream if one of the files is the standard output.
 Status publish(const Report& report, const Outputs& outputs, std::string_view preface = "");
-
-/// Makes the folders on the way.
-void write_file(const std::filesystem::path& path, std::string_view bytes);
 
 /// Flushes it, and says whether all that was ever printed there has been written.
 bool standard_output_is_whole();

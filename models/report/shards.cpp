@@ -6,12 +6,10 @@
 #include <charconv>
 #include <map>
 
-#include "scenario/text.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::report {
 namespace {
-
-using scenario::BadInput;
 
 constexpr int most_shards = 100'000;
 
@@ -83,7 +81,7 @@ Shard parse_shard(std::string_view text) {
               .count = whole_number_or_zero(text.substr(slash + 1))};
   if (slash == std::string_view::npos || !is_valid(shard)) {
     throw BadInput(fmt::format("the shard {} must be I/N, with I from 1 to N and N at most {}",
-                               scenario::quote(text), most_shards));
+                               quote(text), most_shards));
   }
   return shard;
 }

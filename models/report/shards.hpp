@@ -10,7 +10,7 @@
 
 namespace poolproof::report {
 
-/// Reads "2/8". Throws scenario::BadInput.
+/// Reads "2/8". Throws BadInput.
 Shard parse_shard(std::string_view text);
 
 /// The jobs are dealt out in turn.
@@ -26,7 +26,7 @@ struct ShardReport {
   Report report;
 };
 
-/// The report of the whole run. Throws scenario::BadInput if a shard is missing or repeated, or
+/// The report of the whole run. Throws BadInput if a shard is missing or repeated, or
 /// comes from another build or another run.
 Report merge(const std::vector<ShardReport>& parts);
 

@@ -7,8 +7,8 @@
 #include <poolproof/variant.hpp>
 
 #include "report/formats.hpp"
-#include "report/table.hpp"
-#include "scenario/text.hpp"
+#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::report {
 namespace {
@@ -212,7 +212,7 @@ std::string to_markdown(const Report& report) {
     if (result.status != Status::unexpected || result.details.empty()) continue;
     // Markdown ends most HTML at a blank line, but not a <pre> that starts its own block.
     out += fmt::format("\n<details><summary>{}</summary>\n\n<pre>\n{}</pre>\n\n</details>\n",
-                       markup_text(scenario::printable(result.subject + " on " + result.variant)),
+                       markup_text(printable(result.subject + " on " + result.variant)),
                        markup_text(result.details));
   }
   return out + fmt::format("\npoolproof {}, commit {}\n", markdown_text(report.build.version),

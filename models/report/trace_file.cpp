@@ -6,11 +6,11 @@
 #include <fstream>
 #include <set>
 
+#include "pool/scenario/property.hpp"
 #include "report/json_reading.hpp"
 #include "report/output.hpp"
 #include "report/result.hpp"
-#include "report/table.hpp"
-#include "scenario/property.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::report {
 namespace {
@@ -50,8 +50,7 @@ TraceFile to_trace_file(const json::Input& root) {
   for (const json::Input& event : json::list(root.at("events"))) {
     threads.insert(file.trace.events.emplace_back(to_event(event)).thread);
     if (threads.size() > most_trace_threads) {
-      throw scenario::BadInput(
-          fmt::format("it has more than the limit of {} threads", most_trace_threads));
+      throw BadInput(fmt::format("it has more than the limit of {} threads", most_trace_threads));
     }
   }
   root.at("name").get_to(file.name);

@@ -10,6 +10,7 @@
 
 #include <poolproof/checker/trace.hpp>
 
+#include "counterexample/counterexample.hpp"
 #include "report/build.hpp"
 
 namespace poolproof::report {
@@ -30,14 +31,11 @@ struct TraceFile {
 
 std::string to_json(const TraceFile& file);
 
-/// Throws scenario::BadInput.
+/// Throws BadInput.
 TraceFile parse_trace(std::string_view text);
 
-/// The checker runs at most 32.
-inline constexpr std::size_t most_trace_threads = 64;
-
 /// Adds the source lines, makes each step's file relative to the project's folder, writes
-/// FOLDER/NAME.VARIANT.PROPERTY.trace.json and returns that path. Throws scenario::BadInput if it
+/// FOLDER/NAME.VARIANT.PROPERTY.trace.json and returns that path. Throws BadInput if it
 /// cannot be written.
 std::filesystem::path save_trace(TraceFile file, const std::filesystem::path& folder);
 
@@ -49,21 +47,7 @@ std::filesystem::path trace_path(const std::filesystem::path& folder, std::strin
 /// Every property that a trace can be of: the scenarios', and the checker's own.
 std::vector<std::string_view> trace_properties();
 
-/// "executor.hpp:120", or nothing.
-std::string place_of(const checker::Event& event);
-
-enum class Steps : std::uint8_t { eventful, all };
-
-/// One column for each thread, ending in the property and the state that breaks it.
-std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t width);
-
-/// The same under a heading that names the scenario and the variant.
+/// The counterexample, under a heading that names the scenario and the variant.
 std::string counterexample(const TraceFile& file, Steps steps, std::size_t width);
-
-/// A counterexample's last lines: the property and its sentence.
-std::string conclusion(const checker::Trace& trace, std::size_t width);
-
-/// The indices of the events that Steps::eventful shows.
-std::vector<std::size_t> eventful_steps(const checker::Trace& trace);
 
 }  // namespace poolproof::report

@@ -4,7 +4,7 @@ poolproof_test(command_test
   LIBRARIES poolproof_report)
 target_compile_definitions(command_test PRIVATE POOLPROOF_SOURCE="${PROJECT_SOURCE_DIR}"
   POOLPROOF_INSTALLS=$<BOOL:${POOLPROOF_INSTALL}>)
-add_dependencies(command_test pool-check poolproof_black_box)
+add_dependencies(command_test pool-check poolproof_adapter)
 
 # Needs clang, and `fuzzer-no-link` in POOLPROOF_SANITIZE.
 add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz_readers.cpp)

@@ -4,10 +4,10 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "pool/scenario/format.hpp"
 #include "report/formats.hpp"
 #include "report/page.hpp"
 #include "report/trace_file.hpp"
-#include "scenario/format.hpp"
 
 namespace poolproof {
 namespace {
@@ -21,8 +21,8 @@ void if_readable(std::string_view text, Read read, Use use) {
   decltype(read(text)) value;
   try {
     value = read(text);
-  } catch (const scenario::BadInput& refusal) {
-    require(scenario::printable(refusal.what()) == refusal.what());
+  } catch (const BadInput& refusal) {
+    require(printable(refusal.what()) == refusal.what());
     return;
   }
   use(value);

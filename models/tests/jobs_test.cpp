@@ -1,5 +1,5 @@
 // Jobs in child processes, and the ways in which they end.
-#include "report/jobs.hpp"
+#include "support/jobs.hpp"
 
 #include <gmock/gmock.h>
 #include <unistd.h>

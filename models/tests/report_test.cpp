@@ -4,13 +4,12 @@
 #include "report/expectation.hpp"
 #include "report/formats.hpp"
 #include "report/shards.hpp"
-#include "report/table.hpp"
+#include "support/table.hpp"
 #include "tests/support.hpp"
 
 namespace poolproof::report {
 namespace {
 
-using scenario::BadInput;
 using testing::HasSubstr;
 using testing::Not;
 using testing::ThrowsMessage;

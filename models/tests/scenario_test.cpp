@@ -2,9 +2,9 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "scenario/files.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "pool/scenario/files.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 #include "tests/support.hpp"
 
 namespace poolproof::scenario {

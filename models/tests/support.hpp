@@ -9,9 +9,9 @@
 #include <string>
 #include <string_view>
 
+#include "pool/scenario/files.hpp"
 #include "report/output.hpp"
 #include "report/trace_file.hpp"
-#include "scenario/files.hpp"
 
 namespace poolproof::tests {
 
@@ -34,12 +34,10 @@ class Scratch {
     return folder_ + '/' + std::string(name);
   }
 
-  void write(std::string_view name, std::string_view text) const {
-    report::write_file(path(name), text);
-  }
+  void write(std::string_view name, std::string_view text) const { write_file(path(name), text); }
 
   [[nodiscard]] std::string read(std::string_view name) const {
-    return scenario::read_file(path(name), report::largest_trace_bytes);
+    return read_file(path(name), report::largest_trace_bytes);
   }
 
   /// Runs a shell script in the folder, with this build's programs on its path.

@@ -46,7 +46,7 @@ TEST(Counterexample, MovesColumnsCloserToFitTheWidth) {
   for (checker::Event& event : trace.events) event.text = std::string(40, 'x');
   std::istringstream lines(counterexample(trace, Steps::all, 80));
   for (std::string line; std::getline(lines, line);) {
-    EXPECT_LE(scenario::display_width(line), 80U) << line;
+    EXPECT_LE(display_width(line), 80U) << line;
   }
 }
 
@@ -74,8 +74,7 @@ TEST(TraceFile, StandsAloneWithItsSourceLinesAndRepairs) {
 
 TEST(TraceFile, RefusesWhatIsNotOne) {
   const auto expect_refusal = [](const std::string& text, const std::string& cause) {
-    EXPECT_THAT([&] { parse_trace(text); },
-                testing::ThrowsMessage<scenario::BadInput>(HasSubstr(cause)));
+    EXPECT_THAT([&] { parse_trace(text); }, testing::ThrowsMessage<BadInput>(HasSubstr(cause)));
   };
   expect_refusal("", "line 1");
   expect_refusal(R"({"format": 2})", "its format is 2");

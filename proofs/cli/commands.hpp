@@ -29,7 +29,7 @@ struct Subject {
   [[nodiscard]] std::string label() const;
 };
 
-/// Throws scenario::BadInput for an unknown name, or a repair that none of the variants has.
+/// Throws BadInput for an unknown name, or a repair that none of the variants has.
 std::vector<Subject> subjects_of(const Request& request);
 
 struct ProveOptions {

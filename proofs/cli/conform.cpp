@@ -7,9 +7,9 @@
 #include <poolproof/checker/search.hpp>
 
 #include "cli/commands.hpp"
-#include "report/table.hpp"
-#include "scenario/files.hpp"
-#include "scenario/validate.hpp"
+#include "pool/scenario/files.hpp"
+#include "pool/scenario/validate.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::proofs {
 namespace {
@@ -32,8 +32,7 @@ std::string rounded_down(double share) {
 
 /// Follows every scenario that the variant can play, up to the first mismatch.
 report::Result follow_all(const Subject& subject, const scenario::Selection& selection,
-                          const Effort& effort, const report::Budget& budget,
-                          Conformance& conformance) {
+                          const Effort& effort, const Budget& budget, Conformance& conformance) {
   report::Result result{.subject = conformance_name,
                         .variant = std::string(subject.base.name),
                         .without = subject.without};
@@ -47,7 +46,7 @@ report::Result follow_all(const Subject& subject, const scenario::Selection& sel
     try {
       mismatch = conformance.check(file.scenario, effort, budget);
     } catch (const checker::BadProgram& error) {
-      throw scenario::BadInput(file.path.string() + ':' + error.what());
+      throw BadInput(file.path.string() + ':' + error.what());
     }
     if (!mismatch) continue;
     result.verdict = report::Verdict::violated;
@@ -58,7 +57,7 @@ report::Result follow_all(const Subject& subject, const scenario::Selection& sel
     return result;
   }
   if (budget.spent()) {
-    result.note = fmt::format("stopped by {}", report::Budget::cause());
+    result.note = fmt::format("stopped by {}", Budget::cause());
   } else {
     result.verdict = report::Verdict::sampled;
     result.status = report::Status::expected;
@@ -78,15 +77,14 @@ std::string unexercised_steps(const Subject& subject, const Table& table, const 
 
 report::Status run_conform(const Request& request, const ConformOptions& options) {
   const std::vector<Subject> subjects = subjects_of(request);
-  const report::Budget budget(request.time_limit);
+  const Budget budget(request.time_limit);
   const std::vector<std::string> arguments =
       options.scenarios.empty() ? default_scenarios() : options.scenarios;
   report::prepare(request.outputs, scenario::input_files(arguments));
   const scenario::Selection selection = scenario::load_all(arguments, budget);
 
   report::Report report{.program = "pool-prove", .subject = "property", .errors = selection.errors};
-  std::vector<report::Row> rows{
-      {"variant", "executions", "distinct", "steps", "exercised", "for certain"}};
+  std::vector<Row> rows{{"variant", "executions", "distinct", "steps", "exercised", "for certain"}};
   std::string preface;
   double least_exercised = 100;
   double least_certain = 100;
@@ -127,9 +125,9 @@ report::Status run_conform(const Request& request, const ConformOptions& options
     report.results.push_back(std::move(result));
   }
   if (report.results.empty() && report.errors.empty()) {
-    throw scenario::BadInput("there is no execution to follow on the chosen variants");
+    throw BadInput("there is no execution to follow on the chosen variants");
   }
-  preface += report::text_table(rows) + '\n';
+  preface += text_table(rows) + '\n';
   if (!report.results.empty()) {
     preface += fmt::format(
         "In each variant at least {} of the steps were exercised, and {} for certain.\n\n",

@@ -7,10 +7,10 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
+#include "pool/scenario/property.hpp"
 #include "prover/expected.hpp"
-#include "report/table.hpp"
-#include "scenario/property.hpp"
-#include "scenario/text.hpp"
+#include "support/table.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::proofs {
 namespace {
@@ -46,7 +46,7 @@ report::Result result_of(const Subject& subject, const Table& table, const Judge
     result.status = known != nullptr ? Status::expected : Status::unexpected;
     result.violated = {result.subject};
     result.details = to_text(table, *judgement.counterexample);
-    result.note = "a path of " + report::counted(judgement.counterexample->moves.size(), "step");
+    result.note = "a path of " + counted(judgement.counterexample->moves.size(), "step");
     if (known != nullptr) result.note += fmt::format("; in the code, see {}", known->scenario);
   } else if (judgement.verdict == report::Verdict::proved) {
     result.status = known == nullptr ? Status::expected : Status::unexpected;
@@ -75,8 +75,8 @@ class Emitted {
   std::string stem_;
 };
 
-report::Paths possible_files(const std::string& folder, const std::vector<Subject>& subjects) {
-  report::Paths paths;
+Paths possible_files(const std::string& folder, const std::vector<Subject>& subjects) {
+  Paths paths;
   if (folder.empty()) return paths;
   for (const Subject& subject : subjects) {
     const Emitted files(folder, subject);
@@ -94,15 +94,15 @@ void emit(const std::filesystem::path& folder, const Subject& subject, const Tab
   const std::vector<Theorem> proved = proof.proved();
   if (!proved.empty()) {
     const std::string title = "; poolproof, " + subject.label();
-    report::write_file(files.proof(), title + ": the theorems that are proved.\n" +
-                                          proof_script(table, proof.lemmas, proved).text);
-    report::write_file(files.vacuity(), title + ": no step and no theorem is empty.\n" +
-                                            vacuity_script(table, proof.lemmas, proved).text);
+    write_file(files.proof(), title + ": the theorems that are proved.\n" +
+                                  proof_script(table, proof.lemmas, proved).text);
+    write_file(files.vacuity(), title + ": no step and no theorem is empty.\n" +
+                                    vacuity_script(table, proof.lemmas, proved).text);
   }
   for (const Judgement& judgement : proof.judgements) {
     if (!judgement.counterexample) continue;
-    report::write_file(files.counterexample(judgement.theorem.property),
-                       to_text(table, *judgement.counterexample));
+    write_file(files.counterexample(judgement.theorem.property),
+               to_text(table, *judgement.counterexample));
   }
 }
 
@@ -122,8 +122,8 @@ std::string summary_of(const Subject& subject, const Table& table, const Proof& 
 
 report::Status run_prove(const Request& request, const ProveOptions& options) {
   const std::vector<Subject> subjects = subjects_of(request);
-  const report::Budget budget(request.time_limit);
-  const std::string name(solver_names.at(scenario::pick("solver", options.solver, solver_names)));
+  const Budget budget(request.time_limit);
+  const std::string name(solver_names.at(pick("solver", options.solver, solver_names)));
   const Solver solver(name, budget);
   report::prepare(request.outputs, {}, possible_files(options.emit, subjects));
 

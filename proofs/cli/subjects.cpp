@@ -2,8 +2,8 @@
 #include <set>
 
 #include "cli/commands.hpp"
-#include "scenario/text.hpp"
-#include "scenario/validate.hpp"
+#include "pool/scenario/validate.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::proofs {
 
@@ -22,7 +22,7 @@ std::vector<Subject> subjects_of(const Request& request) {
     const Repair repair = scenario::repair_named(name);
     const auto has_it = [&](const Subject& subject) { return subject.base.variant.has(repair); };
     if (std::ranges::none_of(subjects, has_it)) {
-      throw scenario::BadInput("no chosen variant has the repair " + scenario::quote(name));
+      throw BadInput("no chosen variant has the repair " + quote(name));
     }
     for (Subject& subject : subjects) {
       if (!subject.variant.has(repair)) continue;

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "conformance/translator.hpp"
-#include "harness/pool_program.hpp"
+#include "pool/harness/pool_program.hpp"
 
 namespace poolproof::proofs {
 namespace {
@@ -39,7 +39,7 @@ std::uint64_t digest_of(const Parameters& parameters, const std::vector<Sighting
 }  // namespace
 
 std::optional<std::string> Conformance::check(const scenario::Scenario& scenario,
-                                              const Effort& effort, const report::Budget& budget) {
+                                              const Effort& effort, const Budget& budget) {
   const checker::Program program = harness::pool_program(scenario, variant_);
   const scenario::Plan plan(scenario);
   const Parameters parameters = parameters_of(plan, variant_);

@@ -7,8 +7,8 @@
 #include <string>
 #include <unordered_set>
 
-#include "report/budget.hpp"
-#include "scenario/scenario.hpp"
+#include "pool/scenario/scenario.hpp"
+#include "support/budget.hpp"
 #include "walk/follower.hpp"
 
 namespace poolproof::proofs {
@@ -27,7 +27,7 @@ class Conformance {
 
   /// Describes the first execution that is no path of the table, if there is one.
   std::optional<std::string> check(const scenario::Scenario& scenario, const Effort& effort,
-                                   const report::Budget& budget);
+                                   const Budget& budget);
 
   [[nodiscard]] std::uint64_t executions() const { return executions_; }
 

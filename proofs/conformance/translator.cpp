@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "scenario/validate.hpp"
+#include "pool/scenario/validate.hpp"
 
 namespace poolproof::proofs {
 namespace {

@@ -8,8 +8,8 @@
 
 #include <poolproof/checker/operation.hpp>
 
-#include "harness/observation.hpp"
-#include "scenario/play/plan.hpp"
+#include "pool/harness/observation.hpp"
+#include "pool/play/plan.hpp"
 #include "walk/follower.hpp"
 
 namespace poolproof::proofs {

@@ -1,7 +1,7 @@
 // The theorems. docs/proofs.md compares each with the checker's property of the same name.
 #include "model/claims.hpp"
 #include "model/groups.hpp"
-#include "scenario/property.hpp"
+#include "pool/scenario/property.hpp"
 
 namespace poolproof::proofs {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-#include "scenario/property.hpp"
+#include "pool/scenario/property.hpp"
 
 namespace poolproof::proofs {
 

@@ -76,7 +76,7 @@ std::vector<Theorem> Proof::proved() const {
 }
 
 Proof prove(const Table& table, const std::vector<Theorem>& theorems, const Solver& solver,
-            const report::Budget& budget) {
+            const Budget& budget) {
   Proof proof{lemmas_of(table)};
   for (const Theorem& theorem : theorems) proof.judgements.push_back({theorem});
   try {

@@ -33,6 +33,6 @@ struct Proof {
 /// and its hypothesis can be true. It is violated only if a path to a state that breaks it is
 /// found.
 Proof prove(const Table& table, const std::vector<Theorem>& theorems, const Solver& solver,
-            const report::Budget& budget);
+            const Budget& budget);
 
 }  // namespace poolproof::proofs

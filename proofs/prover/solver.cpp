@@ -14,7 +14,7 @@
 #include <system_error>
 #include <thread>
 
-#include "scenario/text.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::proofs {
 namespace {
@@ -55,8 +55,8 @@ pid_t start_solver(std::vector<std::string>& command, std::FILE* input, std::FIL
       posix_spawnp(&child, arguments[0], &actions, nullptr, arguments.data(), environ);
   posix_spawn_file_actions_destroy(&actions);
   if (error != 0) {
-    throw scenario::BadInput(fmt::format("cannot run {0}: {1}; install the Debian package {0}",
-                                         command[0], std::generic_category().message(error)));
+    throw BadInput(fmt::format("cannot run {0}: {1}; install the Debian package {0}", command[0],
+                               std::generic_category().message(error)));
   }
   return child;
 }
@@ -74,7 +74,7 @@ std::string Solver::run(std::vector<std::string> arguments, std::string_view inp
     if (budget_.spent()) {
       kill(child, SIGKILL);
       waitpid(child, &status, 0);
-      throw NoAnswer(fmt::format("{} was stopped by {}", name_, report::Budget::cause()));
+      throw NoAnswer(fmt::format("{} was stopped by {}", name_, Budget::cause()));
     }
     std::this_thread::sleep_for(std::chrono::milliseconds(5));
   }
@@ -93,7 +93,7 @@ std::vector<Answer> Solver::check(const Script& script) const {
   std::vector<Answer> answers;
   for (std::string line; std::getline(output, line);) {
     if (line != "sat" && line != "unsat") {
-      throw NoAnswer(fmt::format("{} answered {}", name_, scenario::quote(line)));
+      throw NoAnswer(fmt::format("{} answered {}", name_, quote(line)));
     }
     answers.push_back(line == "sat" ? Answer::sat : Answer::unsat);
   }

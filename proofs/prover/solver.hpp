@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "prover/smtlib.hpp"
-#include "report/budget.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::proofs {
 
@@ -23,10 +23,10 @@ struct NoAnswer : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
-/// Both functions throw NoAnswer, or scenario::BadInput if the program is not on the PATH.
+/// Both functions throw NoAnswer, or BadInput if the program is not on the PATH.
 class Solver {
  public:
-  Solver(std::string_view name, const report::Budget& budget) : name_(name), budget_(budget) {}
+  Solver(std::string_view name, const Budget& budget) : name_(name), budget_(budget) {}
 
   /// One answer for each of the script's checks.
   [[nodiscard]] std::vector<Answer> check(const Script& script) const;
@@ -37,7 +37,7 @@ class Solver {
   [[nodiscard]] std::string run(std::vector<std::string> arguments, std::string_view input) const;
 
   std::string name_;
-  const report::Budget& budget_;
+  const Budget& budget_;
 };
 
 }  // namespace poolproof::proofs

@@ -3,7 +3,7 @@
 
 #include <gmock/gmock.h>
 
-#include "scenario/files.hpp"
+#include "pool/scenario/files.hpp"
 
 namespace poolproof::proofs {
 namespace {
@@ -13,8 +13,7 @@ using testing::Optional;
 
 std::optional<std::string> mismatch_in(const char* name, const Table& table, Variant code) {
   const scenario::Scenario scenario = scenario::load_all({name}).files.at(0).scenario;
-  return Conformance(table, code)
-      .check(scenario, {.searched = 20, .sampled = 200}, report::Budget());
+  return Conformance(table, code).check(scenario, {.searched = 20, .sampled = 200}, Budget());
 }
 
 TEST(Conformance, CodeWithoutARepairIsNoPathOfTheHardenedTable) {

@@ -5,10 +5,10 @@
 #include <functional>
 #include <ostream>
 
+#include "pool/scenario/files.hpp"
+#include "pool/scenario/validate.hpp"
 #include "prover/expected.hpp"
 #include "prover/prove.hpp"
-#include "scenario/files.hpp"
-#include "scenario/validate.hpp"
 
 namespace poolproof::proofs {
 namespace {
@@ -17,7 +17,7 @@ using report::Verdict;
 using testing::IsEmpty;
 
 Proof prove_with_z3(const Table& table, const std::vector<Theorem>& theorems) {
-  const report::Budget budget;
+  const Budget budget;
   return prove(table, theorems, Solver("z3", budget), budget);
 }
 
@@ -58,7 +58,7 @@ TEST(Theorems, AFaithfulVariantNeedsEachAssumptionThatNamesAScenario) {
         if (scenario.empty()) continue;
         Theorem bolder = theorem;
         bolder.assumptions.erase(bolder.assumptions.begin() + index);
-        EXPECT_TRUE(find_counterexample(table, bolder, report::Budget())) << scenario;
+        EXPECT_TRUE(find_counterexample(table, bolder, Budget())) << scenario;
         EXPECT_TRUE(catalog_expects(scenario, name, theorem.property)) << scenario << ' ' << name;
         ++needed;
       }

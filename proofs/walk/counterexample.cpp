@@ -9,7 +9,7 @@
 #include <string_view>
 #include <unordered_map>
 
-#include "report/table.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::proofs {
 namespace {
@@ -48,7 +48,7 @@ int price_of(const Step& step) {
 
 class PathSearch {
  public:
-  PathSearch(const Table& table, const Theorem& theorem, const report::Budget& budget)
+  PathSearch(const Table& table, const Theorem& theorem, const Budget& budget)
       : index_(table), broken_(!theorem.conclusion && theorem.hypothesis()), budget_(budget) {
     for (const Expr& clause : clauses_of(broken_)) {
       if (clause.name() == Table::rest_name) {
@@ -159,7 +159,7 @@ class PathSearch {
   const Expr broken_;
   Expr broken_but_for_rest_ = always();  ///< Rest has a quicker test than its formula.
   bool needs_rest_ = false;
-  const report::Budget& budget_;
+  const Budget& budget_;
   std::unordered_map<std::size_t, int> left_at_;
   Path path_;
   std::size_t visits_ = 0;
@@ -175,12 +175,12 @@ std::string pool_text(const State& state) {
 }  // namespace
 
 std::optional<Path> find_counterexample(const Table& table, const Theorem& theorem,
-                                        const report::Budget& budget) {
+                                        const Budget& budget) {
   return PathSearch(table, theorem, budget).run();
 }
 
 std::string to_text(const Table& table, const Path& path) {
-  std::vector<report::Row> rows{{"thread", "at", "step", "then"}};
+  std::vector<Row> rows{{"thread", "at", "step", "then"}};
   std::array<std::string, State::most_threads> names;
   int clients = 0;
   int workers = 0;
@@ -202,7 +202,7 @@ std::string to_text(const Table& table, const Path& path) {
   }
   return fmt::format("core {}, max {}, capacity {}, core threads may time out\n{}At the end: {}\n",
                      path.parameters.core, path.parameters.max, path.parameters.capacity,
-                     report::text_table(rows), fmt::join(last, ", "));
+                     text_table(rows), fmt::join(last, ", "));
 }
 
 }  // namespace poolproof::proofs

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "model/claims.hpp"
-#include "report/budget.hpp"
+#include "support/budget.hpp"
 #include "walk/state.hpp"
 
 namespace poolproof::proofs {
@@ -26,7 +26,7 @@ struct Path {
 };
 
 std::optional<Path> find_counterexample(const Table& table, const Theorem& theorem,
-                                        const report::Budget& budget);
+                                        const Budget& budget);
 
 /// A line for each step, apart from returns to a caller, and then the last state.
 std::string to_text(const Table& table, const Path& path);

@@ -8,7 +8,7 @@
 #include <cstddef>
 
 #include "bench/rounds.hpp"
-#include "report/table.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::bench {
 namespace {
@@ -35,7 +35,7 @@ std::vector<Peer> peers_of(const Settings& settings) {
 
 class Benchmark {
  public:
-  Benchmark(const Settings& settings, const report::Budget& budget)
+  Benchmark(const Settings& settings, const Budget& budget)
       : settings_(settings), budget_(budget), peers_(peers_of(settings)) {
     outcome_.report.program = "pool-stress";
   }
@@ -48,7 +48,7 @@ class Benchmark {
     run_rounds({&memory}, peers_, 1, budget_);
     compare(memory);
     measure_scaling();
-    outcome_.tables = report::text_table(rows_) + '\n' + sentences_ + '\n';
+    outcome_.tables = text_table(rows_) + '\n' + sentences_ + '\n';
     return std::move(outcome_);
   }
 
@@ -87,9 +87,9 @@ class Benchmark {
     const Trial& trial = *figure.trial;
     report::Result& result = add_result(figure.name, trial.rounds > 0);
     if (trial.rounds == 0) return;
-    result.coverage = report::counted(static_cast<std::uint64_t>(trial.rounds), "round");
+    result.coverage = counted(static_cast<std::uint64_t>(trial.rounds), "round");
     result.extra["unit"] = figure.unit;
-    report::Row& row = rows_.emplace_back(report::Row{figure.name, figure.unit});
+    Row& row = rows_.emplace_back(Row{figure.name, figure.unit});
     for (std::size_t peer = 0; peer < peers_.size(); ++peer) {
       const auto at = [&](double part) {
         return quantile(trial.samples[peer], part) * figure.scale;
@@ -133,10 +133,9 @@ class Benchmark {
         {"resident_bytes", growth.resident_bytes},
         {"mappings", growth.mappings},
         {"threads", growth.threads}};
-    sentences_ +=
-        fmt::format("After {}: {:+.0f} KiB resident, {:+} mappings, {:+} threads.\n",
-                    report::counted(static_cast<std::uint64_t>(growth.retirements), "retirement"),
-                    growth.resident_bytes / 1024, growth.mappings, growth.threads);
+    sentences_ += fmt::format("After {}: {:+.0f} KiB resident, {:+} mappings, {:+} threads.\n",
+                              counted(static_cast<std::uint64_t>(growth.retirements), "retirement"),
+                              growth.resident_bytes / 1024, growth.mappings, growth.threads);
   }
 
   void measure_scaling() {
@@ -156,22 +155,22 @@ class Benchmark {
       result.verdict = report::Verdict::sampled;
       result.status = report::Status::expected;
     } else {
-      result.note = fmt::format("stopped by {}", report::Budget::cause());
+      result.note = fmt::format("stopped by {}", Budget::cause());
     }
     return outcome_.report.results.emplace_back(std::move(result));
   }
 
   const Settings& settings_;
-  const report::Budget& budget_;
+  const Budget& budget_;
   const std::vector<Peer> peers_;
-  std::vector<report::Row> rows_;
+  std::vector<Row> rows_;
   std::string sentences_;
   Outcome outcome_;
 };
 
 }  // namespace
 
-Outcome run(const Settings& settings, const report::Budget& budget) {
+Outcome run(const Settings& settings, const Budget& budget) {
   return Benchmark(settings, budget).run();
 }
 

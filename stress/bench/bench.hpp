@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "report/budget.hpp"
 #include "report/result.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::bench {
 
@@ -22,6 +22,6 @@ struct Outcome {
   std::string tables;
 };
 
-Outcome run(const Settings& settings, const report::Budget& budget);
+Outcome run(const Settings& settings, const Budget& budget);
 
 }  // namespace poolproof::bench

@@ -8,7 +8,7 @@
 
 #include "bench/workload.hpp"
 #include "jvm/child.hpp"
-#include "scenario/text.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::bench {
 
@@ -25,8 +25,7 @@ std::function<Samples(const Workload&)> start_jdk() {
                                  workload.workers, workload.tasks));
     std::istringstream words(java->read_line().value_or(""));
     Samples samples(std::istream_iterator<double>(words), {});
-    if (samples.empty())
-      throw scenario::BadInput("java gave no figure; the jdk peer needs JDK 17 or later");
+    if (samples.empty()) throw BadInput("java gave no figure; the jdk peer needs JDK 17 or later");
     return samples;
   };
 }

@@ -24,7 +24,7 @@ class Progress : public benchmark::BenchmarkReporter {
 };
 
 /// Each round starts with another peer, since a run inherits the caches of the one before it.
-void run_trial(Trial& trial, const std::vector<Peer>& peers, const report::Budget& budget) {
+void run_trial(Trial& trial, const std::vector<Peer>& peers, const Budget& budget) {
   std::vector<Samples> fresh(peers.size());
   for (std::size_t turn = 0; turn < peers.size(); ++turn) {
     const std::size_t peer = (turn + static_cast<std::size_t>(trial.rounds)) % peers.size();
@@ -41,7 +41,7 @@ void run_trial(Trial& trial, const std::vector<Peer>& peers, const report::Budge
 }  // namespace
 
 void run_rounds(const std::vector<Trial*>& trials, const std::vector<Peer>& peers, int rounds,
-                const report::Budget& budget) {
+                const Budget& budget) {
   benchmark::ClearRegisteredBenchmarks();
   for (int round = 1; round <= rounds; ++round) {
     for (Trial* trial : trials) {

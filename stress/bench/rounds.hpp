@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "bench/workload.hpp"
-#include "report/budget.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::bench {
 
@@ -16,7 +16,7 @@ struct Trial {
 
 /// In each round, every peer runs every trial once. It stops early when the budget is spent.
 void run_rounds(const std::vector<Trial*>& trials, const std::vector<Peer>& peers, int rounds,
-                const report::Budget& budget);
+                const Budget& budget);
 
 /// The sample with `fraction` of the others below it. There must be one.
 double quantile(Samples samples, double fraction);

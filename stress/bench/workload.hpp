@@ -35,7 +35,7 @@ Samples measure_poolproof(const Workload& workload);
 Samples measure_asio(const Workload& workload);
 Samples measure_tbb(const Workload& workload);
 
-/// Starts a JVM, which lasts as long as the function. Throws scenario::BadInput if there is no JDK.
+/// Starts a JVM, which lasts as long as the function. Throws BadInput if there is no JDK.
 std::function<Samples(const Workload&)> start_jdk();
 
 // These are asked of this project's pool alone.

@@ -27,7 +27,7 @@ report::Action define_bench(CLI::App& command) {
   pool-stress bench --retirements 1000000    Memory and threads after a million retirements)");
   return [=] {
     report::prepare(common->outputs);
-    const bench::Outcome outcome = bench::run(*settings, report::Budget(common->time_limit));
+    const bench::Outcome outcome = bench::run(*settings, Budget(common->time_limit));
     return report::publish(outcome.report, common->outputs, outcome.tables);
   };
 }

@@ -17,7 +17,7 @@ report::Action define_jvm(CLI::App& command) {
     for (std::string& argument : arguments) argv.push_back(argument.data());
     argv.push_back(nullptr);
     execv(program.c_str(), argv.data());
-    throw scenario::BadInput("cannot run " + program + "; build the target pool-stress-jvm");
+    throw BadInput("cannot run " + program + "; build the target pool-stress-jvm");
   };
 }
 

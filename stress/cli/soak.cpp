@@ -4,7 +4,7 @@
 #include <random>
 
 #include "cli/commands.hpp"
-#include "scenario/files.hpp"
+#include "pool/scenario/files.hpp"
 
 namespace poolproof::stress {
 namespace {
@@ -19,7 +19,7 @@ report::Status run_soak(soak::Settings settings, const report::CommonOptions& co
   }
   report::prepare(common.outputs, scenario::input_files(settings.files));
   std::cerr << "Soaking with seed " << settings.seed << ".\n";
-  const report::Report report = soak::run(settings, report::Budget(seconds));
+  const report::Report report = soak::run(settings, Budget(seconds));
   std::string details;
   for (const report::Result& result : report.results) {
     if (!result.details.empty()) details += result.details + '\n';
@@ -34,7 +34,7 @@ report::Action define_soak(CLI::App& command) {
   const auto common = std::make_shared<report::CommonOptions>();
   const auto amount = CLI::Range(std::uint64_t{1}, std::uint64_t{1} << 50U).description("");
   const auto set_plant = [settings](const std::string& word) {
-    settings->plant = static_cast<soak::Plant>(scenario::pick("fault", word, soak::plant_names));
+    settings->plant = static_cast<soak::Plant>(pick("fault", word, soak::plant_names));
   };
   settings->seed = std::random_device()();
   CLI::Option* const files =

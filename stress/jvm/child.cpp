@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "scenario/text.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -44,7 +44,7 @@ Child::Child(std::vector<std::string> command, const std::string& if_missing) {
   close(ends[1]);
   if (process_ == 0) {
     close(socket_);
-    throw scenario::BadInput(if_missing);
+    throw BadInput(if_missing);
   }
 }
 

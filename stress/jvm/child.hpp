@@ -14,7 +14,7 @@ namespace poolproof::jvm {
 /// it must end when its input does.
 class Child {
  public:
-  /// Looks for the program on the PATH. Throws scenario::BadInput(`if_missing`) if it cannot start.
+  /// Looks for the program on the PATH. Throws BadInput(`if_missing`) if it cannot start.
   Child(std::vector<std::string> command, const std::string& if_missing);
   Child(const Child&) = delete;
   Child& operator=(const Child&) = delete;

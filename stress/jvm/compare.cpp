@@ -9,15 +9,15 @@
 
 #include <poolproof/checker/search.hpp>
 
-#include "fuzz/smaller.hpp"
 #include "jvm/races.hpp"
 #include "jvm/scripts.hpp"
 #include "jvm/snapshot.hpp"
 #include "jvm/stepwise.hpp"
+#include "pool/invent/smaller.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/output.hpp"
-#include "report/table.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -38,7 +38,7 @@ std::filesystem::path script_path(const Settings& settings, std::string name,
 
 class Comparer {
  public:
-  Comparer(const Settings& settings, const report::Budget& budget)
+  Comparer(const Settings& settings, const Budget& budget)
       : settings_(settings), budget_(budget), upstream_(settings.tomcat_classpath) {}
 
   void add_scripts(const NamedVariant& named) {
@@ -78,7 +78,7 @@ class Comparer {
     }
     for (const auto& [departure, plays] : upstream_.departures()) {
       text += fmt::format("Bridged by the driver ({}): {}\n", departure,
-                          report::counted(static_cast<std::uint64_t>(plays), "time"));
+                          counted(static_cast<std::uint64_t>(plays), "time"));
       report.extra["bridged." + departure] = std::int64_t{plays};
     }
     const auto& versions = upstream_.versions();
@@ -104,9 +104,7 @@ class Comparer {
     findings_.report.results.push_back(std::move(result));
   }
 
-  static Result unfinished() {
-    return {.note = fmt::format("stopped by {}", report::Budget::cause())};
-  }
+  static Result unfinished() { return {.note = fmt::format("stopped by {}", Budget::cause())}; }
 
   /// A script, and the JVM's snapshots of one play of it.
   struct Play {
@@ -176,8 +174,8 @@ class Comparer {
       searched += comparison.agreement == Agreement::searched ? 1 : 0;
     }
     result.executions = agreed;
-    result.coverage = report::counted(rests, "rest");
-    if (count > 1) result.coverage += " in " + report::counted(agreed, "script");
+    result.coverage = counted(rests, "rest");
+    if (count > 1) result.coverage += " in " + counted(agreed, "script");
     result.extra = {{"rests", rests}, {"searched", searched}};
     return result;
   }
@@ -202,7 +200,7 @@ class Comparer {
     }
     if (!settings_.out.empty()) {
       const auto path = script_path(settings_, stem, named.name);
-      report::write_file(path, to_toml(script));
+      write_file(path, to_toml(script));
       result.traces = {path};
     }
     return result;
@@ -221,7 +219,7 @@ class Comparer {
   }
 
   const Settings& settings_;
-  const report::Budget& budget_;
+  const Budget& budget_;
   Upstream upstream_;
   report::ProgressLine progress_;
   Findings findings_{{.program = "pool-stress"}};
@@ -230,9 +228,8 @@ class Comparer {
 
 }  // namespace
 
-report::Paths possible_scripts(const Settings& settings,
-                               const std::vector<scenario::ScenarioFile>& files) {
-  report::Paths paths;
+Paths possible_scripts(const Settings& settings, const std::vector<scenario::ScenarioFile>& files) {
+  Paths paths;
   if (settings.out.empty()) return paths;
   for (const std::string& variant : std::set(settings.variants.begin(), settings.variants.end())) {
     if (settings.scripts > 0) paths.push_back(script_path(settings, generated, variant));
@@ -244,7 +241,7 @@ report::Paths possible_scripts(const Settings& settings,
 }
 
 Findings compare(const Settings& settings, const std::vector<scenario::ScenarioFile>& files,
-                 const report::Budget& budget) {
+                 const Budget& budget) {
   std::vector<NamedVariant> variants;
   for (const NamedVariant& named : named_variants) {
     if (std::ranges::count(settings.variants, named.name) > 0) variants.push_back(named);

@@ -7,10 +7,10 @@
 #include <vector>
 
 #include "jvm/upstream.hpp"
-#include "report/budget.hpp"
-#include "report/paths.hpp"
+#include "pool/scenario/files.hpp"
 #include "report/result.hpp"
-#include "scenario/files.hpp"
+#include "support/budget.hpp"
+#include "support/paths.hpp"
 
 namespace poolproof::jvm {
 
@@ -29,11 +29,10 @@ struct Findings {
 };
 
 /// All that compare() could save.
-report::Paths possible_scripts(const Settings& settings,
-                               const std::vector<scenario::ScenarioFile>& files);
+Paths possible_scripts(const Settings& settings, const std::vector<scenario::ScenarioFile>& files);
 
 /// A scenario with threads is raced, and one with none is compared step by step.
 Findings compare(const Settings& settings, const std::vector<scenario::ScenarioFile>& files,
-                 const report::Budget& budget);
+                 const Budget& budget);
 
 }  // namespace poolproof::jvm

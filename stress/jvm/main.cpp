@@ -41,14 +41,14 @@ int run(std::vector<std::string> arguments) {
   app.footer(examples);
 
   return report::run_program(app, std::move(arguments), [&] {
-    const report::Budget budget(common.time_limit);
-    report::Paths inputs = scenario::input_files(names);
+    const Budget budget(common.time_limit);
+    Paths inputs = scenario::input_files(names);
     std::ranges::copy(entries_of(settings.tomcat_classpath), std::back_inserter(inputs));
     report::prepare(common.outputs, inputs);
     if (!names.empty() && app.count("--scripts") == 0) settings.scripts = 0;
     const scenario::Selection selection = scenario::load_all(names, budget);
     if (selection.files.empty() && !selection.errors.empty()) {
-      throw scenario::BadInput(selection.errors.front());
+      throw BadInput(selection.errors.front());
     }
     report::require_harmless(common.outputs, inputs, possible_scripts(settings, selection.files));
     Findings findings = compare(settings, selection.files, budget);

@@ -7,8 +7,8 @@
 #include <optional>
 #include <vector>
 
-#include "harness/pool_program.hpp"
-#include "report/table.hpp"
+#include "pool/harness/pool_program.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -26,7 +26,7 @@ std::vector<std::string> without(const std::set<std::string>& all,
 }  // namespace
 
 report::Result judge_outcomes(const scenario::Scenario& scenario, Variant variant,
-                              const std::set<std::string>& seen, const report::Budget& budget) {
+                              const std::set<std::string>& seen, const Budget& budget) {
   const checker::Program program = harness::pool_program(scenario, variant);
   checker::SearchOptions options{.bound = scenario.bound};
   options.limits.on_progress = [&](const auto&) { return !budget.spent(); };
@@ -40,7 +40,7 @@ report::Result judge_outcomes(const scenario::Scenario& scenario, Variant varian
   const std::vector<std::string> unreached = without(seen, search.outcomes);
   report::Result result{.bound = options.bound};
   result.coverage = fmt::format("{} of {} at bound {}", seen.size() - unreached.size(),
-                                report::counted(search.outcomes.size(), "outcome"),
+                                counted(search.outcomes.size(), "outcome"),
                                 options.bound ? std::to_string(*options.bound) : "none");
   result.extra = {{"outcomes_seen", std::vector(seen.begin(), seen.end())},
                   {"outcomes_unseen", without(search.outcomes, seen)},

@@ -5,7 +5,7 @@
 
 #include <poolproof/variant.hpp>
 
-#include "scenario/scenario.hpp"
+#include "pool/scenario/scenario.hpp"
 
 namespace poolproof::jvm {
 

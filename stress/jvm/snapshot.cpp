@@ -7,8 +7,8 @@
 #include <sstream>
 #include <vector>
 
-#include "report/table.hpp"
-#include "scenario/format.hpp"
+#include "pool/scenario/format.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -71,11 +71,11 @@ std::string side_by_side(const scenario::Plan& plan, const std::string& upstream
   const std::vector<std::string> labels = labels_of(plan);
   const std::vector<std::string> left = values_of(upstream);
   const std::vector<std::string> right = values_of(ours);
-  std::vector<report::Row> rows{{"", "JVM", "ours", ""}};
+  std::vector<Row> rows{{"", "JVM", "ours", ""}};
   for (std::size_t at = 0; at < labels.size(); ++at) {
     rows.push_back({labels[at], left.at(at), right.at(at), left[at] == right[at] ? "" : "differs"});
   }
-  return report::text_table(rows);
+  return text_table(rows);
 }
 
 }  // namespace poolproof::jvm

@@ -11,8 +11,8 @@
 #include <string>
 #include <string_view>
 
-#include "scenario/play/ledger.hpp"
-#include "scenario/play/plan.hpp"
+#include "pool/play/ledger.hpp"
+#include "pool/play/plan.hpp"
 
 namespace poolproof::jvm {
 

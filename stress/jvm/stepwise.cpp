@@ -12,7 +12,7 @@
 #include <poolproof/checker/search.hpp>
 
 #include "jvm/snapshot.hpp"
-#include "scenario/play/player.hpp"
+#include "pool/play/player.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -132,7 +132,7 @@ class Follower {
   std::size_t order_ = 0;  ///< The rest that a client is to act for, or 0.
 };
 
-Comparison search(const Trail& trail, const report::Budget& budget, Effort effort) {
+Comparison search(const Trail& trail, const Budget& budget, Effort effort) {
   const auto main = [&trail] {
     const auto follower = std::make_unique<Follower>(trail);
     follower->run();
@@ -169,8 +169,7 @@ Comparison search(const Trail& trail, const report::Budget& budget, Effort effor
 // Only a step that the usual schedule gets wrong is explored. If no schedule of it will do, the
 // cause may be an earlier race that left no mark on its snapshot, so then those are explored too.
 Comparison follow(const scenario::Scenario& script, Variant variant,
-                  const std::vector<std::string>& upstream, const report::Budget& budget,
-                  Effort effort) {
+                  const std::vector<std::string>& upstream, const Budget& budget, Effort effort) {
   Trail trail{scenario::Plan(script), variant, upstream};
   for (Comparison furthest;;) {
     Comparison latest = search(trail, budget, effort);

@@ -8,8 +8,8 @@
 
 #include <poolproof/variant.hpp>
 
-#include "report/budget.hpp"
-#include "scenario/scenario.hpp"
+#include "pool/scenario/scenario.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::jvm {
 
@@ -37,7 +37,7 @@ struct Comparison {
 /// `upstream` has a snapshot of each rest of the script. Time-outs fire only in `expire`. A step
 /// that blocks stays blocked, on a thread of its own, while the script goes on.
 Comparison follow(const scenario::Scenario& script, Variant variant,
-                  const std::vector<std::string>& upstream, const report::Budget& budget,
+                  const std::vector<std::string>& upstream, const Budget& budget,
                   Effort effort = Effort::thorough);
 
 }  // namespace poolproof::jvm

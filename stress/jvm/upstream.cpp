@@ -11,8 +11,8 @@
 #include <system_error>
 
 #include "jvm/snapshot.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -24,7 +24,7 @@ constexpr const char* no_jdk =
 void require_tomcat(const std::string& classpath) {
   for (const std::string& entry : entries_of(classpath)) {
     if (std::filesystem::exists(entry)) continue;
-    throw scenario::BadInput(entry + " is missing; install the Debian package libtomcat10-java");
+    throw BadInput(entry + " is missing; install the Debian package libtomcat10-java");
   }
 }
 
@@ -37,7 +37,7 @@ Child start_driver(const std::string& tomcat, const std::string& classes) {
                   tomcat, "-sourcepath", sources, "-d", classes, sources / "Driver.java"},
                  no_jdk);
   if (!compiler.finish()) {
-    throw scenario::BadInput(
+    throw BadInput(
         "the driver does not compile; it needs JDK 17 and Tomcat 10.1 or later, as in the Debian "
         "packages default-jdk-headless and libtomcat10-java");
   }

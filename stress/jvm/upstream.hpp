@@ -10,7 +10,7 @@
 #include <poolproof/variant.hpp>
 
 #include "jvm/child.hpp"
-#include "scenario/scenario.hpp"
+#include "pool/scenario/scenario.hpp"
 
 namespace poolproof::jvm {
 
@@ -24,7 +24,7 @@ std::optional<std::string_view> upstream_lacks(Variant variant, const scenario::
 
 class Upstream {
  public:
-  /// Compiles and starts the driver. Throws scenario::BadInput, naming the package that is missing.
+  /// Compiles and starts the driver. Throws BadInput, naming the package that is missing.
   explicit Upstream(const std::string& tomcat_classpath);
 
   /// Plays the setup, and returns a snapshot of each rest. See snapshot.hpp.

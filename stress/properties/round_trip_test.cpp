@@ -5,11 +5,11 @@
 #include <string>
 #include <vector>
 
-#include "fuzz/invent.hpp"
+#include "pool/invent/invent.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/property.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/trace_file.hpp"
-#include "scenario/format.hpp"
-#include "scenario/property.hpp"
-#include "scenario/validate.hpp"
 
 namespace poolproof::properties {
 namespace {

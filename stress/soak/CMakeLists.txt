@@ -4,7 +4,7 @@ target_include_directories(poolproof_rest PUBLIC ..)
 poolproof_settings(poolproof_rest)
 
 add_library(poolproof_rounds STATIC accounts.cpp jitter.cpp mix.cpp play.cpp)
-target_link_libraries(poolproof_rounds PUBLIC poolproof_player poolproof_rest)
+target_link_libraries(poolproof_rounds PUBLIC poolproof_play poolproof_rest)
 poolproof_settings(poolproof_rounds UNITY FAST)
 
 add_library(poolproof_soak STATIC soak.cpp)

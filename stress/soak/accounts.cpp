@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "scenario/play/plan.hpp"
-#include "scenario/property.hpp"
+#include "pool/play/plan.hpp"
+#include "pool/scenario/property.hpp"
 #include "soak/jitter.hpp"
 
 namespace poolproof::soak {

@@ -6,7 +6,7 @@
 #include <thread>
 #include <vector>
 
-#include "scenario/property.hpp"
+#include "pool/scenario/property.hpp"
 #include "soak/accounts.hpp"
 #include "soak/rounds.hpp"
 #include "soak/watch.hpp"

@@ -5,9 +5,9 @@
 #include <thread>
 #include <vector>
 
-#include "scenario/format.hpp"
-#include "scenario/play/player.hpp"
-#include "scenario/property.hpp"
+#include "pool/play/player.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/property.hpp"
 #include "soak/accounts.hpp"
 #include "soak/rounds.hpp"
 #include "soak/waits.hpp"
@@ -114,7 +114,7 @@ class Play {
       if (step.verb == Verb::expire) expire();
       judge_rest();
       if (busy_ > 0) {
-        throw scenario::BadInput(
+        throw BadInput(
             fmt::format("{}: the setup step `{}` cannot return", step.line, to_string(step)));
       }
       if (step.verb == Verb::assert_stat && player_.pool() != nullptr) {

@@ -7,7 +7,7 @@
 
 #include <poolproof/variant.hpp>
 
-#include "scenario/play/plan.hpp"
+#include "pool/play/plan.hpp"
 #include "soak/log.hpp"
 
 namespace poolproof::soak {
@@ -23,7 +23,7 @@ void mix_round(Variant variant, std::uint64_t seed, Plant plant, Log& log);
 
 enum class Threads : std::uint8_t { ended, left_blocked };
 
-/// Plays a scenario once. Throws scenario::BadInput, "LINE: cause", if its setup cannot return.
+/// Plays a scenario once. Throws BadInput, "LINE: cause", if its setup cannot return.
 Threads play_round(const scenario::Plan& plan, Variant variant, std::uint64_t seed, Log& log);
 
 }  // namespace poolproof::soak

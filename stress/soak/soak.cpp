@@ -7,15 +7,15 @@
 #include <memory>
 #include <thread>
 
-#include "fuzz/known.hpp"
+#include "pool/invent/known.hpp"
+#include "pool/scenario/files.hpp"
+#include "pool/scenario/property.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/formats.hpp"
-#include "report/jobs.hpp"
 #include "report/output.hpp"
-#include "report/table.hpp"
-#include "scenario/files.hpp"
-#include "scenario/property.hpp"
-#include "scenario/validate.hpp"
 #include "soak/jitter.hpp"
+#include "support/jobs.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::soak {
 namespace {
@@ -25,7 +25,7 @@ struct Case {
   NamedVariant variant;
 };
 
-std::vector<Case> cases_of(const Settings& settings, const report::Budget& budget,
+std::vector<Case> cases_of(const Settings& settings, const Budget& budget,
                            std::vector<std::string>& errors) {
   scenario::Selection selection{.files = {{.name = "mix"}}};
   if (!settings.files.empty()) selection = scenario::load_all(settings.files, budget);
@@ -57,7 +57,7 @@ class Soak {
   }
 
   /// This thread is the watchdog. Throws what a round throws.
-  void run(report::WorkCounter& tasks) {
+  void run(WorkCounter& tasks) {
     constexpr std::chrono::milliseconds tick{100};
     ended_ = std::async(std::launch::async, &Soak::run_rounds, this);
     // Ticks are counted, and not time, so that a process that was suspended has not hung.
@@ -79,19 +79,19 @@ class Soak {
                           .status = report::Status::expected,
                           .executions = log_.rounds,
                           .seconds = budget_.seconds_used(),
-                          .coverage = report::counted(log_.tasks, "task"),
+                          .coverage = counted(log_.tasks, "task"),
                           .extra = {{"tasks", log_.tasks.load()}}};
-    if (report::interrupted() || log_.rounds == 0) {
+    if (interrupted() || log_.rounds == 0) {
       result.verdict = report::Verdict::inconclusive;
-      result.note = fmt::format("stopped by {}", report::Budget::cause());
+      result.note = fmt::format("stopped by {}", Budget::cause());
     }
     for (const auto& [property, message] : log_.violations()) {
       result.verdict = report::Verdict::violated;
       result.note = fmt::format("seed {}", settings_.seed);
       result.violated.push_back(property);
-      result.details += fmt::format("{} on {}, seed {}: {} is violated.\n  {}\n",
-                                    scenario::printable(item_.file.name), item_.variant.name,
-                                    settings_.seed, property, message);
+      result.details +=
+          fmt::format("{} on {}, seed {}: {} is violated.\n  {}\n", printable(item_.file.name),
+                      item_.variant.name, settings_.seed, property, message);
       const bool expected = plan_ ? fuzz::expects(item_.file.scenario, item_.variant, property)
                                   : known.includes(item_.variant, property);
       if (!expected) result.status = report::Status::unexpected;
@@ -122,7 +122,7 @@ class Soak {
 
   const Case& item_;
   const Settings& settings_;
-  const report::Budget budget_;
+  const Budget budget_;
   std::optional<scenario::Plan> plan_;
   Log log_;
   std::future<void> ended_;
@@ -141,24 +141,24 @@ report::Result failure(const std::string& how, std::uint64_t seed) {
 
 }  // namespace
 
-report::Report run(const Settings& settings, const report::Budget& budget) {
+report::Report run(const Settings& settings, const Budget& budget) {
   report::Report report{.program = "pool-stress", .extra = {{"seed", settings.seed}}};
   const std::vector<Case> cases = cases_of(settings, budget, report.errors);
   const fuzz::KnownFindings known;
-  const auto soak_one = [&](std::size_t index, report::WorkCounter& tasks) {
+  const auto soak_one = [&](std::size_t index, WorkCounter& tasks) {
     std::optional<double> share = budget.seconds_left();
     if (share) *share /= static_cast<double>(cases.size() - index);
     Soak& soak = *new Soak(cases[index], settings, share);
     try {
       soak.run(tasks);
-    } catch (const scenario::BadInput& error) {
+    } catch (const BadInput& error) {
       return report::to_json(report::Report{
           .results = {{.note = "the setup cannot be played"}},
           .errors = {fmt::format("{}:{}", cases[index].file.path.string(), error.what())}});
     }
     return report::to_json(report::Report{.results = {soak.result(known)}});
   };
-  const auto record = [&](std::size_t index, const report::JobEnd& end) {
+  const auto record = [&](std::size_t index, const JobEnd& end) {
     const report::Report part =
         end.output ? report::parse_report(*end.output)
                    : report::Report{.results = {failure(end.failure, settings.seed)}};
@@ -171,12 +171,10 @@ report::Report run(const Settings& settings, const report::Budget& budget) {
   };
   report::ProgressLine progress;
   const auto show = [&](std::size_t ended, std::uint64_t tasks) {
-    progress.show(
-        fmt::format("{} of {} done, {}", ended, cases.size(), report::counted(tasks, "task")));
+    progress.show(fmt::format("{} of {} done, {}", ended, cases.size(), counted(tasks, "task")));
   };
   // A round that hangs as the time runs out is still the watchdog's to report.
-  report::run_jobs({cases.size(), 1, soak_one, record, show, 2 * settings.watchdog_seconds},
-                   budget);
+  run_jobs({cases.size(), 1, soak_one, record, show, 2 * settings.watchdog_seconds}, budget);
   return report;
 }
 

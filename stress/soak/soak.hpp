@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "report/budget.hpp"
 #include "report/result.hpp"
 #include "soak/rounds.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::soak {
 
@@ -22,7 +22,7 @@ struct Settings {
   Plant plant = Plant::none;
 };
 
-/// The budget is shared evenly. Throws scenario::BadInput.
-report::Report run(const Settings& settings, const report::Budget& budget);
+/// The budget is shared evenly. Throws BadInput.
+report::Report run(const Settings& settings, const Budget& budget);
 
 }  // namespace poolproof::soak

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <cstddef>
 
-#include "scenario/format.hpp"
-#include "scenario/play/ledger.hpp"
-#include "scenario/property.hpp"
+#include "pool/play/ledger.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/property.hpp"
 #include "soak/log.hpp"
 
 namespace poolproof::soak {

@@ -3,12 +3,12 @@
 
 #include <set>
 
-#include "fuzz/blocking.hpp"
-#include "fuzz/invent.hpp"
-#include "fuzz/smaller.hpp"
-#include "fuzz/sweep.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "pool/invent/blocking.hpp"
+#include "pool/invent/invent.hpp"
+#include "pool/invent/smaller.hpp"
+#include "pool/invent/sweep.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 
 namespace poolproof::fuzz {
 namespace {

@@ -7,11 +7,11 @@
 #include <map>
 
 #include "checker/tests/by_sets.hpp"
-#include "fuzz/invent.hpp"
 #include "fuzz/probe.hpp"
-#include "harness/pool_program.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "pool/harness/pool_program.hpp"
+#include "pool/invent/invent.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 
 namespace poolproof::fuzz {
 namespace {

@@ -10,13 +10,12 @@
 #include "jvm/snapshot.hpp"
 #include "jvm/stepwise.hpp"
 #include "jvm/upstream.hpp"
-#include "scenario/format.hpp"
-#include "scenario/validate.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 
 namespace poolproof::jvm {
 namespace {
 
-using report::Budget;
 using report::Verdict;
 using scenario::Verb;
 using testing::ContainsRegex;
@@ -134,7 +133,7 @@ TEST(Scripts, AreValidAndUseAllThatUpstreamHas) {
 
 TEST(Upstream, NamesTheMissingPackage) {
   EXPECT_THAT([] { return Upstream("/nonexistent.jar").versions(); },
-              ThrowsMessage<scenario::BadInput>(HasSubstr("libtomcat10-java")));
+              ThrowsMessage<BadInput>(HasSubstr("libtomcat10-java")));
 }
 
 }  // namespace

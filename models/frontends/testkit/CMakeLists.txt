@@ -1,0 +1,10 @@
+# Users know this as poolproof::checker.
+poolproof_library(PUBLIC poolproof::pool poolproof_types PRIVATE poolproof_counterexample)
+add_library(poolproof::checker ALIAS poolproof_testkit)
+set_target_properties(poolproof_testkit PROPERTIES EXPORT_NAME checker)
+# A trace takes its lines from debugging information.
+target_compile_options(poolproof_testkit PUBLIC -g)
+
+if(POOLPROOF_TESTS AND POOLPROOF_TOOLS)
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,11 @@
+# Users know this as poolproof::catalog: the scenarios and the fuzzer, for other people's pools.
+poolproof_library(PUBLIC poolproof::checker PRIVATE poolproof_invent poolproof_play)
+add_library(poolproof::catalog ALIAS poolproof_adapter)
+set_target_properties(poolproof_adapter PROPERTIES EXPORT_NAME catalog)
+target_compile_definitions(poolproof_adapter
+  PUBLIC $<BUILD_INTERFACE:POOLPROOF_CATALOG="${PROJECT_SOURCE_DIR}/models/catalog">)
+
+if(POOLPROOF_TESTS)
+  poolproof_test(adapter_test SOURCES tests/black_box_test.cpp LIBRARIES poolproof::catalog)
+  target_include_directories(adapter_test PRIVATE ${PROJECT_SOURCE_DIR}/models)
+endif()

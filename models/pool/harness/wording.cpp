@@ -1,0 +1,201 @@
+#include "pool/harness/wording.hpp"
+
+#include <fmt/core.h>
+
+#include <poolproof/errors.hpp>
+
+#include "pool/play/monitor.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
+
+namespace poolproof::harness {
+namespace {
+
+using checker::Action;
+using checker::Operation;
+using scenario::StepResult;
+
+constexpr bool uneventful = false;
+
+const scenario::PlannedStep& step_numbered(std::size_t index, const scenario::Plan& plan) {
+  std::vector<const scenario::Routine*> routines{&plan.setup};
+  for (const auto& thread : plan.threads) routines.push_back(&thread);
+  for (const auto& task : plan.tasks) routines.push_back(&task);
+  for (const scenario::Routine* routine : routines) {
+    for (const auto& step : routine->steps) {
+      if (step.index == index) return step;
+    }
+  }
+  throw std::out_of_range("no such step");
+}
+
+Phrase phrase_of_end(const scenario::PlannedStep& step, StepResult result) {
+  const std::string call = '`' + to_string(step) + '`';
+  switch (result) {
+    case StepResult::refused:
+      return {call + " is refused"};
+    case StepResult::no_thread:
+      return {call + " throws: no thread"};
+    case StepResult::threw:
+      return {call + " throws the task's exception"};
+    case StepResult::dropped:
+      return {call + " throws: the task was dropped"};
+    case StepResult::no_effect:
+    case StepResult::skipped:
+      return {call + " does nothing"};
+    default:
+      return {call + " returns", scenario::gives_task(step.verb)};
+  }
+}
+
+Phrase phrase_of_ctl(const Operation& operation) {
+  if (operation.action == Action::load) return {"reads ctl = " + describe_ctl(operation.before)};
+  if (!operation.succeeded) return {"loses a CAS: ctl = " + describe_ctl(operation.before)};
+  return {"sets ctl = " + describe_ctl(operation.after)};
+}
+
+Phrase phrase_of_number(const Operation& operation, const char* name, bool reads_matter) {
+  if (operation.action == Action::load || !operation.succeeded) {
+    return {fmt::format("reads {} = {}", name, static_cast<std::int64_t>(operation.before)),
+            reads_matter};
+  }
+  return {fmt::format("sets {} = {}", name, static_cast<std::int64_t>(operation.after))};
+}
+
+Phrase phrase_of_lock(const Operation& operation, const char* name) {
+  return {fmt::format("{} the {}", operation.action == Action::unlock ? "releases" : "takes", name),
+          uneventful};
+}
+
+Phrase phrase_of_wait(const Operation& operation, const char* what) {
+  switch (operation.action) {
+    case Action::wait:
+      return {fmt::format("waits for {}", what)};
+    case Action::time_out:
+      return {"times out"};
+    case Action::wake:
+      return {operation.succeeded ? "wakes" : "wakes spuriously", !operation.succeeded};
+    default:
+      return {fmt::format("notifies those who wait for {}", what), uneventful};
+  }
+}
+
+Phrase phrase_of_worker(const Operation& operation, Field field, const std::string& worker) {
+  if (field == Field::worker_interrupt) {
+    if (operation.action == Action::load) {
+      return {fmt::format("finds {} {}interrupted", worker, operation.before != 0 ? "" : "not "),
+              uneventful};
+    }
+    return {operation.after != 0 ? "interrupts " + worker : "clears its interrupt"};
+  }
+  if (operation.action == Action::load) return {"looks at the lock of " + worker, uneventful};
+  if (operation.action == Action::store) return {"unlocks " + worker, uneventful};
+  return {operation.succeeded ? "locks " + worker : "finds " + worker + " busy", uneventful};
+}
+
+}  // namespace
+
+std::string describe_ctl(std::uint64_t ctl) {
+  const auto word = static_cast<detail::Ctl>(ctl);
+  return fmt::format("{}, {}", to_string(detail::state_of(word)),
+                     scenario::workers(detail::count_of(word)));
+}
+
+Phrase phrase_of(const detail::Note& note, const scenario::Plan& plan) {
+  using detail::Did;
+  const std::string task =
+      note.tag == 0 ? "" : plan.names_of(scenario::bit(scenario::task_of(note.tag)));
+  switch (note.what) {
+    case Did::retire:
+      return {"retires"};
+    case Did::fail_thread:
+      return {"gets no thread"};
+    case Did::decline:
+      return {"offer declines " + task};
+    case Did::force:
+      return {"goes on to force " + task};
+    case Did::enqueue:
+      return {"queues " + task};
+    case Did::find_full:
+      return {"finds no room for " + task};
+    case Did::dequeue:
+      return {"takes " + task};
+    case Did::extract:
+      return {"takes " + task + " out of the queue"};
+    case Did::find_size:
+      return {note.value == 0 ? "finds the queue empty"
+                              : fmt::format("finds {} queued", note.value)};
+    case Did::reject:
+      return {"rejects " + task};
+    case Did::drop:
+      return {"drops " + task};
+    default:
+      return {};  // The write of ctl, or the start of the thread, has said it.
+  }
+}
+
+Phrase phrase_of(const Cue& cue, const scenario::Plan& plan) {
+  const auto task = [&] { return plan.names_of(scenario::bit(cue.subject)); };
+  switch (cue.kind) {
+    case Cue::Kind::step_begin:
+      return {"calls `" + to_string(step_numbered(cue.subject, plan)) + '`'};
+    case Cue::Kind::step_end:
+      return phrase_of_end(step_numbered(cue.subject, plan), static_cast<StepResult>(cue.detail));
+    case Cue::Kind::task_begin:
+      return {"starts " + task()};
+    case Cue::Kind::task_end:
+      return {"ends " + task()};
+    case Cue::Kind::task_skipped:
+      return {"the before-hook of " + task() + " throws"};
+    case Cue::Kind::terminated:
+      return {"runs the terminated hook"};
+    case Cue::Kind::freed:
+      return {"frees the pool's state"};
+    case Cue::Kind::rest:
+      return {"the pool is at rest"};
+    case Cue::Kind::holds_released:
+      return {"releases the holds"};
+    case Cue::Kind::closing_shutdown:
+      return {"shuts the pool down"};
+    case Cue::Kind::closing_destroy:
+      break;
+  }
+  return {"destroys the pool"};
+}
+
+Phrase phrase_of(const Operation& operation, Field field, const std::string& worker) {
+  switch (field) {
+    case Field::ctl:
+      return phrase_of_ctl(operation);
+    case Field::core:
+      return phrase_of_number(operation, "core", false);
+    case Field::max:
+      return phrase_of_number(operation, "max", false);
+    case Field::core_timeout:
+      return phrase_of_number(operation, "core time-out", false);
+    case Field::keep_alive:
+      return phrase_of_number(operation, "keep-alive (ns)", false);
+    case Field::submitted:
+      return phrase_of_number(operation, "submitted", true);
+    case Field::roster_size:
+      return phrase_of_number(operation, "pool size", true);
+    case Field::generation:
+      return phrase_of_number(operation, "thread generation", false);
+    case Field::last_renewal:
+      return {operation.action == Action::load ? "reads the time of the last renewal"
+                                               : "claims its turn to be renewed",
+              operation.action != Action::load};
+    case Field::main_lock:
+      return phrase_of_lock(operation, "main lock");
+    case Field::queue_lock:
+      return phrase_of_lock(operation, "queue's lock");
+    case Field::not_empty:
+      return phrase_of_wait(operation, "a task");
+    case Field::changed:
+      return phrase_of_wait(operation, "the pool");
+    default:
+      return phrase_of_worker(operation, field, worker);
+  }
+}
+
+}  // namespace poolproof::harness

@@ -1,0 +1,137 @@
+// From a Scenario to TOML and to JSON.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <nlohmann/json.hpp>
+#include <sstream>
+
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/toml.hpp"
+#include "pool/scenario/validate.hpp"
+
+namespace poolproof::scenario {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+std::string toml_text(std::string_view text) {
+  std::ostringstream out;
+  out << toml::toml_formatter(toml::value(std::string(text)),
+                              toml::format_flags::allow_unicode_strings);
+  return out.str();
+}
+
+std::string toml_key(std::string_view name) {
+  const bool bare = std::ranges::all_of(
+      name, [](unsigned char c) { return std::isalnum(c) != 0 || c == '-' || c == '_'; });
+  return bare ? std::string(name) : toml_text(name);
+}
+
+template <class Texts>
+std::string toml_list(std::string_view key, const Texts& texts) {
+  constexpr std::size_t line_width = 100;
+  std::vector<std::string> items(texts.size());
+  std::ranges::transform(texts, items.begin(), toml_text);
+  std::string line = fmt::format("{} = [{}]\n", toml_key(key), fmt::join(items, ", "));
+  if (display_width(line) <= line_width || items.empty()) return line;
+  return fmt::format("{} = [\n  {},\n]\n", toml_key(key), fmt::join(items, ",\n  "));
+}
+
+std::string toml_steps(std::string_view key, const std::vector<Step>& steps) {
+  std::vector<std::string> texts(steps.size());
+  std::ranges::transform(steps, texts.begin(), to_string);
+  return toml_list(key, texts);
+}
+
+std::string toml_scripts(std::string_view heading, const std::vector<Script>& scripts) {
+  std::string out = scripts.empty() ? "" : fmt::format("\n[{}]\n", heading);
+  for (const Script& script : scripts) out += toml_steps(script.name, script.steps);
+  return out;
+}
+
+std::string_view name_of(QueueOrder order) {
+  return order_names.at(static_cast<std::size_t>(order));
+}
+
+std::string_view name_of(Rejection rejection) {
+  return rejection_names.at(static_cast<std::size_t>(rejection));
+}
+
+std::string toml_pool(const PoolShape& pool) {
+  const PoolShape usual;
+  std::string out = fmt::format("[pool]\ncore = {}\nmax = {}\n", pool.core, pool.max);
+  if (pool.queue) out += fmt::format("queue = {}\n", *pool.queue);
+  if (pool.order != usual.order) out += fmt::format("order = \"{}\"\n", name_of(pool.order));
+  if (pool.core_timeout) out += "core_timeout = true\n";
+  if (pool.rejection != usual.rejection) {
+    out += fmt::format("rejection = \"{}\"\n", name_of(pool.rejection));
+  }
+  return out;
+}
+
+Json json_number(std::optional<int> number) { return number ? Json(*number) : Json(nullptr); }
+
+Json json_steps(const std::vector<Step>& steps) {
+  Json list = Json::array();
+  for (const Step& step : steps) {
+    list.push_back({{"text", to_string(step)},
+                    {"verb", spelling(step.verb)},
+                    {"name", step.name},
+                    {"number", step.number},
+                    {"stat", stat_names.at(static_cast<std::size_t>(step.stat))},
+                    {"line", step.line}});
+  }
+  return list;
+}
+
+Json json_scripts(const std::vector<Script>& scripts) {
+  Json list = Json::array();
+  for (const Script& script : scripts) {
+    list.push_back({{"name", script.name}, {"steps", json_steps(script.steps)}});
+  }
+  return list;
+}
+
+}  // namespace
+
+std::string to_toml(const Scenario& scenario) {
+  std::string out;
+  if (!scenario.description.empty()) {
+    out += fmt::format("description = {}\n", toml_text(scenario.description));
+  }
+  if (!scenario.variants.empty()) out += toml_list("variants", scenario.variants);
+  if (scenario.bound != Scenario{}.bound) {
+    out += scenario.bound ? fmt::format("bound = {}\n", *scenario.bound) : "bound = \"none\"\n";
+  }
+  if (!scenario.setup.empty()) out += toml_steps("setup", scenario.setup);
+  if (!out.empty()) out += '\n';
+  out += toml_pool(scenario.pool);
+  out += toml_scripts("tasks", scenario.tasks);
+  out += toml_scripts("threads", scenario.threads);
+  if (!scenario.expect.empty()) out += "\n[expect]\n";
+  for (const auto& [variant, properties] : scenario.expect) out += toml_list(variant, properties);
+  return out;
+}
+
+std::string to_json(const Scenario& scenario) {
+  const PoolShape& pool = scenario.pool;
+  Json variants = Json::array();
+  for (const NamedVariant& named : variants_of(scenario)) variants.push_back(named.name);
+  const Json json{{"description", scenario.description},
+                  {"variants", variants},
+                  {"bound", json_number(scenario.bound)},
+                  {"pool",
+                   {{"core", pool.core},
+                    {"max", pool.max},
+                    {"queue", json_number(pool.queue)},
+                    {"order", name_of(pool.order)},
+                    {"core_timeout", pool.core_timeout},
+                    {"rejection", name_of(pool.rejection)}}},
+                  {"setup", json_steps(scenario.setup)},
+                  {"tasks", json_scripts(scenario.tasks)},
+                  {"threads", json_scripts(scenario.threads)},
+                  {"expect", scenario.expect}};
+  return json.dump();
+}
+
+}  // namespace poolproof::scenario
