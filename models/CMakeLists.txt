@@ -1,5 +1,6 @@
 # Each folder is one library, and includes only those before it: layers.txt has the order. Headers
 # are included by their path from here: "pool/scenario/scenario.hpp".
+find_package(nlohmann_json REQUIRED GLOBAL)
 add_subdirectory(support)
 add_subdirectory(engine)
 add_subdirectory(counterexample)
@@ -10,7 +11,6 @@ if(NOT POOLPROOF_TOOLS)
 endif()
 
 find_package(CLI11 REQUIRED GLOBAL)
-find_package(nlohmann_json REQUIRED GLOBAL)
 add_subdirectory(pool/scenario)
 add_subdirectory(pool/invent)
 add_subdirectory(pool/play)

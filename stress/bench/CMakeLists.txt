@@ -11,7 +11,7 @@ target_compile_options(poolproof_bench_pools PRIVATE -O3 -DNDEBUG)
 
 add_library(poolproof_bench STATIC bench.cpp jdk_peer.cpp rounds.cpp)
 target_link_libraries(poolproof_bench
-  PUBLIC poolproof_bench_pools poolproof_report PRIVATE poolproof_child benchmark::benchmark poolproof_child)
+  PUBLIC poolproof_bench_pools poolproof_report PRIVATE benchmark::benchmark)
 poolproof_settings(poolproof_bench UNITY)
 
 # The program finds this in the same place beside it, whether it is installed or not.

@@ -7,7 +7,7 @@
 #include <sstream>
 
 #include "bench/workload.hpp"
-#include "jvm/child.hpp"
+#include "support/process.hpp"
 #include "support/text.hpp"
 
 namespace poolproof::bench {
@@ -17,7 +17,7 @@ std::function<Samples(const Workload&)> start_jdk() {
   // A heap that never has to grow or be paged in.
   const std::vector<std::string> command{"java", "-Xms1g", "-XX:+AlwaysPreTouch",
                                          prefix / "share/poolproof/JdkPeer.java"};
-  const auto java = std::make_shared<jvm::Child>(
+  const auto java = std::make_shared<Process>(
       command, "the jdk peer needs a JDK's java on the PATH; or choose peers with --peer");
 
   return [java](const Workload& workload) {

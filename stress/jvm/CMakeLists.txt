@@ -1,13 +1,9 @@
 # Nothing here needs Java to build.
-add_library(poolproof_child STATIC child.cpp)
-target_include_directories(poolproof_child PUBLIC ..)
-target_link_libraries(poolproof_child PRIVATE poolproof_scenario)
-poolproof_settings(poolproof_child)
-
 add_library(poolproof_jvm STATIC
   compare.cpp races.cpp scripts.cpp snapshot.cpp stepwise.cpp upstream.cpp)
-target_link_libraries(poolproof_jvm PUBLIC poolproof_child poolproof_harness poolproof_report
+target_link_libraries(poolproof_jvm PUBLIC poolproof_harness poolproof_report
   PRIVATE poolproof_invent nlohmann_json::nlohmann_json)
+target_include_directories(poolproof_jvm PUBLIC ..)
 poolproof_settings(poolproof_jvm UNITY)
 # The pool on the checker's runtime shares a unit with nothing else.
 set_source_files_properties(stepwise.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

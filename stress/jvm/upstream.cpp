@@ -29,14 +29,14 @@ void require_tomcat(const std::string& classpath) {
 }
 
 /// The driver is compiled against the very classes that it will run, so the build needs no Java.
-Child start_driver(const std::string& tomcat, const std::string& classes) {
+Process start_driver(const std::string& tomcat, const std::string& classes) {
   require_tomcat(tomcat);
   const auto prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
   const std::filesystem::path sources = prefix / "share/poolproof/jvm";
-  Child compiler({"javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-cp",
-                  tomcat, "-sourcepath", sources, "-d", classes, sources / "Driver.java"},
-                 no_jdk);
-  if (!compiler.finish()) {
+  Process compiler({"javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-cp",
+                    tomcat, "-sourcepath", sources, "-d", classes, sources / "Driver.java"},
+                   no_jdk);
+  if (compiler.finish() != 0) {
     throw BadInput(
         "the driver does not compile; it needs JDK 17 and Tomcat 10.1 or later, as in the Debian "
         "packages default-jdk-headless and libtomcat10-java");

@@ -9,8 +9,8 @@
 
 #include <poolproof/variant.hpp>
 
-#include "jvm/child.hpp"
 #include "pool/scenario/scenario.hpp"
+#include "support/process.hpp"
 
 namespace poolproof::jvm {
 
@@ -55,7 +55,7 @@ class Upstream {
   std::string next_answer();
 
   ScratchFolder classes_;
-  Child driver_;
+  Process driver_;
   std::map<std::string, std::string> versions_;
   std::map<std::string, int> departures_;
 };

@@ -1,5 +1,6 @@
 # Users know this as poolproof::checker.
-poolproof_library(PUBLIC poolproof::pool poolproof_types PRIVATE poolproof_counterexample)
+poolproof_library(PUBLIC poolproof::pool poolproof_types
+  PRIVATE poolproof_counterexample $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 add_library(poolproof::checker ALIAS poolproof_testkit)
 set_target_properties(poolproof_testkit PROPERTIES EXPORT_NAME checker)
 # A trace takes its lines from debugging information.

@@ -16,7 +16,7 @@
 
 #include <poolproof/checker/detail/calls.hpp>
 
-#include "frontends/testkit/symbols.hpp"
+#include "support/symbols.hpp"
 
 extern "C" void* __libc_stack_end;
 
@@ -91,9 +91,15 @@ void prime_unwinder() {
 bool is_users_variable(std::string_view name) {
   constexpr std::string_view guard = "guard variable for ";
   if (name.starts_with(guard)) name.remove_prefix(guard.size());
-  constexpr std::array owners{
-      "poolproof::checker::", "poolproof::check::detail::", "rl::", "testing::", "std::", "__",
-      "frame_hdr_cache"};
+  constexpr std::array owners{"poolproof::checker::",
+                              "poolproof::check::detail::",
+                              "poolproof::support::",
+                              "nlohmann::",
+                              "rl::",
+                              "testing::",
+                              "std::",
+                              "__",
+                              "frame_hdr_cache"};
   return !name.empty() &&
          std::ranges::none_of(owners, [&](const char* owner) { return name.starts_with(owner); });
 }

@@ -1,48 +1,39 @@
 // Keeps a search apart from the test that asks for it.
+#include <nlohmann/json.hpp>
+
 #include <algorithm>
 #include <cstdlib>
-#include <iomanip>
-#include <sstream>
 #include <stdexcept>
 
 #include <poolproof/check/search.hpp>
 
 #include "frontends/testkit/schedule.hpp"
 #include "frontends/testkit/search.hpp"
-#include "frontends/testkit/symbols.hpp"
 #include "support/jobs.hpp"
+#include "support/symbols.hpp"
 
 namespace poolproof::check {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, verdict, report, property, replay, outcomes)
+
 namespace {
 
+// MessagePack, because a report may quote a user's bytes that are not UTF-8.
 std::string pack(const Result& result) {
-  std::ostringstream out;
-  out << static_cast<int>(result.verdict) << std::quoted(result.report)
-      << std::quoted(result.property) << std::quoted(result.replay);
-  for (const std::string& outcome : result.outcomes) out << std::quoted(outcome);
-  return out.str();
-}
-
-Result unpack(const std::string& text) {
-  std::istringstream in(text);
-  Result result;
-  int verdict = static_cast<int>(Verdict::inconclusive);
-  in >> verdict >> std::quoted(result.report) >> std::quoted(result.property) >>
-      std::quoted(result.replay);
-  result.verdict = static_cast<Verdict>(verdict);
-  for (std::string outcome; in >> std::quoted(outcome);) result.outcomes.insert(outcome);
-  return result;
+  std::string bytes;
+  nlohmann::json::to_msgpack(result, bytes);
+  return bytes;
 }
 
 Result search_in_child(const detail::Request& request) {
-  detail::static_variables();  // Read once, and not in every child.
+  static_variables();  // Read once, and not in every child.
   JobEnd end;
   run_jobs({.count = 1,
             .run = [&](auto, auto&) { return pack(detail::search_here(request)); },
             .on_end = [&](auto, const JobEnd& how) { end = how; },
             .grace_seconds = std::clamp(request.options.time_limit.count(), 1.0, 10.0)},
            Budget(request.options.time_limit.count()));
-  if (end.output) return unpack(*end.output);
+  if (end.output) return nlohmann::json::from_msgpack(*end.output).get<Result>();
   return detail::inconclusive(
       "The search " + end.failure +
       ". A body must not exit, loop with no checked operation, or use real threads and locks.");

@@ -16,7 +16,7 @@
 
 #include "frontends/testkit/repeating.hpp"
 #include "frontends/testkit/story.hpp"
-#include "frontends/testkit/symbols.hpp"
+#include "support/symbols.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::check {

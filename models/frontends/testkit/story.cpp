@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <memory>
 #include <set>
@@ -12,7 +13,7 @@
 #include <poolproof/checker/model.hpp>
 
 #include "counterexample/counterexample.hpp"
-#include "frontends/testkit/symbols.hpp"
+#include "support/symbols.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 
@@ -31,7 +32,6 @@ using checker::Event;
 using checker::Operation;
 using checker::detail::pointer_of;
 using checker::detail::word_of;
-using detail::Place;
 
 constexpr std::size_t story_width = 100;
 
@@ -41,6 +41,24 @@ constexpr struct {
   char failure;  ///< A file name's address, and a line.
   char may_block;
 } marks{};
+
+bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// Whether the file is neither ours nor the standard library's.
+bool is_users(std::string_view file) {
+  constexpr std::array folders{"/include/c++/",      "/include/poolproof/",  "/include/gtest/",
+                               "/include/relacy/",   "/models/engine/",      "/models/support/",
+                               "/models/frontends/", "/models/pool/adapter/"};
+  if (contains(file, "/tests/") && !contains(file, "/include/")) return true;
+  return !file.empty() &&
+         std::ranges::none_of(folders, [&](const char* folder) { return contains(file, folder); });
+}
+
+bool is_pools(std::string_view file) {
+  return contains(file, "/include/poolproof/") && !contains(file, "/include/poolproof/check");
+}
 
 /// Where a thread was at one operation.
 struct Sighting {
@@ -65,11 +83,11 @@ class Narrator : public checker::Observer {
   void on_operation(const Operation& operation, Event& event) override {
     if (operation.action == Action::remark) {
       reword_remark(operation, event);
-    } else if (detail::is_pools(event.file)) {
+    } else if (is_pools(event.file)) {
       reword_pool_step(operation, event);
     } else if (operation.action == Action::pause) {
       event.text = "yields";
-      event.eventful = detail::is_users(event.file);
+      event.eventful = is_users(event.file);
     }
     told_.names[operation.thread] = event.thread;
     if (operation.action == Action::spawn) told_.spawns[told_.events] = operation.after;
@@ -103,9 +121,9 @@ class Narrator : public checker::Observer {
   /// std::unique_lock, an operator and the pool cannot pass on their caller's line.
   void sight(const Event& event) {
     Sighting& sighting = told_.sightings.emplace_back(Sighting{event.thread, told_.events});
-    const bool is_users = detail::is_users(event.file);
-    if (is_users || detail::is_pools(event.file)) sighting.place = {event.file, event.line};
-    if (!is_users) sighting.calls = detail::calls_in_progress();
+    const bool on_users_line = is_users(event.file);
+    if (on_users_line || is_pools(event.file)) sighting.place = {event.file, event.line};
+    if (!on_users_line) sighting.calls = calls_in_progress();
   }
 
   Told& told_;
@@ -116,7 +134,12 @@ class Narrator : public checker::Observer {
 void locate_events(checker::Trace& trace, const Told& told) {
   std::set<std::uintptr_t> calls;
   for (const Sighting& each : told.sightings) calls.insert(each.calls.begin(), each.calls.end());
-  const std::map<std::uintptr_t, Place> places = detail::users_places(calls);
+  std::map<std::uintptr_t, Place> places;
+  for (const auto& [call, chain] : places_of(calls)) {
+    for (const Place& place : chain) {
+      if (place.line > 0 && is_users(place.file)) places.emplace(call, place);
+    }
+  }
 
   std::map<std::string, Place> latest;
   auto next = told.sightings.begin();
@@ -127,7 +150,7 @@ void locate_events(checker::Trace& trace, const Told& told) {
       latest[next->thread] = call != next->calls.end() ? places.at(*call) : next->place;
     }
     Event& event = trace.events[index];
-    if (detail::is_users(event.file)) continue;
+    if (is_users(event.file)) continue;
     event.file = latest[event.thread].file;
     event.line = latest[event.thread].line;
   }

@@ -1,5 +1,6 @@
-#include "jvm/child.hpp"
+#include "support/process.hpp"
 
+#include <poll.h>
 #include <spawn.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -7,11 +8,12 @@
 
 #include <array>
 #include <cerrno>
+#include <csignal>
 #include <system_error>
 
 #include "support/text.hpp"
 
-namespace poolproof::jvm {
+namespace poolproof::inline support {
 namespace {
 
 /// Returns 0 if it cannot.
@@ -34,7 +36,7 @@ pid_t spawn(std::vector<std::string>& command, int channel) {
 
 }  // namespace
 
-Child::Child(std::vector<std::string> command, const std::string& if_missing) {
+Process::Process(std::vector<std::string> command, const std::string& if_missing) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "socketpair");
@@ -48,7 +50,7 @@ Child::Child(std::vector<std::string> command, const std::string& if_missing) {
   }
 }
 
-void Child::write_line(std::string_view line) const {
+void Process::write_line(std::string_view line) const {
   const std::string whole = std::string(line) + '\n';
   for (std::string_view left = whole; !left.empty();) {
     const ssize_t sent = TEMP_FAILURE_RETRY(send(socket_, left.data(), left.size(), MSG_NOSIGNAL));
@@ -57,24 +59,47 @@ void Child::write_line(std::string_view line) const {
   }
 }
 
-std::optional<std::string> Child::read_line() {
-  for (std::array<char, 4096> buffer{}; unread_.find('\n') == std::string::npos;) {
-    const ssize_t size = TEMP_FAILURE_RETRY(read(socket_, buffer.data(), buffer.size()));
-    if (size <= 0) return std::nullopt;
-    unread_.append(buffer.data(), static_cast<std::size_t>(size));
+bool Process::read_some() {
+  std::array<char, 4096> buffer{};
+  const ssize_t size = TEMP_FAILURE_RETRY(read(socket_, buffer.data(), buffer.size()));
+  if (size > 0) unread_.append(buffer.data(), static_cast<std::size_t>(size));
+  return size > 0;
+}
+
+std::optional<std::string> Process::read_line() {
+  while (unread_.find('\n') == std::string::npos) {
+    if (!read_some()) return std::nullopt;
   }
   std::string line = unread_.substr(0, unread_.find('\n'));
   unread_.erase(0, line.size() + 1);
   return line;
 }
 
-bool Child::finish() {
-  if (process_ == 0) return false;
-  close(socket_);
-  int status = -1;
-  TEMP_FAILURE_RETRY(waitpid(process_, &status, 0));
-  process_ = 0;
-  return status == 0;
+// It reads as it writes, or a program with much to say would stop listening.
+std::optional<std::string> Process::exchange(std::string_view input, const Budget& budget) {
+  constexpr int milliseconds = 100;
+  while (!budget.spent()) {
+    if (input.empty()) shutdown(socket_, SHUT_WR);
+    pollfd request{.fd = socket_,
+                   .events = input.empty() ? short{POLLIN} : short{POLLIN | POLLOUT}};
+    if (poll(&request, 1, milliseconds) <= 0) continue;
+    if (request.revents != POLLOUT) {
+      if (!read_some()) return std::move(unread_);
+      continue;
+    }
+    const ssize_t sent = send(socket_, input.data(), input.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    if (sent > 0) input.remove_prefix(static_cast<std::size_t>(sent));
+  }
+  kill(-process_, SIGKILL);
+  return std::nullopt;
 }
 
-}  // namespace poolproof::jvm
+int Process::finish() {
+  if (process_ == 0) return status_;
+  close(socket_);
+  TEMP_FAILURE_RETRY(waitpid(process_, &status_, 0));
+  process_ = 0;
+  return status_;
+}
+
+}  // namespace poolproof::inline support

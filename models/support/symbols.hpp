@@ -1,4 +1,4 @@
-// What the running executable's symbols and debugging information say, as binutils reads them.
+// What the running executable's symbols and debugging information say, as libdw reads them.
 #pragma once
 
 #include <cstddef>
@@ -6,25 +6,21 @@
 #include <map>
 #include <set>
 #include <string>
-#include <string_view>
 #include <vector>
 
-namespace poolproof::check::detail {
+namespace poolproof::inline support {
 
 struct Place {
   std::string file;
   int line = 0;
 };
 
-/// Whether the file is neither ours nor the standard library's.
-bool is_users(std::string_view file);
-bool is_pools(std::string_view file);
-
 /// The calls in progress on this stack, the innermost first.
 std::vector<std::uintptr_t> calls_in_progress();
 
-/// Those of the calls that stand on a line of the user's. One built without -g has none.
-std::map<std::uintptr_t, Place> users_places(const std::set<std::uintptr_t>& calls);
+/// For each call, its own line, and then those of the calls that it was inlined into, from the
+/// inside out. A call that was built without -g, or is in a shared library, has none.
+std::map<std::uintptr_t, std::vector<Place>> places_of(const std::set<std::uintptr_t>& calls);
 
 struct Variable {
   std::string name;
@@ -35,4 +31,4 @@ struct Variable {
 /// The writable static variables, read at the first call. A stripped executable has none.
 const std::vector<Variable>& static_variables();
 
-}  // namespace poolproof::check::detail
+}  // namespace poolproof::inline support
