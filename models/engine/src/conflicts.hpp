@@ -25,7 +25,6 @@ namespace poolproof::checker::detail {
 namespace pseudo {
 inline constexpr Offset numbering = 1;
 inline constexpr Offset clock = 2;
-inline constexpr Offset weak_order = 3;
 constexpr Offset end_of(std::uint64_t thread) { return 4 + thread; }
 inline constexpr Offset last = end_of(max_threads - 1);
 }  // namespace pseudo

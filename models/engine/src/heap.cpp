@@ -61,6 +61,17 @@ void Heaps::unpin_all(int thread) {
   trim(thread);
 }
 
+bool Heaps::any_block(bool (*test)(const std::byte*)) const {
+  const World& world = memory_.world();
+  for (int thread = 0; thread < static_cast<int>(world.thread_count); ++thread) {
+    for (std::size_t place = 0; place < world.threads[thread].heap_granules; ++place) {
+      const bool is_start = (memory_.heap_map(thread)[place] & starts_block) != 0;
+      if (is_start && test(memory_.heap(thread) + place * granule)) return true;
+    }
+  }
+  return false;
+}
+
 std::ptrdiff_t Heaps::granule_of(int thread, const void* address) const {
   if (thread < 0) return -1;
   const std::uint64_t place = (word_of(address) - word_of(memory_.heap(thread))) / granule;

@@ -24,6 +24,9 @@ class Heaps {
   /// A finished thread allocates no more, so its pins have done their work.
   void unpin_all(int thread);
 
+  /// Whether the test is true of the start of some block in use.
+  bool any_block(bool (*test)(const std::byte*)) const;
+
  private:
   /// The granule that holds `address`, or -1 if it is outside the used part of that heap.
   std::ptrdiff_t granule_of(int thread, const void* address) const;

@@ -225,7 +225,6 @@ class Machine {
   bool execute(Move move);
   void perform(Request& request, Operation& operation, Move move);
   void access_atomic(const Request& request, Operation& operation);
-  void note_order(const Request& request);
   void require_one_mutex(const Cell& condition, const Cell* mutex);
   ThreadSet notify(const Request& request, int pick);
   void take_mutex(Cell& mutex, std::uint64_t times);

@@ -115,7 +115,6 @@ void Machine::access_atomic(const Request& request, Operation& operation) {
   operation.before = cell.value;
   operation.succeeded =
       request.action != Action::compare || (cell.value == request.second && !operation.spurious);
-  if ((request.flags & weaker_order) != 0) note_order(request);
   const Flags acquiring = operation.succeeded ? acquires : acquires_on_failure;
   if (counts_down(request) && static_cast<std::int32_t>(cell.value) <= 1) {
     use(&cell, Use::write);  // Now it matters who comes last.
@@ -131,17 +130,6 @@ void Machine::access_atomic(const Request& request, Operation& operation) {
     if ((request.flags & releases) != 0) races_->release(current_, offset);
   }
   operation.after = cell.value;
-}
-
-// See destroy_data. Any two steps that set the flag commute, as two count_ups do.
-void Machine::note_order(const Request& request) {
-  const int full = request.action == Action::load      ? acquires
-                   : request.action == Action::store   ? releases
-                   : request.action == Action::compare ? sequential
-                                                       : acquires | releases;
-  if ((request.flags & full) == full) return;
-  use_pseudo(pseudo::weak_order, Use::count_up);
-  world_.order_was_withheld = true;
 }
 
 void Machine::require_one_mutex(const Cell& condition, const Cell* mutex) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "machine.hpp"
+#include "shared_pointers.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -65,18 +66,14 @@ void Machine::access_plain(const Cell& cell, Action action, Where where) {
                         : "A write of plain data is not ordered after another thread's access.");
 }
 
-// Destruction is a write. On a heap it may be ordered by the count in a std::shared_ptr, which the
-// checker cannot see. So there it is a race only if the program has itself withheld some order;
-// otherwise, if it could come before the other access, the search tries that and finds a use after
-// destruction.
+// Destruction is a write. One that a std::shared_ptr may have ordered is excused: if it could come
+// before the other access, the search may still find that as a use after destruction.
 void Machine::destroy_data(const Cell& cell) {
   const bool ordered = races_->access(current_, memory_.offset_of(&cell), Action::write);
   races_->forget_variable(memory_.offset_of(&cell));
   if (ordered) return;
-  if (word_of(&cell) >= word_of(memory_.heap(memory_.owner_of(&cell)))) {
-    use_pseudo(pseudo::weak_order, Use::read);
-    if (!world_.order_was_withheld) return;
-  }
+  const bool on_heap = word_of(&cell) >= word_of(memory_.heap(memory_.owner_of(&cell)));
+  if (on_heap && has_expired_shared_pointer(heaps_)) return;
   announce_done({.action = Action::write, .thread = current_, .object = &cell}, &cell);
   fail("data-race", "Data is destroyed, and that is not ordered after another thread's access.");
 }

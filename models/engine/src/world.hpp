@@ -87,7 +87,6 @@ struct World {
   std::array<Watcher, 24> watchers;
   std::array<std::uint8_t, max_threads> reused_identities;  ///< By thread: one more, or 0.
   ThreadSet spare_identities;                               ///< The threads that gave theirs up.
-  bool order_was_withheld;  ///< An atomic access has ordered less than a seq_cst one would.
   std::array<ThreadRecord, max_threads> threads;
 };
 

@@ -166,7 +166,7 @@ Result examine(const Request& request) {
   }
   if (static_variables().empty()) {
     result.report +=
-        "Writes to static variables were not looked for: that needs nm, and symbols.\n";
+        "Writes to static variables were not looked for: that needs symbols.\n";
   }
   if (found.weaker_orders) {
     result.report +=

@@ -6,7 +6,7 @@
 #include <iostream>
 #include <map>
 
-#include "checker/tests/by_sets.hpp"
+#include "engine/tests/by_sets.hpp"
 #include "fuzz/probe.hpp"
 #include "pool/harness/pool_program.hpp"
 #include "pool/invent/invent.hpp"

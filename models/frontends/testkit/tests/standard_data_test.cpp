@@ -1,5 +1,6 @@
 // Shared data and atomics, as the standard has them.
 #include <memory>
+#include <vector>
 #include <mutex>
 
 #include "standard.hpp"
@@ -46,6 +47,35 @@ TEST(StandardData, DestructionIsAWrite) {
   EXPECT_EQ(count_references<PlainValue>(memory_order::acq_rel), "holds");
   EXPECT_EQ(count_references<GuardedValue>(memory_order::relaxed), "data-race");
   EXPECT_EQ(count_references<GuardedValue>(memory_order::acq_rel), "holds");
+}
+
+// The write is part of the step before it, so no schedule has the destruction first.
+TEST(StandardData, DestructionRacesWithAWriteThatFollowsItsSignal) {
+  EXPECT_EQ(verdict([] {
+              const auto unrelated = std::make_shared<int>();
+              auto* const data = new PlainValue;
+              Sync::atomic<bool> done;
+              Sync::thread writer([&] {
+                done = true;
+                data->change();
+              });
+              while (!done) continue;
+              delete data;
+              writer.join();
+            }),
+            "data-race");
+}
+
+TEST(StandardData, TheLastSharedPointerMayDestroyWhatItsObjectOwns) {
+  EXPECT_EQ(verdict([] {
+              std::shared_ptr<std::vector<PlainValue>> shared(new std::vector<PlainValue>(1));
+              Sync::atomic<int> statistic;
+              Sync::thread writer([shared] { shared->front().change(); });
+              statistic.fetch_add(1, memory_order::relaxed);
+              shared.reset();
+              writer.join();
+            }),
+            "holds");
 }
 
 TEST(StandardData, TheLastSharedPointerMayDestroyIt) {
