@@ -10,6 +10,7 @@
 #include <vector>
 
 #include <poolproof/checker/detail/calls.hpp>
+#include <poolproof/checker/detail/remarks.hpp>
 #include <poolproof/checker/model.hpp>
 
 #include "counterexample/counterexample.hpp"
@@ -30,17 +31,11 @@ namespace {
 using checker::Action;
 using checker::Event;
 using checker::Operation;
+using checker::detail::marks;
 using checker::detail::pointer_of;
 using checker::detail::word_of;
 
 constexpr std::size_t story_width = 100;
-
-/// Their addresses mark the kinds of remark.
-constexpr struct {
-  char note;     ///< Its numbers are a text's address and length.
-  char failure;  ///< A file name's address, and a line.
-  char may_block;
-} marks{};
 
 bool contains(std::string_view text, std::string_view part) {
   return text.find(part) != std::string_view::npos;
@@ -175,11 +170,7 @@ std::string take_details(std::string& message) {
 
 }  // namespace
 
-void note(std::string_view text, Where where) {
-  checker::model::remark(&marks.note, word_of(text.data()), text.size(), where);
-}
-
-void detail::may_block(Where where) { checker::model::remark(&marks.may_block, 0, 0, where); }
+void note(std::string_view text, Where where) { checker::detail::note(text, where); }
 
 void detail::fail_assertion(const char* file, int line, std::string_view message) {
   checker::model::remark(&marks.failure, word_of(file), line);

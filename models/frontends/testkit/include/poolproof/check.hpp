@@ -16,9 +16,16 @@
 #include <iostream>
 #include <string>
 
+// <windows.h> makes these macros, and some standard headers cannot bear that.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
 #include <poolproof/check/gtest_bridge.hpp>
 #include <poolproof/check/search.hpp>
 #include <poolproof/check/sync.hpp>
+#pragma pop_macro("max")
+#pragma pop_macro("min")
 
 namespace poolproof::check {
 

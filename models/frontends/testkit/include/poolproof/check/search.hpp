@@ -80,9 +80,6 @@ namespace detail {
 /// Whether a search or a replay is going on in this process.
 bool searching();
 
-/// Lets the trace of a deadlock show the line at which this thread is about to block.
-void may_block(Where where);
-
 [[noreturn]] void fail_assertion(const char* file, int line, std::string_view message);
 
 /// For a caller that must be returned to. The search fails, but with no trace.
