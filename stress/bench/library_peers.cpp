@@ -1,11 +1,13 @@
 // Boost.Asio's thread_pool and oneTBB's task_arena. Neither has a future of its own.
+#include <atomic>
+#include <chrono>
 #include <cstddef>
 #include <future>
+#include <thread>
 #include <utility>
 
 #include <oneapi/tbb/global_control.h>
 #include <oneapi/tbb/task_arena.h>
-#include <oneapi/tbb/task_group.h>
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
 
@@ -43,6 +45,8 @@ class AsioPool {
   boost::asio::thread_pool pool_;
 };
 
+/// It counts its own tasks. In oneTBB 2022, a task_group's task crashes if the thread that deferred
+/// it has ended.
 class TbbPool {
  public:
   explicit TbbPool(int workers)
@@ -51,17 +55,21 @@ class TbbPool {
 
   template <class F>
   void execute(F task) {
-    arena_.enqueue(group_.defer(std::move(task)));
+    ++unfinished_;
+    arena_.enqueue([this, work = std::move(task)] {
+      work();
+      --unfinished_;
+    });
   }
   int round_trip() { return round_trip_by_promise(*this); }
   void drain() {
-    arena_.execute([this] { group_.wait(); });
+    while (unfinished_ > 0) std::this_thread::sleep_for(std::chrono::microseconds(50));
   }
 
  private:
   tbb::global_control limit_;
   tbb::task_arena arena_;
-  tbb::task_group group_;
+  std::atomic<std::size_t> unfinished_{0};
 };
 
 }  // namespace
