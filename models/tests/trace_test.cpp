@@ -44,7 +44,9 @@ TEST(Counterexample, ShowsTheSetupIfThatIsWhereItFails) {
 TEST(Counterexample, MovesColumnsCloserToFitTheWidth) {
   checker::Trace trace = tests::small_trace().trace;
   for (checker::Event& event : trace.events) event.text = std::string(40, 'x');
-  std::istringstream lines(counterexample(trace, Steps::all, 80));
+  const std::string text = counterexample(trace, Steps::all, 80);
+  EXPECT_THAT(text, testing::ContainsRegex("x{40} +pool.hpp:30"));
+  std::istringstream lines(text);
   for (std::string line; std::getline(lines, line);) {
     EXPECT_LE(display_width(line), 80U) << line;
   }

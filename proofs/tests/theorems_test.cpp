@@ -79,7 +79,9 @@ TEST(Theorems, ATrueOneThatTheLemmasDoNotGiveIsNotViolated) {
   Table table(Variant::jdk);
   std::erase_if(table.steps, [](const Step& step) { return step.access == Access::calls_submit; });
   const Theorem beyond{"beyond", "", {}, var::resizable == 0, var::owed <= var::max};
-  EXPECT_EQ(prove_with_z3(table, {beyond}).judgements.at(0).verdict, Verdict::inconclusive);
+  const Judgement judgement = prove_with_z3(table, {beyond}).judgements.at(0);
+  EXPECT_EQ(judgement.verdict, Verdict::inconclusive);
+  EXPECT_THAT(judgement.doubt, testing::HasSubstr("does not follow from the lemmas"));
 }
 
 struct Unrepaired {

@@ -125,8 +125,11 @@ TEST(Scripts, AreValidAndUseAllThatUpstreamHas) {
     shapes.emplace(script.pool.rejection, script.pool.queue);
     orders.insert(script.pool.order);
   }
-  verbs.insert({Verb::execute_timed, Verb::await_idle, Verb::destroy});
-  EXPECT_EQ(verbs.size(), static_cast<std::size_t>(Verb::assert_stat));
+  const std::set left_out{Verb::execute_timed, Verb::await_idle, Verb::destroy, Verb::assert_stat};
+  for (int number = 0; number <= static_cast<int>(Verb::assert_stat); ++number) {
+    const auto verb = static_cast<Verb>(number);
+    EXPECT_NE(verbs.contains(verb), left_out.contains(verb)) << scenario::spelling(verb);
+  }
   EXPECT_EQ(shapes.size(), 4 * 4);
   EXPECT_EQ(orders.size(), 2);
 }
