@@ -2,7 +2,7 @@
 # It is fortified, as some distributions fortify everything.
 poolproof_test(checker_tests
   SOURCES
-    ../src/relacy.cpp
+    ../state/relacy.cpp
     generated.cpp
     jobs_test.cpp
     limits_test.cpp
@@ -12,8 +12,9 @@ poolproof_test(checker_tests
     replay_test.cpp
     sets_test.cpp
   LIBRARIES poolproof::checker)
-set_source_files_properties(../src/relacy.cpp PROPERTIES
+set_source_files_properties(../state/relacy.cpp PROPERTIES
   SKIP_UNITY_BUILD_INCLUSION ON
   COMPILE_DEFINITIONS RL_DO_ASSERT=1
   COMPILE_OPTIONS "-O2;-Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3")
 target_include_directories(checker_tests SYSTEM PRIVATE ${POOLPROOF_RELACY_INCLUDE_DIR})
+target_include_directories(checker_tests PRIVATE ${PROJECT_SOURCE_DIR}/models)

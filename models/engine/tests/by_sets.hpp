@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "../src/set_pass.hpp"
+#include "engine/search/set_pass.hpp"
 
 namespace poolproof::checker::test {
 

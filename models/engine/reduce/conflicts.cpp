@@ -1,0 +1,180 @@
+#include "engine/reduce/conflicts.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace poolproof::checker::detail {
+namespace {
+
+// A thread that spins on its own must still let the others run.
+constexpr int longest_run = 64;
+
+bool share_a_lock(const Held& one, const Held& other) {
+  return std::ranges::any_of(one, [&](Offset mutex) {
+    return mutex != 0 && std::ranges::find(other, mutex) != other.end();
+  });
+}
+
+// A thread's number depends on the schedule, so it may meet itself under another.
+bool same_thread(const SiteKey& one, const SiteKey& other) {
+  return one.thread == other.thread || one.birth == other.birth;
+}
+
+bool kept_apart(const SiteKey& one, const SiteKey& other) {
+  return std::max(one.thread, other.thread) < max_threads &&
+         ((one.apart & only(other.thread)) != 0 || (other.apart & only(one.thread)) != 0);
+}
+
+/// The trait that a step gets from its use of an object and another thread's, or null.
+bool Conflicts::Traits::* trait_of(Use own, Use other) {
+  if (own == Use::hold && other == Use::hold) return &Conflicts::Traits::contends;
+  const bool commutes =
+      own == other ? own != Use::write : own == Use::count_down && other == Use::count_up;
+  return commutes ? nullptr : &Conflicts::Traits::races;
+}
+
+bool may_block(Action action) {
+  return action == Action::lock || action == Action::wake || action == Action::pause;
+}
+
+}  // namespace
+
+Conflicts::Conflicts() : index_(256) { add_site({.thread = max_threads, .birth = ~0U}); }
+
+void Conflicts::begin_pass(Merging merging) {
+  merging_ = merging;
+  stale_ = everything_.relied_on = false;
+  for (auto& [place, traits] : places_) traits.relied_on = false;
+}
+
+Conflicts::Site*& Conflicts::slot_for(const SiteKey& key) {
+  std::uint64_t hash = 0;
+  for (const std::uint64_t word : std::bit_cast<SiteKey::Words>(key)) {
+    hash = (std::rotl(hash, 29) ^ word) * 0x9E3779B97F4A7C15U;
+  }
+  for (std::size_t place = hash >> 40U;; ++place) {
+    Site*& slot = index_[place & (index_.size() - 1)];
+    if (slot == nullptr || slot->key == key) return slot;
+  }
+}
+
+Conflicts::Site& Conflicts::site(const SiteKey& key) {
+  Site* const found = slot_for(key);
+  return found != nullptr ? *found : add_site(key);
+}
+
+Conflicts::Site& Conflicts::add_site(const SiteKey& key) {
+  if (4 * sites_.size() >= index_.size()) {
+    index_.assign(2 * index_.size(), nullptr);
+    for (Site& each : sites_) slot_for(each.key) = &each;
+  }
+  sites_.push_back({.key = key, .traits = &places_[{key.where, key.depth, key.action}]});
+  return *(slot_for(key) = &sites_.back());
+}
+
+void Conflicts::raise(Traits& traits, bool Traits::* trait) {
+  if (trait == nullptr || traits.*trait) return;
+  traits.*trait = true;
+  stale_ = stale_ || traits.relied_on;
+}
+
+void Conflicts::record(Site& site, Offset object, Use use) {
+  if (std::ranges::find(site.accesses, Access{object, use}) == site.accesses.end()) {
+    record_new(site, object, use);
+  }
+}
+
+void Conflicts::record_new(Site& site, Offset object, Use use) {
+  site.accesses.push_back({object, use});
+  site.counts_down = site.counts_down || use == Use::count_down;
+  std::vector<User>& users = users_[object];
+  for (const User& other : users) {
+    if (same_thread(site.key, other.site->key)) continue;
+    if (share_a_lock(site.key.held, other.site->key.held)) continue;
+    if (object > pseudo::last && kept_apart(site.key, other.site->key)) continue;
+    raise(*site.traits, trait_of(use, other.use));
+    raise(*other.site->traits, trait_of(other.use, use));
+  }
+  users.push_back({&site, use});
+}
+
+void Conflicts::use(Offset object, Use use) {
+  if (current_ != nullptr) record(*current_, object, use);
+}
+
+void Conflicts::observe() {
+  if (current_ != nullptr) raise(*current_->traits, &Traits::races);
+}
+
+void Conflicts::depend_on_everything() {
+  if (current_ != nullptr) raise(everything_, &Traits::races);
+}
+
+void Conflicts::begin(Site& site) {
+  current_ = &site;
+  stage_ = Stage::fresh;
+  length_ = 1;
+}
+
+// Lipton's rule: a lock can be put off, and an unlock, a spawn or a count_down brought forward,
+// past any other thread's step. A second lock ends the run, or the states in which it blocks would
+// be lost.
+bool Conflicts::fits_transaction(const Site& next) {
+  const Action last = current_->key.action;
+  if (current_->traits->races || current_->counts_down || last == Action::spawn) {
+    stage_ = Stage::committed;
+  } else if (current_->traits->contends && last != Action::join) {
+    stage_ = may_block(last) ? Stage::locked : Stage::committed;
+  }
+  if (may_block(next.key.action) && next.traits->contends) return stage_ == Stage::fresh;
+  return !next.traits->races || stage_ != Stage::committed;
+}
+
+bool Conflicts::extend(Site& next) {
+  if (current_ == nullptr || everything_.races || length_ == longest_run) return false;
+  if (merging_ == Merging::transactions) {
+    if (!fits_transaction(next)) return false;
+    current_->traits->relied_on = true;
+  } else if (next.traits->races || (next.traits->contends && next.key.action != Action::join)) {
+    return false;
+  }
+  next.traits->relied_on = everything_.relied_on = true;
+  current_ = &next;
+  ++length_;
+  return true;
+}
+
+void Conflicts::save(ByteWriter& out) const {
+  out.put(everything_);
+  out.put(sites_.size());
+  for (const Site& each : sites_) {
+    out.put(each.key);
+    out.put(*each.traits);
+    out.put_all(each.accesses);
+  }
+  out.put(stale_);
+}
+
+// Two processes may each have seen one side of a conflict, or one may have relied on what the other
+// knew to be false.
+void Conflicts::absorb(ByteReader& in) {
+  absorb(everything_, in.get<Traits>());
+  for (auto left = in.get<std::size_t>(); left > 0; --left) {
+    Site& own = site(in.get<SiteKey>());
+    absorb(*own.traits, in.get<Traits>());
+    for (const Access& access : in.get_all<std::vector<Access>>()) {
+      record(own, access.object, access.use);
+    }
+  }
+  stale_ = in.get<bool>() || stale_;
+}
+
+void Conflicts::absorb(Traits& traits, Traits learned) {
+  if (learned.contends) raise(traits, &Traits::contends);
+  if (learned.races) raise(traits, &Traits::races);
+  if (!learned.relied_on) return;
+  traits.relied_on = true;
+  stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races;
+}
+
+}  // namespace poolproof::checker::detail

@@ -1,0 +1,150 @@
+// Learns which steps conflict with other threads' steps, and so which may be run as one.
+//
+// A step is an operation and the code after it, up to the next. Steps are classed by their site,
+// and a site is taken to be free of conflicts until one is seen. If a pass relied on that, it is
+// stale and must be repeated. docs/checker.md argues why a pass that stays fresh has missed
+// nothing.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <vector>
+
+#include "engine/state/bytes.hpp"
+#include "engine/state/world.hpp"
+
+namespace poolproof::checker::detail {
+
+/// Shared state that is not in any object. No object has so low an offset.
+namespace pseudo {
+inline constexpr Offset numbering = 1;
+inline constexpr Offset clock = 2;
+constexpr Offset end_of(std::uint64_t thread) { return 4 + thread; }
+inline constexpr Offset last = end_of(max_threads - 1);
+}  // namespace pseudo
+
+/// Where a step starts, on what, and under which locks.
+struct SiteKey {
+  std::uint64_t where;
+  Held held;        ///< Both before and after the operation.
+  ThreadSet apart;  ///< Threads whose every step comes before this one, or every step after.
+  Offset object;
+  std::uint16_t depth;
+  Action action;
+  std::uint8_t thread;
+  std::uint64_t birth;  ///< As in ThreadRecord.
+
+  using Words = std::array<std::uint64_t, 5>;
+
+  bool operator==(const SiteKey& other) const {
+    const auto one = std::bit_cast<Words>(*this);
+    const auto two = std::bit_cast<Words>(other);
+    return ((one[0] ^ two[0]) | (one[1] ^ two[1]) | (one[2] ^ two[2]) | (one[3] ^ two[3]) |
+            (one[4] ^ two[4])) == 0;
+  }
+};
+
+enum class Merging : std::uint8_t {
+  local_steps,   ///< Only steps with no conflict. This keeps the cost of every schedule.
+  transactions,  ///< Also a lock, one racing step and the unlocks after it. This does not.
+};
+
+class Conflicts {
+ public:
+  /// What is known of a class of steps.
+  struct Traits {
+    bool contends = false;
+    bool races = false;
+    bool relied_on = false;
+  };
+
+  struct Access {
+    Offset object;
+    Use use;
+
+    bool operator==(const Access&) const = default;
+  };
+
+  struct Site {
+    SiteKey key;
+    Traits*
+        traits;  ///< Shared by all sites at one place in the code, so that a lesson carries over.
+    Site* successor = nullptr;  ///< The site that its thread last came to next.
+    std::vector<Access> accesses;
+    bool counts_down = false;
+  };
+
+  Conflicts();
+
+  void begin_pass(Merging merging);
+  bool stale() const { return stale_; }
+
+  /// A site that was not known before has no accesses yet.
+  Site& site(const SiteKey& key);
+
+  /// The same, but faster if the thread is still at `last`, or has gone on as it did before.
+  Site& site_after(Site* last, const SiteKey& key) {
+    if (last == nullptr) return site(key);
+    if (last->successor != nullptr && last->successor->key == key) return *last->successor;
+    return last->key == key ? *last : *(last->successor = &site(key));
+  }
+
+  void record(Site& site, Offset object, Use use);
+
+  /// A predicate of model::await reads `object`.
+  void record_awaited(Offset object) { record(sites_.front(), object, Use::read); }
+
+  /// The search has chosen a step at `site`.
+  void begin(Site& site);
+
+  /// Whether the same thread's next step, which is not blocked, may follow with no choice between.
+  bool extend(Site& next);
+
+  /// No step is in progress, or the one that is cannot be reordered.
+  void end() { current_ = nullptr; }
+
+  // These describe the step in progress.
+  void use(Offset object, Use use);
+  void observe();
+  void depend_on_everything();
+
+  /// What a forked process has learned, and taking it in.
+  void save(ByteWriter& out) const;
+  void absorb(ByteReader& in);
+
+ private:
+  /// How far a transaction has come: it may still lock, may still race, or may only unlock.
+  enum class Stage : std::uint8_t { fresh, locked, committed };
+
+  struct User {
+    Site* site;
+    Use use;
+  };
+
+  void raise(Traits& traits, bool Traits::* trait);
+  void absorb(Traits& traits, Traits learned);
+  void record_new(Site& site, Offset object, Use use);
+  Site& add_site(const SiteKey& key);
+  Site*& slot_for(const SiteKey& key);
+  bool fits_transaction(const Site& next);
+
+  std::deque<Site> sites_;
+  std::vector<Site*> index_;
+  std::map<std::tuple<std::uint64_t, std::uint16_t, Action>, Traits> places_;
+  std::unordered_map<Offset, std::vector<User>> users_;
+  Traits everything_;
+  bool stale_ = false;
+
+  Merging merging_ = Merging::local_steps;
+  Site* current_ = nullptr;
+  Stage stage_ = Stage::fresh;
+  int length_ = 0;
+};
+
+}  // namespace poolproof::checker::detail

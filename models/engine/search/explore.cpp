@@ -1,0 +1,141 @@
+// The exhaustive search: which passes to run, and what they add up to.
+#include <algorithm>
+#include <new>
+#include <stdexcept>
+
+#include <poolproof/checker/search.hpp>
+
+#include "engine/search/pass.hpp"
+#include "engine/search/set_pass.hpp"
+#include "engine/state/address_space.hpp"
+#include "engine/trace/traces.hpp"
+
+namespace poolproof::checker {
+namespace detail {
+namespace {
+
+// A search with no bound starts with the bounds up to this, which find the simplest violations.
+constexpr int warm_up_bound = 1;
+
+class Explorer {
+ public:
+  Explorer(const Program& program, const SearchOptions& options) : search_{program, options} {}
+
+  SearchResult run() {
+    try {
+      raise_bound(search_.options.bound.value_or(warm_up_bound));
+      if (!search_.options.bound && !covered_all_ && may_go_on()) drop_bound();
+    } catch (const std::bad_alloc&) {
+      search_.budget.stop(limit_on_allocation());
+    }
+    SearchResult result = conclude(search_.program, search_.findings, search_.budget);
+    result.covered_bound = covered_bound_;
+    result.complete = covered_all_ || (covered_bound_ && covered_bound_ == search_.options.bound);
+    if (result.complete) result.limit.clear();
+    return result;
+  }
+
+ private:
+  bool satisfied() const {
+    return search_.options.stop_at_first && !search_.findings.violations.empty();
+  }
+
+  bool may_go_on() const { return search_.budget.exhausted.empty() && !satisfied(); }
+
+  Merging widest_merging() const {
+    return search_.uses("transactions") ? Merging::transactions : Merging::local_steps;
+  }
+
+  PassEnd run_until_fresh(const PassPlan& plan) {
+    for (;;) {
+      const PassEnd end = run_pass(search_, plan);
+      if (end != PassEnd::stale) return end;
+    }
+  }
+
+  /// Returns how much was covered. An execution that was cut short leaves a hole in any pass.
+  PassEnd cover(std::optional<int> bound, Merging merging) {
+    const PassEnd end = run_until_fresh({bound, merging, [this] { return satisfied(); }});
+    return search_.findings.limit.empty() ? end : PassEnd::stopped;
+  }
+
+  void raise_bound(int last) {
+    for (int bound = 0; bound <= last && !covered_all_ && may_go_on(); ++bound) {
+      const PassEnd end = cover(bound, Merging::local_steps);
+      if (end == PassEnd::stopped && bound >= 2 && !search_.findings.limit.empty()) return;
+      if (end == PassEnd::stopped) continue;
+      covered_all_ = end == PassEnd::covered_all;
+      covered_bound_ = covered_all_ ? last : bound;
+    }
+  }
+
+  void drop_bound() {
+    if (sets_may_serve()) try_briefly_then_by_sets();
+    if (!covered_all_ && may_go_on()) {
+      covered_all_ = cover(std::nullopt, widest_merging()) != PassEnd::stopped;
+    }
+    simplify_traces();
+  }
+
+  bool sets_may_serve() const {
+    return search_.uses("sets") && search_.uses("cache") && !search_.follows_executions() &&
+           search_.findings.violations.empty() && search_.findings.limit.empty();
+  }
+
+  // Most searches are small, and those are faster by single states.
+  void try_briefly_then_by_sets() {
+    const std::uint64_t enough = search_.budget.used.states + search_.options.states_before_sets;
+    const auto done = [&] {
+      return satisfied() || (search_.budget.used.states >= enough && sets_may_serve());
+    };
+    PassEnd end = run_until_fresh({std::nullopt, widest_merging(), done});
+    if (end == PassEnd::stopped && may_go_on() && sets_may_serve()) {
+      do {
+        end = run_set_pass(search_, widest_merging());
+      } while (end == PassEnd::stale);
+    }
+    covered_all_ = end != PassEnd::stopped && search_.findings.limit.empty();
+  }
+
+  // A path with no bound wanders. Bounded passes look for the same violations with as much effort
+  // again, and their traces replace the longer ones.
+  void simplify_traces() {
+    const int fewest = covered_bound_.value_or(-1) + 1;
+    shorten(search_.program, search_.findings, fewest);
+    const std::uint64_t give_up_at = 2 * search_.budget.moves + 100'000;
+    for (int bound = fewest;; ++bound) {
+      const auto done = [&] {
+        return search_.budget.moves > give_up_at ||
+               std::ranges::all_of(search_.findings.violations, [&](const auto& entry) {
+                 return entry.second.preemptions <= bound;
+               });
+      };
+      if (done() || run_until_fresh({bound, widest_merging(), done}) != PassEnd::covered) return;
+    }
+  }
+
+  Search search_;
+  std::optional<int> covered_bound_;
+  bool covered_all_ = false;
+};
+
+}  // namespace
+}  // namespace detail
+
+const std::vector<std::string>& reduction_names() {
+  static const std::vector<std::string> names{"cache", "local-steps", "transactions", "counts",
+                                              "sets"};
+  return names;
+}
+
+SearchResult explore(const Program& program, const SearchOptions& options) {
+  if (options.bound && *options.bound < 0) throw std::invalid_argument("the bound is negative");
+  for (const std::string& name : options.disabled) {
+    if (std::ranges::count(reduction_names(), name) == 0) {
+      throw std::invalid_argument("no reduction is called \"" + name + "\"");
+    }
+  }
+  return detail::Explorer(program, options).run();
+}
+
+}  // namespace poolproof::checker

@@ -1,0 +1,56 @@
+// One depth-first search of the schedules within a bound.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "engine/machine/machine.hpp"
+#include "engine/reduce/conflicts.hpp"
+#include "engine/search/state_graph.hpp"
+#include "engine/trace/budget.hpp"
+
+namespace poolproof::checker::detail {
+
+/// What the passes of one search have in common.
+struct Search {
+  const Program& program;
+  const SearchOptions& options;
+  Budget budget{options.limits};
+  Findings findings;
+  Conflicts conflicts;
+
+  bool uses(const char* reduction) const { return !options.disabled.contains(reduction); }
+
+  MachineOptions machine_options() {
+    using Races = MachineOptions::Races;
+    return {.races = uses("cache") ? Races::in_the_key : Races::by_vector_clocks,
+            .spurious_wakeups = options.spurious_wakeups,
+            .counts_commute = uses("counts"),
+            .conflicts = uses("local-steps") ? &conflicts : nullptr};
+  }
+
+  /// Whether each execution is to be counted or shown.
+  bool follows_executions() const { return options.limits.executions || options.on_execution; }
+
+  int jobs() const { return follows_executions() ? 1 : options.jobs; }
+};
+
+struct PassPlan {
+  std::optional<int> bound;
+  Merging merging = Merging::local_steps;
+  std::function<bool()> satisfied;  ///< Says that the findings are enough.
+};
+
+enum class PassEnd : std::uint8_t {
+  covered,      ///< Every schedule within the bound.
+  covered_all,  ///< Every schedule at all, because the bound ruled out no move.
+  stale,        ///< It learned of a conflict too late, and must be repeated.
+  stopped,      ///< By a limit, or because it was satisfied.
+};
+
+PassEnd run_pass(Search& search, const PassPlan& plan);
+
+}  // namespace poolproof::checker::detail

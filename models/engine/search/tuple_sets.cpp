@@ -1,0 +1,240 @@
+#include "engine/search/tuple_sets.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "engine/search/interner.hpp"
+
+namespace poolproof::checker::detail {
+namespace {
+
+// Thread 0 has no private part, so its numbers are free for other uses.
+constexpr Part no_part = 0;
+constexpr Part closure_mark = max_threads;
+
+constexpr std::size_t most_memos = 1U << 17U;
+
+}  // namespace
+
+TupleSets::TupleSets() : branches_(unit + 1) { rebuild_index(); }
+
+TupleSets::Set TupleSets::after(Set set) const {
+  while (branches_[set].rest != empty) ++set;
+  return set + 1;
+}
+
+std::span<const TupleSets::Branch> TupleSets::branches_of(Set set) const {
+  return {&branches_[set], after(set) - set - 1};
+}
+
+TupleSets::Set TupleSets::rest_of(Set set, Part part) const {
+  while (branches_[set].rest != empty && branches_[set].part != part) ++set;
+  return branches_[set].rest;
+}
+
+bool TupleSets::starts_before(Set set, int thread) const {
+  return set != unit && thread_of(branches_[set].part) < thread;
+}
+
+TupleSets::Set& TupleSets::slot_for(std::span<const Branch> branches) {
+  for (std::size_t place = HashBytes()(bytes_of(branches.data(), branches.size()));; ++place) {
+    Set& slot = index_[place & (index_.size() - 1)];
+    if (slot == empty || std::ranges::equal(branches_of(slot), branches)) return slot;
+  }
+}
+
+void TupleSets::rebuild_index() {
+  index_.assign(std::bit_ceil(3 * sets_ + 256), empty);
+  for (Set set = unit + 1; set < branches_.size(); set = after(set)) {
+    slot_for(branches_of(set)) = set;
+  }
+  memos_.assign(std::min(index_.size(), most_memos), {});
+}
+
+/// Makes a set of the drafts from `draft` on.
+TupleSets::Set TupleSets::finish(std::size_t draft, Set likely) {
+  const std::span<const Branch> branches = std::span(drafts_).subspan(draft);
+  Set made = branches.empty() ? empty : likely;
+  if (!std::ranges::equal(branches_of(made), branches)) {
+    if (2 * sets_ > index_.size()) rebuild_index();
+    Set& slot = slot_for(branches);
+    if (slot == empty) {
+      slot = static_cast<Set>(branches_.size());
+      branches_.insert(branches_.end(), branches.begin(), branches.end());
+      branches_.emplace_back();
+      ++sets_;
+    }
+    made = slot;
+  }
+  drafts_.resize(draft);
+  return made;
+}
+
+TupleSets::Set TupleSets::single(Part part, Set rest) {
+  if (rest == empty) return empty;
+  drafts_.push_back({part, rest});
+  return finish(drafts_.size() - 1);
+}
+
+template <class Compute>
+TupleSets::Set TupleSets::remembered(const Question& question, Compute compute) {
+  const std::size_t hash = HashBytes()(bytes_of(&question));
+  const Memo& memo = memos_[hash & (memos_.size() - 1)];
+  if (memo.question == question) return memo.answer;
+  const Set answer = compute();
+  memos_[hash & (memos_.size() - 1)] = {question, answer};
+  return answer;
+}
+
+/// `target`, with `combine(its rest, source's rest)` for each part that `source` starts with.
+template <class Combine>
+TupleSets::Set TupleSets::merge(Set target, Set source, Combine combine) {
+  const std::size_t draft = drafts_.size();
+  Set own = target;
+  const auto copy_below = [&](Part limit) {
+    for (; branches_[own].rest != empty && branches_[own].part < limit; ++own) {
+      drafts_.push_back(branches_[own]);
+    }
+  };
+  for (; branches_[source].rest != empty; ++source) {
+    const Branch added = branches_[source];
+    copy_below(added.part);
+    const Set known = branches_[own].part == added.part ? branches_[own++].rest : empty;
+    if (const Set rest = combine(known, added.rest); rest != empty) {
+      drafts_.push_back({added.part, rest});
+    }
+  }
+  copy_below(~Part{0});
+  return finish(draft, target);
+}
+
+TupleSets::Set TupleSets::unite(Set one, Set other) {
+  if (other == empty || other == one) return one;
+  if (one == empty) return other;
+  return remembered({one, other, no_part, no_part}, [&] {
+    return merge(one, other, [&](Set known, Set added) { return unite(known, added); });
+  });
+}
+
+// The parts are of one thread, but either may be no_part.
+TupleSets::Set TupleSets::add_replaced(Set target, Set source, Part taken, Part given) {
+  if (source == empty) return target;
+  return remembered({target, source, taken, given}, [&] {
+    if (starts_before(source, thread_of(taken != no_part ? taken : given))) {
+      return merge(target, source,
+                   [&](Set known, Set added) { return add_replaced(known, added, taken, given); });
+    }
+    const Set rest = taken != no_part ? rest_of(source, taken) : source;
+    if (given == no_part) return unite(target, rest);
+    return rest_of(target, given) == rest ? target : unite(target, single(given, rest));
+  });
+}
+
+TupleSets::Set TupleSets::add_image(Set target, Set source, std::span<const Part> taken,
+                                    std::span<const Part> given) {
+  if (taken.size() == 1 && given.size() == 1 && thread_of(taken[0]) == thread_of(given[0])) {
+    return add_replaced(target, source, taken[0], given[0]);
+  }
+  for (const Part part : taken) source = add_replaced(empty, source, part, no_part);
+  for (const Part part : given) source = add_replaced(empty, source, no_part, part);
+  return unite(target, source);
+}
+
+TupleSets::Set TupleSets::close(Set set, std::span<const Shift> shifts) {
+  ++closures_;
+  return shifts.empty() ? set : close_below(set, shifts);
+}
+
+// One thread's shifts do not affect another's, so each level is closed by itself.
+TupleSets::Set TupleSets::close_below(Set set, std::span<const Shift> shifts) {
+  if (set == unit) return unit;
+  const auto [low, high] = std::bit_cast<std::array<std::uint32_t, 2>>(closures_);
+  return remembered({set, low, closure_mark, high}, [&] {
+    const std::size_t draft = drafts_.size();
+    for (Set next = set; branches_[next].rest != empty; ++next) {
+      const Set rest = close_below(branches_[next].rest, shifts);
+      drafts_.push_back({branches_[next].part, rest});
+    }
+    const auto place_of = [&](Part part) {
+      const auto first = drafts_.begin() + static_cast<std::ptrdiff_t>(draft);
+      return std::ranges::find(first, drafts_.end(), part, &Branch::part) - drafts_.begin();
+    };
+    for (bool grew = true; std::exchange(grew, false);) {
+      for (const Shift& shift : shifts) {
+        const auto from = place_of(shift.taken);
+        if (from == std::ssize(drafts_)) continue;
+        const auto to = place_of(shift.given);
+        if (to == std::ssize(drafts_)) drafts_.push_back({shift.given, empty});
+        const Set rest = unite(drafts_[to].rest, drafts_[from].rest);
+        grew = std::exchange(drafts_[to].rest, rest) != rest || grew;
+      }
+    }
+    std::ranges::sort(std::span(drafts_).subspan(draft), {}, &Branch::part);
+    return finish(draft, set);
+  });
+}
+
+void TupleSets::list_parts(Set set, std::vector<Part>& parts) {
+  listed_.resize(branches_.size());
+  std::vector<Set> reached{set};
+  for (std::size_t done = 0; done < reached.size(); ++done) {  // NOLINT(*-loop-convert): it grows
+    for (const Branch& branch : branches_of(reached[done])) {
+      parts.push_back(branch.part);
+      if (!listed_[branch.rest]) reached.push_back(branch.rest);
+      listed_[branch.rest] = true;
+    }
+  }
+  for (const Set each : reached) listed_[each] = false;
+}
+
+void TupleSets::for_each_where(Set set, const std::function<bool(Part)>& test,
+                               const std::function<void(const Tuple&)>& visit,
+                               const Tuple& start) const {
+  if (set == unit) return visit(start);
+  for (const Branch& branch : branches_of(set)) {
+    if (!test(branch.part)) continue;
+    Tuple longer = start;
+    longer.push_back(branch.part);
+    for_each_where(branch.rest, test, visit, longer);
+  }
+}
+
+std::uint64_t TupleSets::count(std::span<const Set> sets) const {
+  std::vector<std::uint64_t> sizes(branches_.size());
+  sizes[unit] = 1;
+  for (Set set = unit + 1; set < branches_.size(); set = after(set)) {
+    for (const Branch& branch : branches_of(set)) sizes[set] += sizes[branch.rest];
+  }
+  std::uint64_t total = 0;
+  for (const Set set : sets) total += sizes[set];
+  return total;
+}
+
+void TupleSets::keep_only(std::span<Set> sets) {
+  std::vector<Branch> kept(unit + 1);
+  std::vector<Set> renumbered(branches_.size());
+  renumbered[unit] = unit;
+  sets_ = 0;
+  const auto keep = [&](const auto& self, Set set) -> Set {
+    if (set == empty || renumbered[set] != empty) return renumbered[set];
+    for (const Branch& branch : branches_of(set)) self(self, branch.rest);
+    renumbered[set] = static_cast<Set>(kept.size());
+    for (const Branch& branch : branches_of(set)) {
+      kept.push_back({branch.part, renumbered[branch.rest]});
+    }
+    kept.emplace_back();
+    ++sets_;
+    return renumbered[set];
+  };
+  for (Set& set : sets) set = keep(keep, set);
+  branches_ = std::move(kept);
+  rebuild_index();
+}
+
+std::size_t TupleSets::bytes_used() const {
+  return branches_.size() * sizeof(Branch) + index_.size() * sizeof(Set) +
+         memos_.size() * sizeof(Memo);
+}
+
+}  // namespace poolproof::checker::detail

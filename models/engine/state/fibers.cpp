@@ -1,0 +1,121 @@
+#include "engine/state/fibers.hpp"
+
+#include <cxxabi.h>
+
+#include <cstdlib>
+#include <cstring>
+#include <utility>
+
+namespace poolproof::checker::detail {
+namespace {
+
+// The frames of Relacy's switch lie within this distance below that of its caller.
+constexpr std::size_t switch_bytes = 96;
+
+Fibers* starting_fibers = nullptr;
+
+}  // namespace
+
+[[gnu::noinline]] const void* below_caller() {
+  const void* frame = __builtin_frame_address(0);
+  asm volatile("" : "+r"(frame));
+  return frame;
+}
+
+// Relacy's frame above this one never changes, and must survive from one thread to the next. The
+// gap keeps it out of every line that is saved, restored or zeroed.
+void Fibers::entry(void* /*unused*/) {
+  std::array<std::byte, 2 * Memory::line_bytes> gap;  // NOLINT(*-member-init)
+  std::uint64_t top = word_of(gap.data());
+  asm volatile("" : "+r"(top) : : "memory");
+  Fibers& self = *starting_fibers;
+  if (self.memory_.stack_top(self.guest_) == nullptr) {
+    top = (top / Memory::line_bytes + 1) * Memory::line_bytes;
+    self.memory_.set_stack_top(self.guest_, pointer_of<std::byte>(top));
+    relacy::switch_fiber(self.guest_, self.host_);
+  }
+  self.thread_main_();
+  std::abort();
+}
+
+void Fibers::prepare(int thread) {
+  if (memory_.stack_top(thread) == nullptr) {
+    starting_fibers = this;
+    relacy::create_fiber(thread, memory_.stack(thread), entry);
+    beginnings_[thread] = relacy::registers_of(thread);
+    const int outer = std::exchange(host_, std::exchange(guest_, thread));
+    relacy::switch_fiber(host_, thread);
+    guest_ = std::exchange(host_, outer);
+    scrub_below(memory_.stack_top(thread), 32);
+  }
+  prepared_ |= only(thread);
+  memory_.world().threads[thread].registers = beginnings_[thread];
+}
+
+void Fibers::run(int thread) {
+  ThreadRecord& record = memory_.world().threads[thread];
+  Exceptions& exceptions = *exceptions_;
+  const Exceptions own = std::exchange(exceptions, record.exceptions);
+  const int self = guest_;
+  if (on_fiber()) note_depth(below_caller());
+  const int outer = std::exchange(host_, std::exchange(guest_, thread));
+  relacy::registers_of(thread) = record.registers;
+
+  relacy::switch_fiber(self, thread);
+
+  guest_ = self;
+  host_ = outer;
+  record.registers = relacy::registers_of(thread);
+  record.exceptions = std::exchange(exceptions, own);
+  scrub(thread);
+  for (; abandoned_ != 0; abandoned_ &= abandoned_ - 1) scrub(first_of(abandoned_));
+  faulted_ = false;
+}
+
+[[gnu::noinline]] void Fibers::suspend() {
+  note_depth(__builtin_frame_address(0));
+  relacy::switch_fiber(guest_, host_);
+}
+
+void Fibers::escape() {
+  if (!faulted_) note_depth(below_caller());
+  abandoned_ = only(guest_) | (host_ == relacy::controller ? 0 : only(host_));
+  relacy::switch_fiber(guest_, relacy::controller);
+  std::abort();
+}
+
+void Fibers::escape_from_fault() {
+  faulted_ = true;
+  escape();
+}
+
+void Fibers::retire(int thread) {
+  ThreadRecord& record = memory_.world().threads[thread];
+  std::memset(memory_.stack_top(thread) - record.stack_bytes, 0, record.stack_bytes);
+  record = {.joined = record.joined, .heap_granules = record.heap_granules};
+}
+
+void Fibers::reset() {
+  exceptions_ = static_cast<Exceptions*>(static_cast<void*>(abi::__cxa_get_globals()));
+  for (; prepared_ != 0; prepared_ &= prepared_ - 1) {
+    scrub_below(memory_.stack_top(first_of(prepared_)), 64);
+  }
+}
+
+void Fibers::note_depth(const void* frame) {
+  const std::uint64_t bytes = word_of(memory_.stack_top(guest_)) - word_of(frame) + switch_bytes;
+  memory_.world().threads[guest_].stack_bytes =
+      (bytes + Memory::line_bytes - 1) / Memory::line_bytes * Memory::line_bytes;
+}
+
+void Fibers::scrub(int thread) {
+  std::byte* const bottom = memory_.stack_top(thread) - memory_.world().threads[thread].stack_bytes;
+  if (faulted_) {
+    std::byte* const end = memory_.stack(thread).data();
+    std::memset(end, 0, bottom - end);
+  } else {
+    scrub_below(bottom, abandoned_ == 0 ? 1 : 8);
+  }
+}
+
+}  // namespace poolproof::checker::detail

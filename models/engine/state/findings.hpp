@@ -1,0 +1,34 @@
+// What the executions so far have shown.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+
+#include <poolproof/checker/trace.hpp>
+
+#include "engine/state/bytes.hpp"
+
+namespace poolproof::checker::detail {
+
+struct Findings {
+  std::map<std::string, Trace, std::less<>> violations;  ///< With no events yet.
+  std::set<std::string, std::less<>> outcomes;
+  std::string limit;  ///< The first limit that cut an execution short.
+  bool weaker_orders = false;
+
+  /// Keeps the simpler of this trace and the one that the property has.
+  void add(std::string_view property, std::string_view message, const Choices& choices,
+           int preemptions);
+
+  void note_limit(std::string_view phrase) {
+    if (limit.empty()) limit = phrase;
+  }
+
+  void save(ByteWriter& out) const;
+  void absorb(ByteReader& in);
+};
+
+}  // namespace poolproof::checker::detail

@@ -1,0 +1,95 @@
+// The scheduler's share of a program's state. It is hashed as bytes, so nothing here has padding,
+// and a field that has no meaning at the moment is zero.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <type_traits>
+
+#include <poolproof/checker/detail/calls.hpp>
+#include <poolproof/checker/trace.hpp>
+
+#include "engine/state/relacy.hpp"
+
+namespace poolproof::checker::detail {
+
+using relacy::max_threads;
+
+/// One bit for each thread.
+using ThreadSet = std::uint32_t;
+
+constexpr ThreadSet only(int thread) { return ThreadSet{1} << static_cast<unsigned>(thread); }
+
+/// The lowest thread of a set, after leaving out `skipped` lower ones.
+constexpr int first_of(ThreadSet threads, int skipped = 0) {
+  for (; skipped > 0; --skipped) threads &= threads - 1;
+  return std::countr_zero(threads);
+}
+
+/// A place in the program's memory, as a distance from its start.
+using Offset = std::uint32_t;
+
+/// The first few mutexes that a thread holds, then zeros.
+using Held = std::array<Offset, 3>;
+
+inline void drop(Held& held, Offset mutex) {
+  if (std::ranges::find(held, mutex) == held.end()) return;
+  *std::remove(held.begin(), held.end(), mutex) = 0;
+}
+
+/// Why a wait ended. It replaces the Patience in Request::second.
+enum class Waking : std::uint8_t { notified, timed_out, spurious };
+
+/// The operation that a thread will perform next, as given to step(). A wait passes through three:
+/// Action::wait, then Action::time_out while it is asleep, then Action::wake.
+struct Request {
+  Cell* cell;
+  std::uint64_t first;
+  std::uint64_t second;
+  Where where;
+  std::uint32_t depth;  ///< Bytes of stack in use at the call.
+  std::uint8_t held;    ///< A wait: how many times it gave up the mutex.
+  Action action;
+  Flags flags;
+  bool predicate_holds;  ///< A pause.
+};
+
+/// The C++ runtime's __cxa_eh_globals, which all fibers would otherwise share.
+struct Exceptions {
+  void* caught;
+  std::uint64_t uncaught;
+};
+
+struct alignas(64) ThreadRecord {
+  relacy::Registers registers;
+  Request request;
+  Exceptions exceptions;
+  Held held;
+  ThreadSet joined;  ///< By this thread, or by one that it has joined.
+  std::uint32_t stack_bytes;
+  std::uint32_t heap_granules;
+  std::uint16_t birth;  ///< Its parent, and which child it is. No two in one execution share this.
+  std::uint16_t children;
+};
+
+struct World {
+  using Watcher = void (*)(const Operation&);
+
+  ThreadSet unfinished;
+  std::uint32_t thread_count;
+  std::uint32_t fact_count;  ///< See Knowledge.
+  std::uint16_t epoch;
+  bool epoch_was_read;
+  Phase phase;
+  void* context;
+  std::array<Watcher, 24> watchers;
+  std::array<std::uint8_t, max_threads> reused_identities;  ///< By thread: one more, or 0.
+  ThreadSet spare_identities;                               ///< The threads that gave theirs up.
+  std::array<ThreadRecord, max_threads> threads;
+};
+
+static_assert(sizeof(Request) == 40 && std::is_trivially_copyable_v<World>);
+
+}  // namespace poolproof::checker::detail
