@@ -1,9 +1,9 @@
 find_path(POOLPROOF_RELACY_INCLUDE_DIR relacy/relacy.hpp REQUIRED)
 find_path(POOLPROOF_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+set(third_party_headers ${POOLPROOF_RELACY_INCLUDE_DIR} ${POOLPROOF_XXHASH_INCLUDE_DIR})
 
 poolproof_library(FAST)
-target_include_directories(poolproof_engine SYSTEM
-  PRIVATE ${POOLPROOF_RELACY_INCLUDE_DIR} ${POOLPROOF_XXHASH_INCLUDE_DIR})
+target_include_directories(poolproof_engine SYSTEM PRIVATE ${third_party_headers})
 
 # Relacy and allocator.cpp each define operator new, so neither may share a unit with anything.
 set_source_files_properties(state/relacy.cpp state/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
@@ -13,5 +13,14 @@ set_source_files_properties(state/relacy.cpp state/allocator.cpp PROPERTIES SKIP
 target_link_options(poolproof_engine INTERFACE LINKER:-z,now)
 
 if(POOLPROOF_TESTS)
+  # The tests' own build, which checks our invariants and Relacy's. It is fortified, as some
+  # distributions fortify everything. Being objects, it leaves the linker no use for the library.
+  get_target_property(sources poolproof_engine SOURCES)
+  add_library(checked_engine OBJECT ${sources})
+  target_include_directories(checked_engine PUBLIC include ${PROJECT_SOURCE_DIR}/models)
+  target_include_directories(checked_engine SYSTEM PUBLIC ${third_party_headers})
+  target_compile_definitions(checked_engine PUBLIC POOLPROOF_CHECK_INVARIANTS=1 RL_DO_ASSERT=1)
+  target_compile_options(checked_engine PRIVATE -Wp,-U_FORTIFY_SOURCE,-D_FORTIFY_SOURCE=3)
+  poolproof_settings(checked_engine FAST UNITY)
   add_subdirectory(tests)
 endif()
