@@ -1,12 +1,18 @@
 find_path(POOLPROOF_RELACY_INCLUDE_DIR relacy/relacy.hpp REQUIRED)
 find_path(POOLPROOF_XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
-set(third_party_headers ${POOLPROOF_RELACY_INCLUDE_DIR} ${POOLPROOF_XXHASH_INCLUDE_DIR})
+find_path(POOLPROOF_BOOST_INCLUDE_DIR boost/graph/strong_components.hpp REQUIRED)
+find_path(POOLPROOF_ROBIN_MAP_INCLUDE_DIR tsl/robin_map.h REQUIRED)
+get_target_property(json_headers nlohmann_json::nlohmann_json INTERFACE_INCLUDE_DIRECTORIES)
+set(third_party_headers ${POOLPROOF_RELACY_INCLUDE_DIR} ${POOLPROOF_XXHASH_INCLUDE_DIR}
+  ${POOLPROOF_BOOST_INCLUDE_DIR} ${POOLPROOF_ROBIN_MAP_INCLUDE_DIR} ${json_headers})
 
 poolproof_library(FAST)
 target_include_directories(poolproof_engine SYSTEM PRIVATE ${third_party_headers})
 
-# Relacy and allocator.cpp each define operator new, so neither may share a unit with anything.
-set_source_files_properties(state/relacy.cpp state/allocator.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# Relacy and allocator.cpp each define operator new, so neither may share a unit with anything. The
+# other two are slow to compile and seldom change.
+set_source_files_properties(state/relacy.cpp state/allocator.cpp search/components.cpp
+  search/by_states/report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 # Lazy binding would leave the dynamic linker's scratch on whichever thread first calls a function,
 # and make equal states look different.

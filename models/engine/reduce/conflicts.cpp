@@ -144,29 +144,22 @@ bool Conflicts::extend(Site& next) {
   return true;
 }
 
-void Conflicts::save(ByteWriter& out) const {
-  out.put(everything_);
-  out.put(sites_.size());
-  for (const Site& each : sites_) {
-    out.put(each.key);
-    out.put(*each.traits);
-    out.put_all(each.accesses);
-  }
-  out.put(stale_);
+Conflicts::Lessons Conflicts::lessons() const {
+  Lessons all{.everything = everything_, .stale = stale_};
+  for (const Site& each : sites_) all.sites.push_back({each.key, *each.traits, each.accesses});
+  return all;
 }
 
 // Two processes may each have seen one side of a conflict, or one may have relied on what the other
 // knew to be false.
-void Conflicts::absorb(ByteReader& in) {
-  absorb(everything_, in.get<Traits>());
-  for (auto left = in.get<std::size_t>(); left > 0; --left) {
-    Site& own = site(in.get<SiteKey>());
-    absorb(*own.traits, in.get<Traits>());
-    for (const Access& access : in.get_all<std::vector<Access>>()) {
-      record(own, access.object, access.use);
-    }
+void Conflicts::absorb(const Lessons& lessons) {
+  absorb(everything_, lessons.everything);
+  for (const Lesson& lesson : lessons.sites) {
+    Site& own = site(lesson.key);
+    absorb(*own.traits, lesson.traits);
+    for (const Access& access : lesson.accesses) record(own, access.object, access.use);
   }
-  stale_ = in.get<bool>() || stale_;
+  if (lessons.stale) stale_ = true;
 }
 
 void Conflicts::absorb(Traits& traits, Traits learned) {

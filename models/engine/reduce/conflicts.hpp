@@ -16,7 +16,6 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/state/bytes.hpp"
 #include "engine/state/world.hpp"
 
 namespace poolproof::checker::detail {
@@ -114,9 +113,19 @@ class Conflicts {
   void observe();
   void depend_on_everything();
 
-  /// What a forked process has learned, and taking it in.
-  void save(ByteWriter& out) const;
-  void absorb(ByteReader& in);
+  /// What a forked process has learned, as values that it can send.
+  struct Lesson {
+    SiteKey key;
+    Traits traits;
+    std::vector<Access> accesses;
+  };
+  struct Lessons {
+    Traits everything;
+    std::vector<Lesson> sites;
+    bool stale = false;
+  };
+  Lessons lessons() const;
+  void absorb(const Lessons& lessons);
 
  private:
   /// How far a transaction has come: it may still lock, may still race, or may only unlock.

@@ -1,73 +1,35 @@
 #include "engine/search/components.hpp"
 
 #include <algorithm>
-#include <utility>
+
+#include <boost/graph/compressed_sparse_row_graph.hpp>
+#include <boost/graph/strong_components.hpp>
 
 namespace poolproof::checker::detail {
-namespace {
 
-constexpr std::uint32_t no_arc = ~0U;
-
-/// Numbers the nodes from 0, if they would leave wide gaps. Returns a number above them all.
-std::size_t close_gaps(std::vector<Arc>& arcs) {
-  std::size_t limit = 0;
-  for (const Arc& arc : arcs) limit = std::max<std::size_t>(limit, std::max(arc.from, arc.to) + 1);
-  if (limit <= 2 * arcs.size()) return limit;
-  std::vector<std::uint32_t> nodes;
-  for (const Arc& arc : arcs) nodes.insert(nodes.end(), {arc.from, arc.to});
-  std::ranges::sort(nodes);
-  for (Arc& arc : arcs) {
-    arc.from = std::ranges::lower_bound(nodes, arc.from) - nodes.begin();
-    arc.to = std::ranges::lower_bound(nodes, arc.to) - nodes.begin();
+Components::Components(std::vector<Arc> arcs) {
+  std::uint32_t nodes = 0;
+  for (const auto& [from, to] : arcs) nodes = std::max({nodes, from + 1, to + 1});
+  // A few arcs of a large graph must not cost as much as all of it.
+  if (nodes > 2 * arcs.size()) {
+    for (const auto& [from, to] : arcs) sparse_nodes_.insert(sparse_nodes_.end(), {from, to});
+    std::ranges::sort(sparse_nodes_);
+    for (Arc& arc : arcs) arc = {index_of(arc.first), index_of(arc.second)};
+    nodes = sparse_nodes_.size();
   }
-  return nodes.size();
+  using None = boost::no_property;
+  using Graph =
+      boost::compressed_sparse_row_graph<boost::directedS, None, None, None, std::uint32_t>;
+  const Graph graph(boost::edges_are_unsorted_multi_pass, arcs.begin(), arcs.end(), nodes);
+  arcs = std::vector<Arc>();  // The algorithm needs the room.
+  labels_.resize(nodes);
+  const auto indices = get(boost::vertex_index, graph);
+  boost::strong_components(graph, boost::make_iterator_property_map(labels_.begin(), indices));
 }
 
-/// Walks depth first from each root in turn, and calls `leave(node, root)` after a node's
-/// successors.
-template <class Leave>
-void walk(const std::vector<Arc>& arcs, const std::vector<std::uint32_t>& roots, Leave leave) {
-  std::vector<std::uint32_t> first_arc(roots.size(), no_arc);
-  std::vector<std::uint32_t> next_arc(arcs.size());
-  for (std::uint32_t arc = 0; arc < arcs.size(); ++arc) {
-    next_arc[arc] = std::exchange(first_arc[arcs[arc].from], arc);
-  }
-  std::vector<bool> seen(roots.size());
-  std::vector<std::uint32_t> path;
-  const auto enter = [&](std::uint32_t node) {
-    if (!seen[node]) path.push_back(node);
-    seen[node] = true;
-  };
-  for (const std::uint32_t root : roots) {
-    for (enter(root); !path.empty();) {
-      if (std::uint32_t& arc = first_arc[path.back()]; arc != no_arc) {
-        enter(arcs[std::exchange(arc, next_arc[arc])].to);
-      } else {
-        leave(path.back(), root);
-        path.pop_back();
-      }
-    }
-  }
-}
-
-}  // namespace
-
-// Kosaraju's two passes.
-std::vector<std::uint32_t> components_of(std::vector<Arc> arcs) {
-  std::vector<std::uint32_t> labels(close_gaps(arcs));
-  for (std::uint32_t node = 0; node < labels.size(); ++node) labels[node] = node;
-  std::vector<std::uint32_t> order;
-  walk(arcs, labels, [&](std::uint32_t node, std::uint32_t /*root*/) { order.push_back(node); });
-  std::ranges::reverse(order);
-  for (Arc& arc : arcs) std::swap(arc.from, arc.to);
-  walk(arcs, order, [&](std::uint32_t node, std::uint32_t root) { labels[node] = root; });
-
-  std::vector<std::uint32_t> components;
-  components.reserve(arcs.size());
-  for (const Arc& arc : arcs) {
-    components.push_back(labels[arc.from] == labels[arc.to] ? labels[arc.to] : on_no_cycle);
-  }
-  return components;
+std::uint32_t Components::index_of(std::uint32_t node) const {
+  if (sparse_nodes_.empty()) return node;
+  return std::ranges::lower_bound(sparse_nodes_, node) - sparse_nodes_.begin();
 }
 
 }  // namespace poolproof::checker::detail

@@ -1,4 +1,7 @@
-// The exhaustive search: which passes to run, and what they add up to.
+// The exhaustive search: which passes to run, and what they add up to. The bound rises from 0, so a
+// violation is first met with the fewest preemptions that show it.
+//
+// Only a pass that came to its end, fresh and with no execution cut short, counts as coverage.
 #include <algorithm>
 #include <new>
 #include <stdexcept>
@@ -6,8 +9,8 @@
 #include <poolproof/checker/search.hpp>
 
 #include "engine/search/pass.hpp"
-#include "engine/search/set_pass.hpp"
 #include "engine/state/address_space.hpp"
+#include "engine/state/invariant.hpp"
 #include "engine/trace/traces.hpp"
 
 namespace poolproof::checker {
@@ -31,6 +34,7 @@ class Explorer {
     SearchResult result = conclude(search_.program, search_.findings, search_.budget);
     result.covered_bound = covered_bound_;
     result.complete = covered_all_ || (covered_bound_ && covered_bound_ == search_.options.bound);
+    POOLPROOF_INVARIANT(result.complete || !result.limit.empty() || satisfied());
     if (result.complete) result.limit.clear();
     return result;
   }
@@ -46,9 +50,10 @@ class Explorer {
     return search_.uses("transactions") ? Merging::transactions : Merging::local_steps;
   }
 
+  /// A pass is stale only if it learned of a new conflict, and there are finitely many.
   PassEnd run_until_fresh(const PassPlan& plan) {
     for (;;) {
-      const PassEnd end = run_pass(search_, plan);
+      const PassEnd end = run_state_pass(search_, plan);
       if (end != PassEnd::stale) return end;
     }
   }
@@ -59,9 +64,11 @@ class Explorer {
     return search_.findings.limit.empty() ? end : PassEnd::stopped;
   }
 
+  // Transactions would change what a schedule costs, so they are not used here.
   void raise_bound(int last) {
     for (int bound = 0; bound <= last && !covered_all_ && may_go_on(); ++bound) {
       const PassEnd end = cover(bound, Merging::local_steps);
+      // After a hole nothing is covered, but the low bounds are cheap and may show a violation.
       if (end == PassEnd::stopped && bound >= 2 && !search_.findings.limit.empty()) return;
       if (end == PassEnd::stopped) continue;
       covered_all_ = end == PassEnd::covered_all;
@@ -110,7 +117,9 @@ class Explorer {
                  return entry.second.preemptions <= bound;
                });
       };
-      if (done() || run_until_fresh({bound, widest_merging(), done}) != PassEnd::covered) return;
+      if (done()) return;
+      const PassEnd end = run_until_fresh({bound, widest_merging(), done});
+      if (end != PassEnd::covered) return;
     }
   }
 

@@ -1,15 +1,12 @@
-// One depth-first search of the schedules within a bound.
+// A pass is one search of the schedules within one bound, or of all. explore.cpp runs several.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <optional>
-#include <vector>
 
 #include "engine/machine/machine.hpp"
 #include "engine/reduce/conflicts.hpp"
-#include "engine/search/state_graph.hpp"
 #include "engine/trace/budget.hpp"
 
 namespace poolproof::checker::detail {
@@ -51,6 +48,10 @@ enum class PassEnd : std::uint8_t {
   stopped,      ///< By a limit, or because it was satisfied.
 };
 
-PassEnd run_pass(Search& search, const PassPlan& plan);
+/// Depth first, a state at a time.
+PassEnd run_state_pass(Search& search, const PassPlan& plan);
+
+/// Every schedule, many states at a time. It stops wherever run_state_pass must decide instead.
+PassEnd run_set_pass(Search& search, Merging merging);
 
 }  // namespace poolproof::checker::detail

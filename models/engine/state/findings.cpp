@@ -16,30 +16,13 @@ void Findings::add(std::string_view property, std::string_view message, const Ch
                                        choices};
 }
 
-void Findings::save(ByteWriter& out) const {
-  out.put(violations.size());
-  for (const auto& [property, trace] : violations) {
-    out.put_all(property);
-    out.put_all(trace.choices);
-    out.put(trace.preemptions);
+void Findings::absorb(const Findings& other) {
+  for (const auto& [property, trace] : other.violations) {
+    add(property, trace.message, trace.choices, trace.preemptions);
   }
-  out.put(outcomes.size());
-  for (const std::string& outcome : outcomes) out.put_all(outcome);
-  out.put_all(limit);
-  out.put(weaker_orders);
-}
-
-void Findings::absorb(ByteReader& in) {
-  for (auto left = in.get<std::size_t>(); left > 0; --left) {
-    const auto property = in.get_all<std::string>();
-    const auto choices = in.get_all<Choices>();
-    add(property, "", choices, in.get<int>());
-  }
-  for (auto left = in.get<std::size_t>(); left > 0; --left) {
-    outcomes.insert(in.get_all<std::string>());
-  }
-  note_limit(in.get_all<std::string>());
-  weaker_orders = in.get<bool>() || weaker_orders;
+  outcomes.insert(other.outcomes.begin(), other.outcomes.end());
+  note_limit(other.limit);
+  if (other.weaker_orders) weaker_orders = true;
 }
 
 }  // namespace poolproof::checker::detail

@@ -9,8 +9,6 @@
 
 #include <poolproof/checker/trace.hpp>
 
-#include "engine/state/bytes.hpp"
-
 namespace poolproof::checker::detail {
 
 struct Findings {
@@ -27,8 +25,7 @@ struct Findings {
     if (limit.empty()) limit = phrase;
   }
 
-  void save(ByteWriter& out) const;
-  void absorb(ByteReader& in);
+  void absorb(const Findings& other);
 };
 
 }  // namespace poolproof::checker::detail

@@ -5,7 +5,7 @@
 #include <set>
 #include <string>
 
-#include "engine/search/set_pass.hpp"
+#include "engine/search/pass.hpp"
 
 namespace poolproof::checker::test {
 

@@ -1,4 +1,5 @@
-// The limits of one call of explore or sample, and what it has used so far.
+// The limits of one call of explore or sample, and what it has used so far. Once it is exhausted it
+// stays so, and names the first limit that was met.
 #pragma once
 
 #include <chrono>

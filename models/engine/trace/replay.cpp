@@ -1,4 +1,5 @@
-// One given schedule, in words.
+// One given schedule, in words. It runs with no reduction and with vector clocks, so a violation
+// that a search reports has been seen twice, in two ways.
 #include <algorithm>
 #include <span>
 #include <string>
@@ -53,7 +54,7 @@ class Replayer {
       }
       ready_ |= machine_.ready();
       stepped_ |= only(move->thread);
-      only_steps_ = only_steps_ && move->kind == MoveKind::step;
+      if (move->kind != MoveKind::step) only_steps_ = false;
       machine_.take(*move);
     }
   }
@@ -61,7 +62,8 @@ class Replayer {
   // Shows one turn, and then checks that the cycle is fair and does come back to a state.
   void go_round(std::span<const std::int32_t> cycle) {
     const std::size_t cycle_start = machine_.choices().size();
-    ready_ = stepped_ = 0;
+    ready_ = 0;
+    stepped_ = 0;
     only_steps_ = true;
     follow(cycle);
     if (machine_.ended() || cycle.empty()) return;
@@ -74,7 +76,8 @@ class Replayer {
       seen.push_back(machine_.key());
       if (std::ranges::count(seen, seen.back()) == 1) continue;
       machine_.restore(shown);
-      if (only_steps_ && (ready_ & ~stepped_) == 0) machine_.report_livelock(cycle_start, stepped_);
+      const bool is_fair = (ready_ & ~stepped_) == 0;
+      if (only_steps_ && is_fair) machine_.report_livelock(cycle_start, stepped_);
       return;
     }
   }
@@ -84,6 +87,8 @@ class Replayer {
   Narrator narrator_;
   Machine machine_;
   std::vector<Move> moves_;
+
+  // Since the cycle began.
   ThreadSet ready_ = 0;
   ThreadSet stepped_ = 0;
   bool only_steps_ = true;

@@ -1,4 +1,5 @@
-// Greedy removal of preemptions from a trace.
+// Greedy removal of preemptions from a trace. A trace is replaced only by an execution that was run
+// and violated the same property with fewer.
 #include <algorithm>
 #include <vector>
 
@@ -24,7 +25,7 @@ class Shortener {
         if (trace_.preemptions <= fewest_possible || effort_ > moves_per_trace) return;
         if (!improve_at(at)) continue;
         improved = true;
-        --at;
+        --at;  // Other choices stand here now.
       }
     }
   }

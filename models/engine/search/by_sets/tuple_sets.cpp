@@ -1,10 +1,11 @@
-#include "engine/search/tuple_sets.hpp"
+#include "engine/search/by_sets/tuple_sets.hpp"
 
 #include <algorithm>
 #include <bit>
 #include <utility>
 
-#include "engine/search/interner.hpp"
+#include "engine/search/by_sets/interner.hpp"
+#include "engine/state/invariant.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -16,8 +17,6 @@ constexpr Part closure_mark = max_threads;
 constexpr std::size_t most_memos = 1U << 17U;
 
 }  // namespace
-
-TupleSets::TupleSets() : branches_(unit + 1) { rebuild_index(); }
 
 TupleSets::Set TupleSets::after(Set set) const {
   while (branches_[set].rest != empty) ++set;
@@ -37,35 +36,31 @@ bool TupleSets::starts_before(Set set, int thread) const {
   return set != unit && thread_of(branches_[set].part) < thread;
 }
 
-TupleSets::Set& TupleSets::slot_for(std::span<const Branch> branches) {
-  for (std::size_t place = HashBytes()(bytes_of(branches.data(), branches.size()));; ++place) {
-    Set& slot = index_[place & (index_.size() - 1)];
-    if (slot == empty || std::ranges::equal(branches_of(slot), branches)) return slot;
-  }
+std::size_t TupleSets::Hash::operator()(Set set) const {
+  const std::span<const Branch> branches = sets->branches_of(set);
+  return HashBytes()(bytes_of(branches.data(), branches.size()));
 }
 
-void TupleSets::rebuild_index() {
-  index_.assign(std::bit_ceil(3 * sets_ + 256), empty);
-  for (Set set = unit + 1; set < branches_.size(); set = after(set)) {
-    slot_for(branches_of(set)) = set;
-  }
-  memos_.assign(std::min(index_.size(), most_memos), {});
+bool TupleSets::Equal::operator()(Set one, Set other) const {
+  return std::ranges::equal(sets->branches_of(one), sets->branches_of(other));
 }
 
-/// Makes a set of the drafts from `draft` on.
+/// Makes a set of the drafts from `draft` on. It is often `likely`, which saves a look-up.
 TupleSets::Set TupleSets::finish(std::size_t draft, Set likely) {
   const std::span<const Branch> branches = std::span(drafts_).subspan(draft);
+  POOLPROOF_INVARIANT(std::ranges::is_sorted(branches, {}, &Branch::part));
+  POOLPROOF_INVARIANT(std::ranges::all_of(branches, [&](const Branch& branch) {
+    return branch.rest != empty && thread_of(branch.part) == thread_of(branches[0].part);
+  }));
   Set made = branches.empty() ? empty : likely;
   if (!std::ranges::equal(branches_of(made), branches)) {
-    if (2 * sets_ > index_.size()) rebuild_index();
-    Set& slot = slot_for(branches);
-    if (slot == empty) {
-      slot = static_cast<Set>(branches_.size());
-      branches_.insert(branches_.end(), branches.begin(), branches.end());
-      branches_.emplace_back();
-      ++sets_;
-    }
-    made = slot;
+    // The index knows a set only by its number, so it is stored first, and taken back if known.
+    const auto added = static_cast<Set>(branches_.size());
+    branches_.insert(branches_.end(), branches.begin(), branches.end());
+    branches_.emplace_back();
+    made = *index_.insert(added).first;
+    if (made != added) branches_.resize(added);
+    if (memos_.size() < std::min(2 * index_.size(), most_memos)) memos_.resize(2 * memos_.size());
   }
   drafts_.resize(draft);
   return made;
@@ -83,7 +78,7 @@ TupleSets::Set TupleSets::remembered(const Question& question, Compute compute) 
   const Memo& memo = memos_[hash & (memos_.size() - 1)];
   if (memo.question == question) return memo.answer;
   const Set answer = compute();
-  memos_[hash & (memos_.size() - 1)] = {question, answer};
+  memos_[hash & (memos_.size() - 1)] = {question, answer};  // The table may have moved.
   return answer;
 }
 
@@ -100,10 +95,10 @@ TupleSets::Set TupleSets::merge(Set target, Set source, Combine combine) {
   for (; branches_[source].rest != empty; ++source) {
     const Branch added = branches_[source];
     copy_below(added.part);
-    const Set known = branches_[own].part == added.part ? branches_[own++].rest : empty;
-    if (const Set rest = combine(known, added.rest); rest != empty) {
-      drafts_.push_back({added.part, rest});
-    }
+    const bool in_both = branches_[own].part == added.part;
+    const Set rest = combine(in_both ? branches_[own].rest : empty, added.rest);
+    if (rest != empty) drafts_.push_back({added.part, rest});
+    if (in_both) ++own;
   }
   copy_below(~Part{0});
   return finish(draft, target);
@@ -112,6 +107,7 @@ TupleSets::Set TupleSets::merge(Set target, Set source, Combine combine) {
 TupleSets::Set TupleSets::unite(Set one, Set other) {
   if (other == empty || other == one) return one;
   if (one == empty) return other;
+  POOLPROOF_INVARIANT(thread_of(branches_[one].part) == thread_of(branches_[other].part));
   return remembered({one, other, no_part, no_part}, [&] {
     return merge(one, other, [&](Set known, Set added) { return unite(known, added); });
   });
@@ -142,7 +138,7 @@ TupleSets::Set TupleSets::add_image(Set target, Set source, std::span<const Part
 }
 
 TupleSets::Set TupleSets::close(Set set, std::span<const Shift> shifts) {
-  ++closures_;
+  ++closures_;  // It stands for these shifts in the memos.
   return shifts.empty() ? set : close_below(set, shifts);
 }
 
@@ -160,14 +156,16 @@ TupleSets::Set TupleSets::close_below(Set set, std::span<const Shift> shifts) {
       const auto first = drafts_.begin() + static_cast<std::ptrdiff_t>(draft);
       return std::ranges::find(first, drafts_.end(), part, &Branch::part) - drafts_.begin();
     };
-    for (bool grew = true; std::exchange(grew, false);) {
+    for (bool grew = true; grew;) {
+      grew = false;
       for (const Shift& shift : shifts) {
         const auto from = place_of(shift.taken);
         if (from == std::ssize(drafts_)) continue;
         const auto to = place_of(shift.given);
         if (to == std::ssize(drafts_)) drafts_.push_back({shift.given, empty});
         const Set rest = unite(drafts_[to].rest, drafts_[from].rest);
-        grew = std::exchange(drafts_[to].rest, rest) != rest || grew;
+        if (rest != drafts_[to].rest) grew = true;
+        drafts_[to].rest = rest;
       }
     }
     std::ranges::sort(std::span(drafts_).subspan(draft), {}, &Branch::part);
@@ -215,7 +213,6 @@ void TupleSets::keep_only(std::span<Set> sets) {
   std::vector<Branch> kept(unit + 1);
   std::vector<Set> renumbered(branches_.size());
   renumbered[unit] = unit;
-  sets_ = 0;
   const auto keep = [&](const auto& self, Set set) -> Set {
     if (set == empty || renumbered[set] != empty) return renumbered[set];
     for (const Branch& branch : branches_of(set)) self(self, branch.rest);
@@ -224,16 +221,17 @@ void TupleSets::keep_only(std::span<Set> sets) {
       kept.push_back({branch.part, renumbered[branch.rest]});
     }
     kept.emplace_back();
-    ++sets_;
     return renumbered[set];
   };
   for (Set& set : sets) set = keep(keep, set);
   branches_ = std::move(kept);
-  rebuild_index();
+  index_.clear();
+  for (Set set = unit + 1; set < branches_.size(); set = after(set)) index_.insert(set);
+  std::ranges::fill(memos_, Memo{});  // They speak of the old numbers.
 }
 
 std::size_t TupleSets::bytes_used() const {
-  return branches_.size() * sizeof(Branch) + index_.size() * sizeof(Set) +
+  return branches_.size() * sizeof(Branch) + index_.bucket_count() * 2 * sizeof(Set) +
          memos_.size() * sizeof(Memo);
 }
 

@@ -1,12 +1,13 @@
-// The moves between cores that a search by sets has found, and whether they might form a cycle.
+// The moves between cores that a pass by sets has found, and whether they might form a cycle. Each
+// move between whole states is an instance of one link.
 #pragma once
 
 #include <cstdint>
 #include <deque>
 #include <vector>
 
-#include "engine/search/interner.hpp"
-#include "engine/search/split_state.hpp"
+#include "engine/search/by_sets/interner.hpp"
+#include "engine/search/by_sets/split_state.hpp"
 
 namespace poolproof::checker::detail {
 
@@ -50,11 +51,14 @@ class SetGraph {
  private:
   struct Step {
     CoreId from;
-    Link link;
+    CoreId to;
+    std::uint32_t rule;
   };
 
+  bool is_step(const Link& link) const {
+    return link.to != 0 && rule_of(link).kind == Rule::Kind::step;
+  }
   bool may_cycle_among(std::vector<Step> steps) const;
-  bool drop_one_way_steps(std::vector<Step>& steps) const;
 
   Interner rule_numbers_;
   std::deque<Rule> rules_;

@@ -1,5 +1,5 @@
-// Several processes on one pass. One that finds a job free forks, and the two divide the moves that
-// it had yet to try. They share the graph of states; all else comes back in a report at the end.
+// The processes that share one pass: the first, and the helpers that any of them forks when a job
+// is free. Each helper owes a report from before it exists, so none can die unnoticed.
 #pragma once
 
 #include <sys/types.h>
@@ -7,10 +7,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <span>
+#include <functional>
 #include <vector>
 
-#include "engine/state/bytes.hpp"
+#include "engine/search/by_states/report.hpp"
 #include "engine/state/pages.hpp"
 #include "engine/trace/budget.hpp"
 
@@ -25,24 +25,23 @@ class Team {
   Team& operator=(const Team&) = delete;
   ~Team();
 
-  /// Forks if a job is free.
+  /// Brings the budget up to date with the other processes, and forks if a job is free.
   Fork try_fork();
 
-  /// Adds what this process has used to the budget that all share, and reads the total.
-  void settle_accounts();
-
+  /// Tells every process that the pass cannot be completed.
   void stop() const { board_->stopped = true; }
   bool stopped() const { return board_->stopped; }
   bool is_helper() const { return helper_; }
 
   /// Ends a helper's process.
-  [[noreturn]] void resign(const ByteWriter& report);
+  [[noreturn]] void resign(const std::function<Report()>& make_report);
 
-  /// The first process waits for the rest. Returns their reports, or stops the budget if one of
+  /// The first process waits for the rest. Passes on their reports, or stops the budget if one of
   /// them died.
-  ByteReader gather();
+  void gather(const std::function<void(const Report&)>& receive);
 
  private:
+  /// In shared memory.
   struct Board {
     std::atomic<int> free_jobs;
     std::atomic<int> owed_reports;
@@ -53,12 +52,13 @@ class Team {
     std::atomic<std::uint64_t> moves;
   };
 
+  void settle_accounts();
   void wait_for_children();
 
   Budget& budget_;
   Pages<Board> board_;
-  Pages<std::byte> reports_;
-  Progress settled_;
+  Pages<char> reports_;
+  Progress settled_;  ///< The totals as this process last read them.
   std::uint64_t settled_moves_ = 0;
   std::vector<pid_t> children_;
   bool helper_ = false;

@@ -1,6 +1,8 @@
-#include "engine/search/split_state.hpp"
+#include "engine/search/by_sets/split_state.hpp"
 
 #include <cstring>
+
+#include "engine/state/invariant.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -14,7 +16,7 @@ struct PlacedLine {
 }  // namespace
 
 // The base has no stack but thread 0's, so going back to it touches none that is hidden.
-SplitState::SplitState(Machine& machine) : machine_(machine), numbers_(false) {
+SplitState::SplitState(Machine& machine) : machine_(machine) {
   memory_.commit();
   Tuple all;
   for (ThreadSet left = world_.unfinished & ~only(0); left != 0; left &= left - 1) {
@@ -39,7 +41,8 @@ bool SplitState::is_loose(int thread) const {
 // What Fibers::retire leaves of a record is for other threads, and stays in the core.
 Part SplitState::lift(int thread) {
   ThreadRecord record = world_.threads[thread];
-  record.joined = record.heap_granules = 0;
+  record.joined = 0;
+  record.heap_granules = 0;
   scratch_ = bytes_of(&record);
   scratch_ += bytes_of(memory_.stack_top(thread) - record.stack_bytes, record.stack_bytes);
   Arena::instance().fibers.retire(thread);
@@ -80,6 +83,7 @@ void SplitState::load(CoreId core) {
   memory_.touch();
   loaded_ = core;
   loaded_mark_ = memory_.commit();
+  POOLPROOF_INVARIANT(numbers_.contains(loaded_mark_.key) && numbers_.at(loaded_mark_.key) == core);
 }
 
 void SplitState::assemble(CoreId core, std::span<const Part> parts) {
@@ -104,9 +108,10 @@ SplitState::Pieces SplitState::split() {
     pieces.parts.push_back(lift(first_of(left)));
   }
   memory_.touch();
-  const auto [core, is_new] = numbers_.find(memory_.key(), 0, {});
+  const auto [entry, is_new] = numbers_.try_emplace(memory_.key(), cores_.size() + 1);
   if (is_new) store_core(loose);
-  pieces.core = core;
+  pieces.core = entry->second;
+  POOLPROOF_INVARIANT(cores_[pieces.core - 1].loose == loose);
   return pieces;
 }
 
@@ -120,8 +125,9 @@ void SplitState::store_core(ThreadSet loose) {
 }
 
 std::size_t SplitState::bytes_used() const {
-  return parts_.bytes_used() + lines_.bytes_used() + numbers_.bytes_used() +
-         cores_.size() * sizeof(Core) + line_lists_.size() * sizeof(std::uint32_t);
+  constexpr std::size_t per_core = sizeof(Core) + 56;  // With its entry in the map.
+  return parts_.bytes_used() + lines_.bytes_used() + cores_.size() * per_core +
+         line_lists_.size() * sizeof(std::uint32_t);
 }
 
 }  // namespace poolproof::checker::detail

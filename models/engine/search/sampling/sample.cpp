@@ -1,16 +1,16 @@
-// Random schedules: uniform, or by probabilistic concurrency testing (Burckhardt et al., 2010).
+// Random schedules. They can show a violation, but never that there is none. The same seed gives
+// the same executions.
 #include <algorithm>
-#include <array>
 #include <new>
-#include <random>
 #include <span>
 #include <vector>
 
 #include <poolproof/checker/search.hpp>
 
 #include "engine/machine/fair_schedule.hpp"
-#include "engine/machine/machine.hpp"
+#include "engine/search/sampling/strategy.hpp"
 #include "engine/state/address_space.hpp"
+#include "engine/state/invariant.hpp"
 #include "engine/trace/traces.hpp"
 
 namespace poolproof::checker {
@@ -18,67 +18,50 @@ namespace detail {
 namespace {
 
 constexpr std::size_t steps_before_fairness = 1000;
-constexpr std::uint64_t max_change_points = 5;
 
-/// Picks the moves of one execution after another.
+/// Decides when a wait ends early, and leaves the choice among steps to a Strategy.
 class Chooser {
  public:
-  Chooser(Scheduler scheduler, std::uint64_t seed) : scheduler_(scheduler), random_(seed) {}
+  Chooser(Scheduler scheduler, std::uint64_t seed)
+      : strategy_(make_strategy(scheduler)), dice_{std::mt19937_64(seed)} {}
 
-  /// `length` is a guess at the number of steps, over which PCT spreads its changes.
+  // Most executions must have few early wake-ups or none, or they would do little else.
   void begin(std::size_t length) {
-    for (std::int64_t& priority : priorities_)
-      priority = static_cast<std::int64_t>(below(1U << 30U));
-    changes_.resize(below(max_change_points + 1));
-    for (std::size_t& step : changes_) step = below(length);
-    lowest_ = 0;
-    // Most executions have few early wake-ups or none, or they would do little else.
-    time_out_odds_ = std::max<std::size_t>(length << below(4) >> 2U, 2);
-    spurious_odds_ = std::max<std::size_t>(length << below(4), 8);
+    strategy_->begin(dice_, length);
+    const std::size_t time_out_rarity = length << dice_.below(4);
+    const std::size_t spurious_rarity = length << dice_.below(4);
+    time_out_odds_ = std::max<std::size_t>(time_out_rarity / 4, 2);
+    spurious_odds_ = std::max<std::size_t>(spurious_rarity, 8);
   }
 
-  Move choose(std::span<const Move> moves, std::size_t step) {
+  Move choose(std::span<const Move> moves, std::size_t steps_so_far) {
     const auto steps = of_kind(moves, MoveKind::step);
     const auto time_outs = of_kind(moves, MoveKind::time_out);
     const auto spurious = of_kind(moves, MoveKind::spurious_wakeup);
-    if (!time_outs.empty() && (steps.empty() || below(time_out_odds_) == 0)) return wake(time_outs);
-    if (!spurious.empty() && below(spurious_odds_) == 0) return wake(spurious);
-    if (scheduler_ == Scheduler::random) return steps[below(steps.size())];
-
-    const auto priority = [&](Move move) { return priorities_[move.thread]; };
-    if (std::ranges::count(changes_, step) != 0) {
-      priorities_[std::ranges::max(steps, {}, priority).thread] = --lowest_;
-    }
-    const auto first = std::ranges::max_element(steps, {}, priority);
-    const auto picks = std::ranges::count(steps, first->thread, &Move::thread);
-    return first[static_cast<std::ptrdiff_t>(below(picks))];
+    if (steps.empty()) return wake(time_outs);
+    if (!time_outs.empty() && dice_.below(time_out_odds_) == 0) return wake(time_outs);
+    if (!spurious.empty() && dice_.below(spurious_odds_) == 0) return wake(spurious);
+    return strategy_->choose(dice_, steps, steps_so_far);
   }
 
  private:
-  // The standard distributions differ between libraries, and a seed must mean the same everywhere.
-  std::size_t below(std::size_t count) { return count <= 1 ? 0 : random_() % count; }
-
   static std::span<const Move> of_kind(std::span<const Move> moves, MoveKind kind) {
-    const auto range = std::ranges::equal_range(moves, kind, {}, &Move::kind);
-    return {range.begin(), range.end()};
+    return std::ranges::equal_range(moves, kind, {}, &Move::kind);
   }
 
-  // A wake-up matters most if its thread then runs, so it often gets the highest priority.
   Move wake(std::span<const Move> moves) {
-    const Move move = moves[below(moves.size())];
-    if (below(2) == 0) priorities_[move.thread] = std::ranges::max(priorities_) + 1;
+    const Move move = dice_.one_of(moves);
+    strategy_->woken(dice_, move.thread);
     return move;
   }
 
-  Scheduler scheduler_;
-  std::mt19937_64 random_;
-  std::array<std::int64_t, max_threads> priorities_{};
-  std::int64_t lowest_ = 0;
-  std::vector<std::size_t> changes_;
+  std::unique_ptr<Strategy> strategy_;
+  Dice dice_;
   std::size_t time_out_odds_ = 0;
   std::size_t spurious_odds_ = 0;
 };
 
+/// Runs one execution after another from the program's first choice.
 class Sampler {
  public:
   Sampler(const Program& program, Findings& findings, const Listener& listener)
@@ -106,7 +89,9 @@ class Sampler {
       moves_.clear();
       machine_.list_moves(moves_);
       if (moves_.front().kind == MoveKind::spurious_wakeup) break;  // A deadlock.
-      machine_.take(chooser.choose(moves_, step));
+      const Move move = chooser.choose(moves_, step);
+      POOLPROOF_INVARIANT(std::ranges::count(moves_, move) == 1);
+      machine_.take(move);
     }
     return machine_.choices();
   }
@@ -134,12 +119,12 @@ void draw(const Program& program, const SampleOptions& options, Budget& budget,
   Chooser chooser(options.scheduler, options.seed);
   std::optional<Sampler> sampler;
   std::size_t length = 16;
-  while (budget.used.executions < options.runs && findings.limit.empty() &&
-         !(options.stop_at_first && !findings.violations.empty()) && budget.has_executions() &&
-         budget.has_time()) {
+  while (budget.used.executions < options.runs && findings.limit.empty()) {
+    if (options.stop_at_first && !findings.violations.empty()) return;
+    if (!budget.has_executions() || !budget.has_time()) return;
     if (!sampler) sampler.emplace(program, findings, options.on_operation);
     const Choices& choices = sampler->run(chooser, length);
-    length = (3 * length + choices.size() + 3) / 4;
+    length = (3 * length + choices.size() + 3) / 4;  // A moving average.
     ++budget.used.executions;
     if (!options.on_execution && !options.on_operation) continue;
     const Choices copy = choices;

@@ -1,12 +1,19 @@
-#include "engine/search/set_pass.hpp"
-
+// A pass by sets: a search of every schedule, which keeps for each core the set of tuples of parts
+// that go with it (see split_state.hpp). It runs a move once for a core and the moving thread's
+// part, and applies the resulting rule to every tuple that has that part.
+//
+// The sets hold only reachable states. A core that is not pending has had every move of its every
+// tuple run and applied, so when none is pending they hold all. The pass keeps no paths, so it can
+// only show that nothing is violated. docs/checker.md has the argument.
 #include <algorithm>
 #include <deque>
 #include <utility>
 
-#include "engine/search/set_graph.hpp"
-#include "engine/search/split_state.hpp"
-#include "engine/search/tuple_sets.hpp"
+#include "engine/search/by_sets/set_graph.hpp"
+#include "engine/search/by_sets/split_state.hpp"
+#include "engine/search/by_sets/tuple_sets.hpp"
+#include "engine/search/pass.hpp"
+#include "engine/state/invariant.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -32,8 +39,8 @@ class SetPass {
     if (has_trouble() || !budget_.exhausted.empty()) return PassEnd::stopped;
     if (search_.conflicts.stale()) return PassEnd::stale;
     if (cut_short_ || graph_.may_cycle()) return PassEnd::stopped;
-    search_.findings.outcomes.merge(findings_.outcomes);
-    search_.findings.weaker_orders = search_.findings.weaker_orders || findings_.weaker_orders;
+    POOLPROOF_INVARIANT(pending_.empty());
+    search_.findings.absorb(findings_);
     return PassEnd::covered_all;
   }
 
@@ -64,6 +71,7 @@ class SetPass {
     collect_at_ = 2 * sets_.bytes_used() + fewest_bytes_to_collect;
   }
 
+  /// Adds to a core's set what a rule makes of `source`.
   void reach(CoreId core, Set source, const Rule& rule) {
     if (core >= reached_.size()) {
       reached_.resize(state_.cores() + 1);
@@ -71,25 +79,30 @@ class SetPass {
       is_visited_.resize(reached_.size());
     }
     const Set all = sets_.add_image(reached_[core], source, rule.taken, rule.given);
-    if (std::exchange(reached_[core], all) == all || is_pending_[core]) return;
+    if (all == reached_[core]) return;
+    reached_[core] = all;
+    if (is_pending_[core]) return;
     is_pending_[core] = true;
     pending_.push_back(core);
   }
 
   void visit(CoreId core) {
+    POOLPROOF_INVARIANT(is_pending_[core] && reached_[core] != TupleSets::empty);
     ++visits_;
     collect_garbage();
     if (!is_visited_[core]) try_moves(core, {});
     is_visited_[core] = true;
     try_new_parts(core);
     if (!may_go_on()) return;
+    // Shifts come first and all at once, or each would cost a visit of its own.
     shifts_.clear();
     for (const SetGraph::Link& link : graph_.links_from(core)) {
       const Rule& rule = graph_.rule_of(link);
       if (is_shift(core, link)) shifts_.push_back({rule.taken[0], rule.given[0]});
     }
-    const Set tuples = reached_[core] = sets_.close(reached_[core], shifts_);
-    is_pending_[core] = false;
+    const Set tuples = sets_.close(reached_[core], shifts_);
+    reached_[core] = tuples;
+    is_pending_[core] = false;  // From here on, a link back to this core calls for another visit.
     sets_.for_each_where(
         tuples, [&](Part part) { return trial_of(part).blocked && may_go_on(); },
         [&](const Tuple& tuple) { try_rest(core, tuple); });
@@ -108,6 +121,7 @@ class SetPass {
     return trials_[part / max_threads];
   }
 
+  /// Runs the moves of each part that the core's set has gained since its last visit.
   void try_new_parts(CoreId core) {
     for (const SetGraph::Link& link : graph_.links_from(core)) {
       const Rule& rule = graph_.rule_of(link);
@@ -122,9 +136,9 @@ class SetPass {
     while (!untried_.empty()) {
       const Part part = untried_.back();
       untried_.pop_back();
-      if (std::exchange(trial_of(part).visit, visits_) == visits_) continue;
+      if (trial_of(part).visit == visits_) continue;
       const bool moves = try_moves(core, {part});
-      trial_of(part).blocked = !moves;
+      trial_of(part) = {visits_, !moves};
       if (!moves) graph_.add(core, {Rule::Kind::blocked, thread_of(part), {part}}, 0);
     }
   }
@@ -165,7 +179,7 @@ class SetPass {
       ++budget_.moves;
       const std::size_t cores = state_.cores();
       SplitState::Pieces after = state_.split();
-      budget_.used.executions += state_.cores() == cores ? 1 : 0;
+      if (state_.cores() == cores) ++budget_.used.executions;
       if (after.core == core) {  // The new part goes with this core too.
         untried_.insert(untried_.end(), after.parts.begin(), after.parts.end());
       }

@@ -1,5 +1,6 @@
-// Sets of tuples of threads' private parts, as decision diagrams. Equal sets have equal numbers,
-// and a set that is nearly a product takes about as much room as its factors.
+// Sets of tuples of threads' parts, as multi-valued decision diagrams with one level for each
+// thread. Equal sets have equal numbers, and a set that is nearly a product takes about as much
+// room as its factors.
 #pragma once
 
 #include <array>
@@ -8,6 +9,8 @@
 #include <functional>
 #include <span>
 #include <vector>
+
+#include <tsl/robin_set.h>
 
 #include "engine/state/world.hpp"
 
@@ -34,7 +37,9 @@ class TupleSets {
     Part given;
   };
 
-  TupleSets();
+  TupleSets() = default;
+  TupleSets(const TupleSets&) = delete;
+  TupleSets& operator=(const TupleSets&) = delete;
 
   Set unite(Set one, Set other);
 
@@ -78,14 +83,22 @@ class TupleSets {
     Set answer;
   };
 
+  // The index holds numbers, and these look at the branches behind them.
+  struct Hash {
+    const TupleSets* sets;
+    std::size_t operator()(Set set) const;
+  };
+  struct Equal {
+    const TupleSets* sets;
+    bool operator()(Set one, Set other) const;
+  };
+
   std::span<const Branch> branches_of(Set set) const;
   Set after(Set set) const;
   Set rest_of(Set set, Part part) const;
   bool starts_before(Set set, int thread) const;
 
   Set finish(std::size_t draft, Set likely = empty);
-  Set& slot_for(std::span<const Branch> branches);
-  void rebuild_index();
 
   template <class Compute>
   Set remembered(const Question& question, Compute compute);
@@ -97,11 +110,10 @@ class TupleSets {
 
   /// A set's number is where its branches start. They rise by part, name only lower numbers, and
   /// end with a branch of zeros.
-  std::vector<Branch> branches_;
+  std::vector<Branch> branches_ = std::vector<Branch>(unit + 1);
   std::vector<Branch> drafts_;  ///< The branches so far of each set that is being made.
-  std::size_t sets_ = 0;
-  std::vector<Set> index_;
-  std::vector<Memo> memos_;
+  tsl::robin_set<Set, Hash, Equal> index_{0, Hash{this}, Equal{this}};
+  std::vector<Memo> memos_ = std::vector<Memo>(256);  ///< A power of two of them.
   std::uint64_t closures_ = 0;
   std::vector<bool> listed_;
 };

@@ -11,17 +11,17 @@
 #include <deque>
 #include <span>
 #include <string>
+#include <unordered_map>
 #include <vector>
 
 #include "engine/machine/machine.hpp"
-#include "engine/search/interner.hpp"
-#include "engine/search/state_graph.hpp"
-#include "engine/search/tuple_sets.hpp"
+#include "engine/search/by_sets/interner.hpp"
+#include "engine/search/by_sets/tuple_sets.hpp"
 
 namespace poolproof::checker::detail {
 
 /// Counted from 1.
-using CoreId = StateId;
+using CoreId = std::uint32_t;
 
 class SplitState {
  public:
@@ -43,7 +43,7 @@ class SplitState {
 
   std::size_t cores() const { return cores_.size(); }
   std::size_t parts() const { return parts_.size(); }
-  bool full() const { return numbers_.full(); }
+  bool full() const { return cores_.size() > 1U << 31U; }
   std::size_t bytes_used() const;
 
  private:
@@ -51,6 +51,10 @@ class SplitState {
     std::size_t first_line;  ///< In line_lists_: where it differs from base_.
     std::uint32_t lines;
     ThreadSet loose;
+  };
+
+  struct HashKey {
+    std::size_t operator()(const Key& key) const noexcept { return key.low; }
   };
 
   bool is_loose(int thread) const;
@@ -66,15 +70,15 @@ class SplitState {
 
   Interner parts_;
   Interner lines_;
-  StateGraph numbers_;
+  std::unordered_map<Key, CoreId, HashKey> numbers_;
   std::deque<Core> cores_;
   std::deque<std::uint32_t> line_lists_;
 
-  Memory::Mark base_;
+  Memory::Mark base_;  ///< The first core. Every other is stored as the lines in which it differs.
   CoreId loaded_ = 0;
   Memory::Mark loaded_mark_;
   ThreadSet absent_ = 0;
-  Tuple placed_;
+  Tuple placed_;  ///< Since the stacks were last cleared.
   std::string scratch_;
 };
 

@@ -25,7 +25,10 @@ class Interner {
   std::uint32_t number_of(std::string_view bytes) {
     if (const auto known = numbers_.find(bytes); known != numbers_.end()) return known->second;
     bytes_used_ += bytes.size() + overhead;
-    return numbers_.emplace(strings_.emplace_back(bytes), numbers_.size()).first->second;
+    const auto number = static_cast<std::uint32_t>(strings_.size());
+    strings_.emplace_back(bytes);
+    numbers_.emplace(strings_.back(), number);
+    return number;
   }
 
   std::string_view operator[](std::uint32_t number) const { return strings_[number]; }
@@ -35,7 +38,7 @@ class Interner {
  private:
   static constexpr std::size_t overhead = 112;  ///< Of a string and its entry in the map.
 
-  std::deque<std::string> strings_;
+  std::deque<std::string> strings_;  ///< They never move, so the map can point into them.
   std::unordered_map<std::string_view, std::uint32_t, HashBytes> numbers_;
   std::size_t bytes_used_ = 0;
 };

@@ -1,0 +1,49 @@
+#include "engine/search/by_states/report.hpp"
+
+#include <bit>
+#include <sstream>
+
+#include <nlohmann/json.hpp>
+
+namespace poolproof::checker::detail {
+
+using nlohmann::json;
+
+// As the words that its operator== compares, so that no field can be left out.
+void to_json(json& out, const SiteKey& key) { out = std::bit_cast<SiteKey::Words>(key); }
+void from_json(const json& in, SiteKey& key) {
+  key = std::bit_cast<SiteKey>(in.get<SiteKey::Words>());
+}
+
+// A violation's choices are enough, because it is replayed before anyone sees it.
+void to_json(json& out, const Findings& findings) {
+  out = {findings.outcomes, findings.limit, findings.weaker_orders, json::object()};
+  for (const auto& [property, trace] : findings.violations) {
+    out[3][property] = {trace.choices, trace.preemptions};
+  }
+}
+void from_json(const json& in, Findings& findings) {
+  findings = {.outcomes = in[0], .limit = in[1], .weaker_orders = in[2]};
+  for (const auto& [property, trace] : in[3].items())
+    findings.add(property, "", trace[0], trace[1]);
+}
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Traits, contends, races, relied_on)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Access, object, use)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Lesson, key, traits, accesses)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Lessons, everything, sites, stale)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, findings, lessons, exhausted, refusal, bound_mattered)
+
+std::string encode_report(const Report& report) {
+  std::string bytes;
+  json::to_msgpack(report, bytes);
+  return bytes;
+}
+
+void decode_reports(const std::string& bytes, const std::function<void(const Report&)>& receive) {
+  for (std::istringstream in(bytes); in.peek() != EOF;) {
+    receive(json::from_msgpack(in, /*strict=*/false).get<Report>());
+  }
+}
+
+}  // namespace poolproof::checker::detail
