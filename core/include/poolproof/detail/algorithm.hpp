@@ -159,7 +159,9 @@ void Executor<R>::run_worker(std::unique_ptr<Worker> worker) {
 template <Runtime R>
 std::optional<Exit> Executor<R>::run_task(Worker& worker, Task& task) {
   // Only the holder of the main lock ever takes another thread's lock, so wait for it there.
-  while (!worker.lock.try_lock()) const MainLock wait(main_lock_);
+  while (!worker.lock.try_lock()) {
+    const MainLock wait(main_lock_);
+  }
 
   const auto finish = [&] {
     task.reset();

@@ -1,7 +1,7 @@
 // The one way in which a checker sees inside the pool. It has two halves:
 //
 //   Runtime::note(Note)   The pool says what it has just done. On real threads this is empty.
-//   Inspector             A friend that may look at the pool's fields. Only the checker defines it.
+//   Inspector             A friend that may look at the pool's fields. Only checks define it.
 //
 // Neither can change what the pool does.
 #pragma once

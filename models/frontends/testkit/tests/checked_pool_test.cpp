@@ -136,6 +136,34 @@ TEST_P(CheckedPool, AHandlerGetsExactlyTheTaskThatNoWorkerRuns) {
   });
 }
 
+/// A handler whose use after its destruction, or beside it, is a data race.
+struct CheckedHandler {
+  CheckedHandler() = default;
+  CheckedHandler(const CheckedHandler& /*other*/) {}
+  void operator()(Pool::Task& /*task*/) const {
+    CheckedSync::this_thread::yield();
+    static_cast<void>(data.read());
+  }
+  CheckedSync::plain<int> data;
+};
+
+TEST_P(CheckedPool, AHandlerOutlivesACallThatRacesItsRemoval) {
+  expect_outcomes({"handled", "refused"}, [](Pool::Options options) {
+    options.core = 0;
+    Pool pool(options);
+    pool.set_rejection_handler(CheckedHandler());
+    pool.shutdown();
+    CheckedSync::thread owner([&] { pool.set_rejection(Rejection::abort); });
+    try {
+      pool.execute([] {});
+      record("handled");
+    } catch (const RejectedExecution&) {
+      record("refused");
+    }
+    owner.join();
+  });
+}
+
 TEST_P(CheckedPool, AFactoryCanBeReplacedDuringASubmission) {
   expect_outcomes({"old", "new"}, [](Pool::Options options) {
     const auto factory = [](const char* name) {
