@@ -1,4 +1,5 @@
 // Another program, given its whole input at once or spoken to a line at a time.
+// Boost.Process would do too, but takes 10 s to compile for each user, where this takes 1.4 s once.
 #pragma once
 
 #include <sys/types.h>
