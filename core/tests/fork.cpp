@@ -55,7 +55,11 @@ TEST_P(Hardened, InAForkedChildThePoolIsTerminatedAndSaysWhy) {
 
 // As in a program that makes its pool and then becomes a daemon.
 TEST(Fork, APoolThatHasStartedNoThreadWorksInTheChild) {
+  const auto no_thread = [](const auto&) { return std::thread(); };
   auto pool = std::make_unique<ThreadPool>();
+  pool->set_thread_factory([&] { return ThreadPlan{.start = no_thread}; });
+  EXPECT_ANY_THROW(pool->execute(nothing));
+  pool->set_thread_factory({});
   expect_in_child([&] {
     EXPECT_EQ(pool->submit([] { return 1; }).get(), 1);
     pool.reset();

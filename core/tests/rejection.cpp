@@ -79,7 +79,7 @@ TEST(Rejection, AReplacedHandlerOrFactoryIsDestroyed) {
   const auto witness = std::make_shared<int>();
   ThreadPool pool({.on_rejected = [witness](Task&) {}});
   for (int round = 0; round < 3; ++round) {
-    auto& saved = pool.rejection_handler();
+    const auto saved = pool.copy_rejection_handler();
     pool.set_rejection_handler([witness](Task&) {});
     pool.set_rejection_handler(saved);
     pool.set_thread_factory([witness] { return ThreadPlan{}; });
@@ -88,6 +88,20 @@ TEST(Rejection, AReplacedHandlerOrFactoryIsDestroyed) {
   pool.set_rejection(Rejection::abort);
   pool.set_thread_factory({});
   EXPECT_EQ(witness.use_count(), 1);
+}
+
+TEST(Rejection, AReferenceToAHandlerLastsAsLongAsThePool) {
+  const auto witness = std::make_shared<int>();
+  ThreadPool pool({.on_rejected = [witness](Task&) { ++*witness; }});
+  const auto& first = pool.rejection_handler();
+  pool.set_rejection_handler([&first](Task& task) { first(task); });
+  const auto& second = pool.rejection_handler();
+  pool.set_rejection(Rejection::abort);
+  EXPECT_FALSE(pool.rejection_handler());
+  ASSERT_EQ(witness.use_count(), 2);
+  Task task;
+  second(task);
+  EXPECT_EQ(*witness, 1);
 }
 
 TEST(Rejection, AHandlerThatIsReplacedLivesUntilItReturns) {

@@ -23,18 +23,12 @@ Options::ThreadFactory starting_with(std::function<std::thread(std::function<voi
 TEST_P(Hardened, ATaskMayEndItsThread) {
   for (const auto end : {exit_thread, cancel_thread}) {
     std::atomic<int> errors = 0;
-    std::atomic<int> failures_seen_by_hook = 0;
-    ThreadPool pool(with({.after_task =
-                              [&](const Task&, const std::exception_ptr& error) {
-                                failures_seen_by_hook += error ? 1 : 0;
-                              },
-                          .on_error = [&](const std::exception_ptr&) { ++errors; }}));
+    ThreadPool pool(with({.on_error = [&](const std::exception_ptr&) { ++errors; }}));
     pool.execute(end);
     EXPECT_EQ(drop_reason(pool.submit(end)), DropReason::abandoned);
     EXPECT_EQ(pool.submit([] { return 1; }).get(), 1);
     pool.await_idle();
     EXPECT_EQ(errors, 2);
-    EXPECT_EQ(failures_seen_by_hook, 2);
     EXPECT_EQ(pool.completed_task_count(), 3);
     EXPECT_EQ(pool.submitted_count(), 0);
   }
@@ -48,6 +42,32 @@ TEST(ThreadEnds, AHookMayEndItsThread) {
                    .on_error = ignore_error});
   EXPECT_EQ(drop_reason(pool.submit(nothing, {.tag = 1})), DropReason::abandoned);
   EXPECT_EQ(drop_reason(pool.submit(nothing)), std::nullopt);
+}
+
+TEST(ThreadEnds, TheAfterHookIsNotCalledOnAThreadThatIsEnding) {
+  std::atomic<int> calls = 0;
+  ThreadPool pool({.after_task =
+                       [&](const auto&...) {
+                         ++calls;
+                         exit_thread();
+                       },
+                   .on_error = ignore_error});
+  pool.execute(exit_thread);
+  pool.execute(nothing);
+  pool.shutdown();
+  pool.await_termination();
+  EXPECT_EQ(calls, 1);
+}
+
+TEST(ThreadEnds, ACancellationWaitsForThePoolsDestructor) {
+  bool destroyed = false;
+  std::thread([&] {
+    pthread_cancel(pthread_self());
+    const pid_t owner = gettid();
+    ThreadPool().execute([owner] { eventually([&] { return is_asleep(owner); }); });
+    destroyed = true;
+  }).join();
+  EXPECT_TRUE(destroyed);
 }
 
 TEST(ThreadEnds, ACancellationThatOutlastsItsTaskEndsTheIdleWorker) {

@@ -63,7 +63,10 @@ void prepare(const Outputs& outputs, const Paths& inputs, const Paths& saved) {
   for (const std::filesystem::path& file : files_of(outputs)) {
     std::error_code ignored;
     // A pipe's reader would take this for the whole report.
-    if (!std::filesystem::is_fifo(file, ignored)) write_file(file, "");
+    if (std::filesystem::is_fifo(file, ignored)) continue;
+    // The traces that a run may save are known only later, and it is refused then if this is one.
+    if (file.string().ends_with(".trace.json") && std::filesystem::exists(file, ignored)) continue;
+    write_file(file, "");
   }
 }
 

@@ -68,6 +68,9 @@ TEST_F(Files, NoSavedTraceOrScenarioOverwritesAnInput) {
   expect_spared("d/calm.toml", "pool-check d --out d");
   scratch.write("d/calm-jdk-no-lost-task.toml", calm);
   expect_spared("d/calm-jdk-no-lost-task.toml", "pool-check fuzz d --out d");
+  const std::string trace = "out/calm.jdk.deadlock.trace.json";
+  run(0, "mkdir out && cp t.json " + trace);
+  expect_spared(trace, "pool-check calm.toml --out out --json " + trace);
 }
 
 TEST_F(Files, NoOutputOverwritesAnother) {

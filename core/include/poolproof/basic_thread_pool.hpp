@@ -218,15 +218,20 @@ class BasicThreadPool {
     return std::chrono::nanoseconds(executor_->renewal_delay_.load());
   }
 
-  // These two return copies, which are const so that `auto&` binds to them.
-  // NOLINTBEGIN(*-const-return-type)
-  [[nodiscard]] const typename Options::RejectionHandler rejection_handler() const {
+  [[nodiscard]] typename Options::RejectionHandler copy_rejection_handler() const {
     return own().on_rejected_.copy();
   }
-  [[nodiscard]] const typename Options::ThreadFactory thread_factory() const {
+  [[nodiscard]] typename Options::ThreadFactory copy_thread_factory() const {
     return own().thread_factory_.copy();
   }
-  // NOLINTEND(*-const-return-type)
+
+  /// The reference is good for as long as the pool, so that callable is kept even once replaced.
+  [[nodiscard]] const typename Options::RejectionHandler& rejection_handler() const {
+    return own().on_rejected_.pin();
+  }
+  [[nodiscard]] const typename Options::ThreadFactory& thread_factory() const {
+    return own().thread_factory_.pin();
+  }
 
   // Threads.
 

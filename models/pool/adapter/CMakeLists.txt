@@ -8,4 +8,8 @@ target_compile_definitions(poolproof_adapter
 if(POOLPROOF_TESTS)
   poolproof_test(adapter_test SOURCES tests/black_box_test.cpp LIBRARIES poolproof::catalog)
   target_include_directories(adapter_test PRIVATE ${PROJECT_SOURCE_DIR}/models)
+
+  add_library(checker_with_macros OBJECT tests/macros.cpp)
+  target_link_libraries(checker_with_macros PRIVATE poolproof::catalog GTest::gtest)
+  poolproof_settings(checker_with_macros)
 endif()

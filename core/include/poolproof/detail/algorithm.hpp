@@ -180,7 +180,7 @@ std::optional<Exit> Executor<R>::run_task(Worker& worker, Task& task) {
       task(stop_token_);
       after_task(task, nullptr);
     } catch (...) {
-      after_task(task, caught());
+      after_failure(task);
       throw;
     }
   } catch (...) {

@@ -139,6 +139,7 @@ class Executor {
   bool reject(Task& task, int& idle_rounds);
   bool evict_head(int& idle_rounds);
   void after_task(Task& task, const std::exception_ptr& error);
+  void after_failure(Task& task);
   void count_out(std::size_t tasks);
 
   // lifecycle.hpp

@@ -17,16 +17,19 @@ struct Executor<R>::Body {
   Shared<Executor> pool;
   Worker* worker;
 
-  void operator()() const { pool->run_worker(std::unique_ptr<Worker>(worker)); }
+  void operator()() const {
+    pool->origin_.settle();  // Its first task may fork before launch() has returned.
+    pool->run_worker(std::unique_ptr<Worker>(worker));
+  }
   void abandon() const { pool->abandon_worker(std::unique_ptr<Worker>(worker)); }
 };
 
 /// Thread.start(). If it returns, the thread owns the worker.
 template <Runtime R>
 void Executor<R>::launch(std::unique_ptr<Worker>& worker, BasicThreadPlan<R>& plan) {
-  origin_.settle();
   threads_.start(plan, options_.thread_name, Body{Shared(this), worker.get()});
   static_cast<void>(worker.release());
+  origin_.settle();
 }
 
 /// The last that a worker's thread does, however it left its loop.
@@ -146,6 +149,7 @@ bool Executor<R>::await_idle(Timeout timeout) {
 /// The pool's destructor.
 template <Runtime R>
 void Executor<R>::close() {
+  [[maybe_unused]] const Uncancellable uncancellable;
   shutdown();
   if (threads_.has_this_thread()) return;
   if (const MainLock lock(main_lock_); state_of(ctl_.load()) == RunState::tidying) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <utility>
+#include <vector>
 
 #include <poolproof/detail/shared.hpp>
 #include <poolproof/runtime.hpp>
@@ -9,7 +10,8 @@
 namespace poolproof::detail {
 
 /// The first value lives as long as this does, and is read with no lock. A later one goes when it
-/// has been replaced and its last lease has ended, never under the mutex.
+/// has been replaced and its last lease has ended, never under the mutex, unless it has been
+/// pinned.
 template <Runtime R, class T>
 class Replaceable {
   struct Later {
@@ -29,7 +31,7 @@ class Replaceable {
   [[nodiscard]] Lease lease() const {
     if (const T* first = unreplaced_.load()) return {*first ? first : nullptr};
     const Lock lock(mutex_);
-    const Shared<Later>& later = *later_;
+    const Shared<Later>& later = state_->later;
     return {later ? &later->value : nullptr, later};
   }
 
@@ -38,21 +40,37 @@ class Replaceable {
     return leased.value != nullptr ? *leased.value : T();
   }
 
+  /// The present value, which then lives as long as this does.
+  [[nodiscard]] const T& pin() {
+    if (const T* first = unreplaced_.load()) return *first;
+    const Lock lock(mutex_);
+    auto& [later, pinned] = *state_;
+    if (!later) return none_;
+    if (pinned.empty() || &*pinned.back() != &*later) pinned.push_back(later);
+    return later->value;
+  }
+
   /// It cannot throw if `value` is empty.
   void set(T value) {
     Shared<Later> other(value ? new Later{std::move(value)} : nullptr);
     const Lock lock(mutex_);
-    std::swap(*later_, other);
+    std::swap(state_->later, other);
     unreplaced_.store(nullptr);
   }
 
  private:
   using Lock = typename R::template Lock<typename R::Mutex>;
 
+  struct State {
+    Shared<Later> later;
+    std::vector<Shared<Later>> pinned;
+  };
+
   const T first_;
+  const T none_{};
   typename R::template Atomic<const T*> unreplaced_{&first_};
   mutable typename R::Mutex mutex_;
-  typename R::template Guarded<Shared<Later>> later_{mutex_};
+  typename R::template Guarded<State> state_{mutex_};
 };
 
 }  // namespace poolproof::detail

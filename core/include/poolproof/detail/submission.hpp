@@ -181,6 +181,13 @@ void Executor<R>::after_task(Task& task, const std::exception_ptr& error) {
   if (options_.after_task) options_.after_task(task, error);
 }
 
+/// For a catch (...). A thread that is ending runs no hook, which might throw or end it again.
+template <Runtime R>
+void Executor<R>::after_failure(Task& task) {
+  if (!thread_is_ending()) return after_task(task, std::current_exception());
+  if (threads_first() && !has(Repair::exact_count)) submitted_.fetch_sub(1);
+}
+
 /// Repair [submitted-drift]. Called once for each accepted task, after it has left the pool.
 template <Runtime R>
 void Executor<R>::count_out(std::size_t tasks) {

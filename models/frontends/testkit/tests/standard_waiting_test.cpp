@@ -78,6 +78,15 @@ TEST(StandardCondition, ATimeOutComesAfterItsMomentHoweverFarOff) {
             "holds");
 }
 
+TEST(StandardClock, TimeMayPassJustBeforeItIsRead) {
+  EXPECT_EQ(verdict([] {
+              const auto end = Sync::clock::now() + 1s;
+              race([&] { require(Sync::clock::now() < end); },
+                   [] { Sync::this_thread::sleep_for(2s); });
+            }),
+            "assertion");
+}
+
 TEST(StandardCondition, ADurationThatOverflowsTheClockIsAViolation) {
   const auto waiting_for = [](auto duration) {
     return verdict(alone([=](auto& cv, auto& lock) { cv.wait_for(lock, duration); }));

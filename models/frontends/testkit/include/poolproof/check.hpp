@@ -11,16 +11,16 @@
 //   }
 #pragma once
 
-#include <gtest/gtest.h>
-
-#include <iostream>
-#include <string>
-
 // <windows.h> makes these macros, and some standard headers cannot bear that.
 #pragma push_macro("min")
 #pragma push_macro("max")
 #undef min
 #undef max
+#include <gtest/gtest.h>
+
+#include <iostream>
+#include <string>
+
 #include <poolproof/check/gtest_bridge.hpp>
 #include <poolproof/check/search.hpp>
 #include <poolproof/check/sync.hpp>

@@ -3,7 +3,15 @@
 #pragma once
 
 #include <poolproof/check.hpp>
+
+// As in check.hpp.
+#pragma push_macro("min")
+#pragma push_macro("max")
+#undef min
+#undef max
 #include <poolproof/check/black_box.hpp>
+#pragma pop_macro("max")
+#pragma pop_macro("min")
 
 namespace poolproof::check {
 

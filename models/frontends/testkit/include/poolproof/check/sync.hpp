@@ -19,6 +19,7 @@ using Thread = checker::BasicThread<checker::Client::user>;
 /// The checker's runtime, with a pool that says in a trace what it does with a task.
 struct PoolRuntime : checker::Runtime {
   using Thread = check::Thread;
+  using Clock = checker::BasicClock<checker::Client::user>;
 
   static void note(const poolproof::detail::Note& note, Where where = Where::current()) {
     using poolproof::detail::Did;
@@ -40,7 +41,7 @@ struct CheckedSync {
   using condition_variable = check::ConditionVariable;
   template <class T>
   using atomic = check::Atomic<T>;
-  using clock = checker::Clock;
+  using clock = checker::BasicClock<checker::Client::user>;
   using stop_source = checker::StopSource;
   using stop_token = checker::StopToken;
 

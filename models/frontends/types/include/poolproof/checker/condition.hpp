@@ -17,8 +17,8 @@ namespace poolproof::checker {
 /// beyond the clock's last tick.
 class Condition : detail::Object {
   using Where = detail::Where;
-  template <class Duration>
-  using Moment = std::chrono::time_point<Clock, Duration>;
+  template <Client client, class Duration>
+  using Moment = std::chrono::time_point<BasicClock<client>, Duration>;
 
  public:
   Condition() = default;
@@ -64,13 +64,15 @@ class Condition : detail::Object {
     return wait_while_unready(lock, end_after(duration, where), ready, where);
   }
 
-  template <class L, class Duration>
-  std::cv_status wait_until(L& lock, Moment<Duration> moment, Where where = Where::current()) {
+  template <class L, Client client, class Duration>
+  std::cv_status wait_until(L& lock, Moment<client, Duration> moment,
+                            Where where = Where::current()) {
     return wait_once(lock, end_at(moment, where), where);
   }
 
-  template <class L, class Duration, std::invocable Ready>
-  bool wait_until(L& lock, Moment<Duration> moment, Ready ready, Where where = Where::current()) {
+  template <class L, Client client, class Duration, std::invocable Ready>
+  bool wait_until(L& lock, Moment<client, Duration> moment, Ready ready,
+                  Where where = Where::current()) {
     return wait_while_unready(lock, end_at(moment, where), ready, where);
   }
 
@@ -90,12 +92,12 @@ class Condition : detail::Object {
     return {Deadline(duration)};
   }
 
-  template <class Duration>
-  static End end_at(Moment<Duration> moment, Where where) {
+  template <Client client, class Duration>
+  static End end_at(Moment<client, Duration> moment, Where where) {
     const Rough rough = moment.time_since_epoch();
     require_in_range(rough >= Clock::duration::min() && rough <= Clock::duration::max(), where);
     if (rough >= Clock::tick * detail::max_epoch) return {.epoch = detail::max_epoch + 1};
-    const Clock::time_point exact = std::chrono::ceil<Clock::duration>(moment);
+    const Clock::time_point exact(std::chrono::ceil<Clock::duration>(moment.time_since_epoch()));
     const Clock::time_point now = Clock::now();
     if (exact <= now) return {};
     const std::int64_t epoch = (exact.time_since_epoch() - Clock::duration(1)) / Clock::tick + 1;
