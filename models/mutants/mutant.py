@@ -1,4 +1,4 @@
-"""The faults in faults/*.toml, and how one is planted in a copy of the pool's headers."""
+"""The faults under faults/, and how one is planted in a copy of the pool or of the engine."""
 
 import re
 import shutil
@@ -14,6 +14,14 @@ ROOT = HERE.parents[1]
 INCLUDE = ROOT / "core/include"
 CATALOG = ROOT / "models/catalog"
 HEADERS = {path: path.read_text() for path in sorted(INCLUDE.rglob("*.hpp"))}
+ENGINE = ROOT / "models/engine"
+ENGINE_SOURCES = {
+    path: path.read_text()
+    for path in sorted(ENGINE.rglob("*.?pp"))
+    if not path.is_relative_to(ENGINE / "tests")
+}
+SOURCES = HEADERS | ENGINE_SOURCES
+FOLDERS = {"pool": HERE / "faults", "engine": HERE / "faults/engine"}
 
 
 def give_up(reason: object) -> NoReturn:
@@ -23,9 +31,9 @@ def give_up(reason: object) -> NoReturn:
 
 @dataclass(frozen=True)
 class Place:
-    """A stretch of one header. If it is a function of the executor, it has a signature."""
+    """A stretch of one file. If it is a function of the executor, it has a signature."""
 
-    header: Path
+    file: Path
     start: int
     end: int
     signature: str | None = None
@@ -41,10 +49,15 @@ def places_named(name: str) -> Iterator[Place]:
             yield Place(header, found.start(), found.end(), found[1])
 
 
+def engine_files_named(name: str) -> Iterator[Place]:
+    return (Place(path, 0, len(text)) for path, text in ENGINE_SOURCES.items() if path.stem == name)
+
+
 @dataclass(frozen=True)
 class Mutant:
-    """One table of faults/*.toml. docs/mutants.md describes the keys."""
+    """One table of a file under faults/. docs/mutants.md describes the keys."""
 
+    subject: str  # A key of FOLDERS.
     scope: str
     fault: str
     old: str
@@ -60,55 +73,68 @@ class Mutant:
         return f"{self.scope}.{self.fault}"
 
     @property
+    def aliases(self) -> set[str]:
+        return {self.name, self.scope, self.subject}
+
+    @property
     def standing(self) -> str:
         """What its entry says in place of a kill, or nothing."""
         return "equivalent" if self.equivalent else "survivor" if self.survives else ""
 
     def locate(self) -> Place:
         """Where it applies, which must be exactly one place."""
+        places = places_named if self.subject == "pool" else engine_files_named
         hits = [
             place
-            for place in places_named(self.scope)
-            for _ in range(HEADERS[place.header].count(self.old, place.start, place.end))
+            for place in places(self.scope)
+            for _ in range(SOURCES[place.file].count(self.old, place.start, place.end))
         ]
         if len(hits) != 1:
             raise LookupError(f"{self.name}: `{self.old}` is in {self.scope} {len(hits)} times")
         return hits[0]
 
     def plant(self, folder: Path) -> None:
-        """Copies core/include to the folder, with this fault in it."""
+        """Copies core/include or models/engine to the folder, with this fault in it."""
         place = self.locate()
-        text = HEADERS[place.header]
-        shutil.copytree(INCLUDE, folder, dirs_exist_ok=True)
+        text = SOURCES[place.file]
+        original = INCLUDE if self.subject == "pool" else ENGINE
+        shutil.copytree(original, folder, dirs_exist_ok=True)
         faulty = text[:place.start] + text[place.start:].replace(self.old, self.new, 1)
-        (folder / place.header.relative_to(INCLUDE)).write_text(faulty)
+        (folder / place.file.relative_to(original)).write_text(faulty)
 
 
 def load(names: Sequence[str] = ()) -> list[Mutant]:
-    """All the mutants, or those that have one of these names or scopes."""
+    """All the mutants, or those that have one of these names, scopes or subjects."""
     mutants = [
-        Mutant(scope, fault, **keys)
-        for path in sorted(HERE.glob("faults/*.toml"))
+        Mutant(subject, scope, fault, **keys)
+        for subject, folder in FOLDERS.items()
+        for path in sorted(folder.glob("*.toml"))
         for scope, faults in tomllib.loads(path.read_text()).items()
         for fault, keys in faults.items()
     ]
     for name in names:
-        if not any(name in (mutant.name, mutant.scope) for mutant in mutants):
+        if not any(name in mutant.aliases for mutant in mutants):
             give_up(f"there is no mutant '{name}' in {HERE / 'faults'}")
-    return [mutant for mutant in mutants if not names or {mutant.name, mutant.scope} & set(names)]
+    return [mutant for mutant in mutants if not names or mutant.aliases & set(names)]
 
 
 def summary(mutants: Sequence[Mutant]) -> str:
-    """What the entries say, as a table. `run` prints it, and `verify` looks for it in the docs."""
+    """What one subject's entries say. `run` prints it, and `verify` looks for it in the docs."""
     killers = [mutant.killed_by.split()[-1] for mutant in mutants if mutant.killed_by]
     spared = [mutant for mutant in mutants if mutant.standing]
-    rows = {
-        "Planted": len(mutants),
-        "Killed by a scenario": len(killers),
-        "Of those, by its `assert` steps": killers.count("assertion"),
+    unkilled = {
         "Survivors": sum(bool(mutant.survives) for mutant in spared),
         "Equivalent": sum(bool(mutant.equivalent) for mutant in spared),
-        "Of those two kinds, caught by conformance": sum(mutant.conformance for mutant in spared),
     }
+    if mutants[0].subject == "engine":
+        rows = {"Planted in the engine": len(mutants), "Killed by a test": len(killers), **unkilled}
+    else:
+        rows = {
+            "Planted": len(mutants),
+            "Killed by a scenario": len(killers),
+            "Of those, by its `assert` steps": killers.count("assertion"),
+            **unkilled,
+            "Of those two kinds, caught by conformance": sum(each.conformance for each in spared),
+        }
     lines = [f"| {label} | {count} |" for label, count in rows.items()]
     return "\n".join(["| Mutants | Count |", "|---|---:|", *lines])

@@ -46,16 +46,25 @@ def last_command(target: str) -> list[str]:
     return [word for word in shlex.split(line) if word not in (":", "&&")]
 
 
+def build(targets: Sequence[str]) -> None:
+    if not (BUILD / "build.ninja").exists():
+        give_up(f"{BUILD} is not a Ninja build folder: run ci/build, or set POOLPROOF_BUILD")
+    call(["ninja", *targets])
+
+
+def unit_of(library: str, program: str) -> tuple[Path, list[str]]:
+    """The library's unity source, and a command that compiles it with no optimisation."""
+    commands = call(["ninja", "-t", "commands", library])
+    line = re.findall(rf".* -c \S*/{library}\.dir/Unity/.*", commands)[0]
+    words = shlex.split(line.replace(" -isystem ", " -isystem"))
+    flags = filter(re.compile(r"-(D|I|isystem|std=)").match, words)
+    return Path(words[-1]), [last_command(program)[0], "-w", *flags]
+
+
 class Workshop:
     def __init__(self, name: str, targets: Sequence[str]) -> None:
-        if not (BUILD / "build.ninja").exists():
-            give_up(f"{BUILD} is not a Ninja build folder: run ci/build, or set POOLPROOF_BUILD")
-        call(["ninja", *targets])
-        commands = call(["ninja", "-t", "commands", "poolproof_harness"])
-        words = shlex.split(re.findall(r".* -c \S*/poolproof_harness\.dir/Unity/.*", commands)[0])
-        self.unit = Path(words[-1])
-        compiler = last_command("bin/pool-check")[0]
-        self.compiler = [compiler, "-w", *filter(re.compile(r"-(D|I|std=)").match, words)]
+        build(targets)
+        self.unit, self.compiler = unit_of("poolproof_harness", "bin/pool-check")
 
         # What was built is kept for as long as no source of the harness changes.
         sources = call([*self.compiler, "-MM", "-MT", "", self.unit])

@@ -3,6 +3,8 @@
 
 #include <csignal>
 
+#include "engine/search/by_states/path.hpp"
+#include "engine/search/by_states/report.hpp"
 #include "support.hpp"
 
 namespace poolproof::checker::test {
@@ -53,6 +55,82 @@ TEST(Jobs, BringBackAViolationWithItsSchedule) {
     ASSERT_EQ(violated(result), Names{"assertion"});
     EXPECT_GT(result.violations.front().events.size(), 3 * many_rounds);
   }
+}
+
+// With no conflicts to learn, no pass is repeated, and so the count does not depend on timing.
+TEST(Jobs, VisitEveryStateOnce) {
+  const auto states = [](int jobs) {
+    const SearchResult result =
+        explore({[] { tickets(many_rounds); }},
+                {.bound = no_bound, .disabled = {"local-steps"}, .jobs = jobs});
+    EXPECT_TRUE(result.complete);
+    return result.states;
+  };
+  EXPECT_EQ(states(2), states(1));
+}
+
+TEST(Jobs, DivideTheUntriedMoves) {
+  const auto half = [](int which) {
+    detail::Path path{
+        .frames = {{.next = 1, .end = 2, .acyclic = true}, {.next = 2, .end = 5, .acyclic = true}},
+        .moves = {{0}, {1}, {2}, {3}, {4}}};
+    path.keep_half(which);
+    std::string kept;
+    for (const detail::Path::Frame& frame : path.frames) {
+      for (auto index = frame.next; index < frame.end; ++index) {
+        kept += std::to_string(path.moves[index].thread);
+      }
+      kept += frame.acyclic ? " whole;" : ";";
+    }
+    return kept;
+  };
+  EXPECT_EQ(half(0), "1 whole;3;");
+  EXPECT_EQ(half(1), ";24;");
+}
+
+TEST(Jobs, ReportsComeBackWhole) {
+  const std::string not_utf8("\xff\0", 2);
+  detail::Report sent{.findings = {.outcomes = {not_utf8}, .limit = "a", .weaker_orders = true},
+                      .lessons = {.everything = {.races = true}, .stale = true},
+                      .exhausted = "b",
+                      .refusal = "c",
+                      .bound_mattered = true};
+  sent.findings.add("assertion", "", {3, -1, 4}, 2);
+  sent.lessons.sites.push_back({{.where = ~0ULL}, {.relied_on = true}, {{64, detail::Use::write}}});
+  std::vector<detail::Report> received;
+  detail::decode_reports(detail::encode_report({}) + encode_report(sent),
+                         [&](const detail::Report& report) { received.push_back(report); });
+  ASSERT_EQ(received.size(), 2);
+  const auto fields = [](const detail::Report& report) {
+    const auto& [findings, lessons, exhausted, refusal, bound_mattered] = report;
+    const auto& [key, traits, accesses] = lessons.sites.at(0);
+    return std::tuple(findings.violations, findings.outcomes, findings.limit,
+                      findings.weaker_orders, lessons.everything.races, lessons.stale, key,
+                      traits.relied_on, accesses, exhausted, refusal, bound_mattered);
+  };
+  EXPECT_EQ(fields(received[1]), fields(sent));
+}
+
+TEST(Jobs, RepeatAPassThatAHelperFoundStale) {
+  const auto sees_the_middle = [] {
+    Atomic<int> value;
+    race(
+        [&] {
+          value.store(1);
+          value.store(2);
+        },
+        [&] { model::record_outcome("saw " + std::to_string(value.load())); });
+  };
+  const SearchResult result = with_jobs(with_helper_doing(sees_the_middle), 2);
+  EXPECT_TRUE(result.complete);
+  EXPECT_THAT(result.outcomes, testing::Contains("saw 1"));
+}
+
+TEST(Jobs, AreIncompleteIfAHelperMeetsALimit) {
+  const auto fills_its_heap = [] { const std::vector<char> big(4 << 20U); };
+  const SearchResult result = with_jobs(with_helper_doing(fills_its_heap), 2);
+  EXPECT_FALSE(result.complete);
+  EXPECT_EQ(result.limit, "the limit on a thread's heap");
 }
 
 TEST(Jobs, BringBackARefusal) {

@@ -171,6 +171,18 @@ void wakes_each_other_for_ever() {
   race(play, play);
 }
 
+// The first load shares its core with the spin, but its thread never comes back to it.
+TEST(Sets, SeeACycleAmongStepsThatLeaveIt) {
+  const auto body = [] {
+    Atomic<bool> done;
+    Thread([&] {
+      done.load();
+      while (!done.load()) continue;
+    }).join();
+  };
+  EXPECT_EQ(by_sets({body}, {.disabled = {"local-steps"}}), std::nullopt);
+}
+
 TEST(Sets, SeeANotifiedWaitTimeOut) {
   const auto body = [] {
     Mutex mutex;

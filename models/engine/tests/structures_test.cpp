@@ -1,0 +1,100 @@
+// What the searches keep their states in, each by itself, on cases too rare in a small program.
+#include <random>
+#include <vector>
+
+#include "engine/search/by_sets/tuple_sets.hpp"
+#include "engine/search/by_states/livelock.hpp"
+#include "support.hpp"
+
+namespace poolproof::checker::detail {
+namespace {
+
+TEST(VisitedSet, LeavesToAnArrivalWhatNoEarlierOneCouldAfford) {
+  using Duty = VisitedSet::Duty;
+  VisitedSet states(true);
+  const StateId id = states.insert({1, 2}, 0, {}).first;
+  EXPECT_EQ(states.arrive(id, 1, only(1)), Duty::all);
+  EXPECT_EQ(states.arrive(id, 0, only(2)), Duty::none);
+  EXPECT_EQ(states.arrive(id, 1, only(1)), Duty::none);
+  EXPECT_EQ(states.arrive(id, 1, only(2)), Duty::favoured_thread);
+  EXPECT_EQ(states.arrive(id, 2, only(1)), Duty::all);
+  EXPECT_EQ(states.arrive(id, 2, only(2)), Duty::favoured_thread);
+  EXPECT_EQ(states.arrive(id, 2, ~ThreadSet{0}), Duty::all);
+  EXPECT_EQ(states.arrive(id, 2, only(3)), Duty::none);
+}
+
+Edge edge(StateId from, StateId to, std::uint8_t thread, ThreadSet also_ready = 0) {
+  return {from, to, only(thread) | also_ready, {{thread}, 1}};
+}
+
+/// The threads that step in the livelock, or none.
+ThreadSet spinning_in(const std::vector<Edge>& edges) {
+  ThreadSet threads = 0;
+  const Lasso lasso = find_livelock(VisitedSet(false), edges).value_or(Lasso{});
+  for (const Transition& transition : lasso.cycle) threads |= only(transition.move.thread);
+  return threads;
+}
+
+TEST(Fairness, AsksOnlyThatEachReadyThreadStepsSomewhere) {
+  EXPECT_EQ(spinning_in({edge(1, 1, 1, only(2))}), 0);
+  EXPECT_EQ(spinning_in({edge(1, 1, 1, only(2)), edge(1, 1, 2, only(1))}), only(1) | only(2));
+}
+
+TEST(Fairness, FindsAFairCycleInsideAnUnfairOne) {
+  EXPECT_EQ(spinning_in({edge(1, 2, 1), edge(2, 1, 1, only(3)), edge(1, 1, 2)}), only(2));
+}
+
+TEST(Fairness, LooksAtEveryComponent) {
+  const Edge unfilled{};
+  EXPECT_EQ(spinning_in({unfilled, edge(900, 900, 2), edge(900, 5, 2), edge(5, 5, 1, only(3))}),
+            only(2));
+  EXPECT_EQ(spinning_in({edge(900, 900, 2, only(3)), edge(900, 5, 2), edge(5, 5, 1)}), only(1));
+  EXPECT_EQ(spinning_in({edge(900, 700, 2), edge(700, 5, 2), edge(5, 3, 2)}), 0);
+}
+
+using PlainSet = std::set<Tuple>;
+
+PlainSet tuples_of(const TupleSets& sets, TupleSets::Set set) {
+  PlainSet tuples;
+  sets.for_each_where(
+      set, [](Part /*part*/) { return true; }, [&](const Tuple& tuple) { tuples.insert(tuple); });
+  return tuples;
+}
+
+PlainSet closure(PlainSet tuples, const std::vector<TupleSets::Shift>& shifts) {
+  for (std::size_t known = 0; known < tuples.size();) {
+    known = tuples.size();
+    for (Tuple tuple : PlainSet(tuples)) {
+      for (const auto& [taken, given] : shifts) {
+        std::ranges::replace(tuple, taken, given);
+        tuples.insert(tuple);
+      }
+    }
+  }
+  return tuples;
+}
+
+TEST(TupleSets, AgreeWithPlainSetsOfTuples) {
+  std::mt19937 random;
+  const auto part = [&](unsigned thread) { return Part(random() % 3 * max_threads + thread); };
+  TupleSets sets;
+  for (int round = 0; round < 500; ++round) {
+    TupleSets::Set set = TupleSets::empty;
+    PlainSet expected;
+    for (int count = 0; count < 3; ++count) {
+      const Tuple tuple{part(1), part(2), part(3)};
+      set = sets.add_image(set, TupleSets::unit, {}, tuple);
+      expected.insert(tuple);
+    }
+    if (round % 2 == 0) sets.keep_only({&set, 1});
+    ASSERT_EQ(tuples_of(sets, set), expected);
+    for (unsigned thread = 1; thread <= 2; ++thread) {
+      const std::vector<TupleSets::Shift> shifts{
+          {part(thread), part(thread)}, {part(thread), part(thread)}, {part(3), part(3)}};
+      ASSERT_EQ(tuples_of(sets, sets.close(set, shifts)), closure(expected, shifts));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace poolproof::checker::detail
