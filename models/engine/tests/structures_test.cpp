@@ -64,8 +64,8 @@ PlainSet tuples_of(const TupleSets& sets, TupleSets::Set set) {
 PlainSet closure(PlainSet tuples, const std::vector<TupleSets::Shift>& shifts) {
   for (std::size_t known = 0; known < tuples.size();) {
     known = tuples.size();
-    for (Tuple tuple : PlainSet(tuples)) {
-      for (const auto& [taken, given] : shifts) {
+    for (const auto& [taken, given] : shifts) {
+      for (Tuple tuple : PlainSet(tuples)) {
         std::ranges::replace(tuple, taken, given);
         tuples.insert(tuple);
       }
