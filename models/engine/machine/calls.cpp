@@ -1,18 +1,20 @@
 // The way from the program into the machine, and back.
 //
-// The machine's code runs on the calling thread's stack, and what it leaves there and in the
-// registers depends on the search, not on the program. So every call cleans up before it returns.
+// Invariant: a call leaves nothing of the machine's on the thread's stack or in its registers. What
+// it would leave depends on the search, not on the program, so equal states would look different.
 #include <poolproof/checker/detail/calls.hpp>
 
+#include <functional>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
-#include <utility>
 
 #include <poolproof/checker/model.hpp>
 
-#include "engine/machine/machine.hpp"
-#include "engine/state/allocator.hpp"
+#include "engine/machine/services.hpp"
+#include "engine/semantics/data.hpp"
+#include "engine/semantics/thread.hpp"
+#include "engine/semantics/time.hpp"
 
 #define POOLPROOF_GATE __attribute__((noinline, zero_call_used_regs("all-gpr")))
 
@@ -20,53 +22,62 @@ namespace poolproof::checker {
 namespace detail {
 namespace {
 
-Machine& machine() {
-  if (Machine::active() == nullptr) {
+/// For the program or an Observer.
+Execution& active() {
+  if (Session::active() == nullptr) {
     throw std::logic_error("the checker's types work only inside explore, sample or replay");
   }
-  return *Machine::active();
+  return *Session::active();
 }
 
-Machine& machine_of_program() {
+/// Crosses to the checker's side.
+[[gnu::always_inline]] inline Execution& leave_program() {
   if (side == Side::checker) {
     throw std::logic_error("only a program under explore, sample or replay can do this");
   }
-  return *Machine::active();
+  side = Side::checker;
+  services::check_room(*Session::active());
+  return *Session::active();
 }
 
-template <auto member, class... Arguments>
+template <auto service, class... Arguments>
 [[gnu::noinline]] auto on_checker_side(Arguments... arguments) {
-  Machine& self = machine_of_program();
-  const Side caller = std::exchange(side, Side::checker);
-  self.check_room();
-  if constexpr (std::is_void_v<decltype((self.*member)(arguments...))>) {
-    (self.*member)(arguments...);
+  const Side caller = side;
+  Execution& execution = leave_program();
+  if constexpr (std::is_void_v<std::invoke_result_t<decltype(service), Execution&, Arguments...>>) {
+    std::invoke(service, execution, arguments...);
     side = caller;
     return 0;
   } else {
-    const auto result = (self.*member)(arguments...);
+    const auto result = std::invoke(service, execution, arguments...);
     side = caller;
     return result;
   }
 }
 
-/// Calls a member of the machine for the program, and leaves no trace of that on its stack.
-template <auto member, class... Arguments>
+/// Calls a function of the Execution for the program, and leaves no trace of that on its stack.
+template <auto service, class... Arguments>
 [[gnu::always_inline]] inline auto serve(Arguments... arguments) {
-  const auto result = on_checker_side<member, Arguments...>(arguments...);
+  const auto result = on_checker_side<service, Arguments...>(arguments...);
   scrub_below(below_caller());
   return result;
 }
 
+// These two have frames of their own, so that step() can scrub all that they leave.
+
 [[gnu::noinline]] bool begin_step(Action action, const Cell* cell, std::uint64_t first,
                                   std::uint64_t second, Where where, Flags flags) {
-  Machine& self = machine_of_program();
-  side = Side::checker;
-  const Request request{pointer_of<Cell>(word_of(cell)), first, second, where, 0, 0, action, flags};
-  return self.announce(request, __builtin_frame_address(0));
+  Execution& execution = leave_program();
+  if ((flags & weaker_order) != 0) execution.findings.weaker_orders = true;
+  const std::uint64_t top = word_of(execution.memory.stack_top(execution.current));
+  const auto depth = static_cast<std::uint32_t>(top - word_of(__builtin_frame_address(0)));
+  Cell* const object = pointer_of<Cell>(word_of(cell));
+  Request& request = execution.world.request_of(execution.current);
+  request = {object, first, second, where, depth, 0, action, flags};
+  return execution.stepper.announce();
 }
 
-[[gnu::noinline]] bool resume_step() { return Machine::active()->resumed(); }
+[[gnu::noinline]] bool resume_step() { return Session::active()->stepper.resumed(); }
 
 [[gnu::noinline, noreturn]] void fail_by_exception() {
   try {
@@ -82,19 +93,21 @@ template <auto member, class... Arguments>
 
 POOLPROOF_GATE std::uint64_t step(Action action, const Cell* cell, std::uint64_t first,
                                   std::uint64_t second, Where where, Flags flags) {
-  for (bool done = begin_step(action, cell, first, second, where, flags);; done = resume_step()) {
+  bool done = begin_step(action, cell, first, second, where, flags);
+  for (;;) {
     scrub_below(below_caller());
     if (done) break;
-    Machine::active()->suspend();
+    Session::active()->runner.suspend();
+    done = resume_step();
   }
   side = Side::program;
-  return Machine::active()->result();
+  return Session::active()->stepper.result();
 }
 
-void Machine::thread_main() {
+void thread_main() {
   side = Side::program;
   try {
-    active_->launch_.run(active_->launch_.argument);
+    Session::active()->runner.start();
   } catch (...) {
     fail_by_exception();
   }
@@ -103,69 +116,71 @@ void Machine::thread_main() {
 }
 
 POOLPROOF_GATE void* allocate_in_program(std::size_t bytes, std::size_t alignment) {
-  return serve<&Machine::allocate>(bytes, alignment);
+  return serve<services::allocate>(bytes, alignment);
 }
 
 POOLPROOF_GATE bool release_in_program(void* block) {
   const Memory* const memory = Arena::program_memory;
   if (memory == nullptr || !memory->contains(block)) return false;
-  if (side != Side::checker) serve<&Machine::release>(block);
+  if (side != Side::checker) serve<services::release>(block);
   return true;
 }
 
 // An object may be made and destroyed outside a program, so long as no program uses it.
 
-POOLPROOF_GATE void create_plain(const Cell& cell, Where where) {
-  if (side != Side::checker) serve<&Machine::create_plain, const Cell&>(cell, where);
+POOLPROOF_GATE void create_plain(const Cell& cell, Where /*where*/) {
+  if (side != Side::checker) serve<create_data, const Cell&>(cell);
 }
 
 POOLPROOF_GATE void touch(const void* object, Use use) {
-  if (side != Side::checker) serve<&Machine::use>(object, use);
+  if (side != Side::checker) serve<&Context::touch>(object, use);
 }
 
 POOLPROOF_GATE void destroy(Cell& cell, Lifetime lifetime) {
-  if (side != Side::checker) serve<&Machine::destroy, Cell&>(cell, lifetime);
+  if (side != Side::checker) serve<destroy_object, Cell&>(cell, lifetime);
 }
 
 // An Observer may read what it likes.
 
 POOLPROOF_GATE void access_plain(const Cell& cell, Action action, Where where) {
-  if (side != Side::checker) serve<&Machine::access_plain, const Cell&>(cell, action, where);
+  if (side != Side::checker) serve<access_data, const Cell&>(cell, action, where);
 }
 
 POOLPROOF_GATE void access_guarded(const Cell& cell, Where where) {
-  if (side != Side::checker) serve<&Machine::access_guarded, const Cell&>(cell, where);
+  if (side != Side::checker) serve<access_guarded_data, const Cell&>(cell, where);
 }
 
 POOLPROOF_GATE void peek(const Cell& cell) {
-  if (side != Side::checker) serve<&Machine::peek, const Cell&>(cell, side);
+  if (side != Side::checker) serve<services::peek, const Cell&>(cell, side);
 }
 
 POOLPROOF_GATE std::int64_t read_epoch() {
-  return side == Side::checker ? machine().world().epoch : serve<&Machine::read_epoch>();
+  return side == Side::checker ? active().world.epoch : serve<read_clock>();
 }
 
-POOLPROOF_GATE void reach_epoch(std::int64_t epoch) { serve<&Machine::reach_epoch>(epoch); }
+POOLPROOF_GATE void reach_epoch(std::int64_t epoch) { serve<advance_clock>(epoch); }
 
-POOLPROOF_GATE bool failed_spuriously() { return serve<&Machine::failed_spuriously>(); }
+POOLPROOF_GATE bool failed_spuriously() { return serve<services::failed_spuriously>(); }
 
-POOLPROOF_GATE void publish(const void* channel) { serve<&Machine::publish>(channel); }
+POOLPROOF_GATE void publish(const void* channel) { serve<&Context::release>(channel); }
 
-POOLPROOF_GATE void learn(const void* channel) { serve<&Machine::learn>(channel); }
+POOLPROOF_GATE void learn(const void* channel) { serve<&Context::acquire>(channel); }
 
-POOLPROOF_GATE void close_channel(const void* channel) { serve<&Machine::close_channel>(channel); }
+POOLPROOF_GATE void close_channel(const void* channel) {
+  serve<&Context::forget_releases>(channel);
+}
 
 POOLPROOF_GATE int identity_of(int thread) {
-  if (side == Side::checker) return machine().identity_of(thread);
-  return serve<&Machine::identity_of>(thread);
+  if (side == Side::checker) return thread_identity(active(), thread);
+  return serve<thread_identity>(thread);
 }
 
-POOLPROOF_GATE void give_up_identity(int thread) { serve<&Machine::give_up_identity>(thread); }
+POOLPROOF_GATE void give_up_identity(int thread) { serve<spare_identity>(thread); }
 
-POOLPROOF_GATE void name_thread(std::string_view name) { serve<&Machine::name_thread>(name); }
+POOLPROOF_GATE void name_thread(std::string_view name) { serve<services::name_thread>(name); }
 
 void fail(std::string_view property, std::string_view message) {
-  serve<&Machine::fail>(property, message);
+  serve<&Execution::fail>(property, message);
   std::abort();
 }
 
@@ -173,32 +188,34 @@ void fail(std::string_view property, std::string_view message) {
 
 namespace model {
 
-using detail::Machine;
+namespace services = detail::services;
+using detail::active;
+using detail::Execution;
 using detail::serve;
 using detail::Side;
 using detail::side;
 
 POOLPROOF_GATE void violate(std::string_view property, std::string_view message) {
-  serve<&Machine::violate>(property, message);
+  serve<services::violate>(property, message);
 }
 
 POOLPROOF_GATE void record_outcome(std::string_view outcome) {
-  serve<&Machine::record_outcome>(outcome);
+  serve<services::record_outcome>(outcome);
 }
 
 void finish() {
-  serve<&Machine::finish>();
+  serve<services::finish>();
   std::abort();
 }
 
 void refuse(std::string_view message) {
-  serve<&Machine::refuse>(message);
+  serve<&Execution::refuse>(message);
   std::abort();
 }
 
-void*& context() { return detail::machine().world().context; }
+void*& context() { return active().world.context; }
 
-int current_thread() { return detail::machine().current(); }
+int current_thread() { return active().current; }
 
 void pause(Where where) { detail::step(Action::pause, nullptr, 0, 0, where); }
 
@@ -207,44 +224,44 @@ void await(const std::function<bool()>& ready, Where where) {
 }
 
 POOLPROOF_GATE void observe() {
-  if (side == Side::program) Machine::active()->observe();
+  if (side == Side::program) detail::Session::active()->merger.observe();
 }
 
 POOLPROOF_GATE void watch(const void* object, void (*watcher)(const Operation&)) {
-  serve<&Machine::watch>(object, watcher);
+  serve<services::watch>(object, watcher);
 }
 
 POOLPROOF_GATE void remark(const void* object, std::uint64_t first, std::uint64_t second,
                            Where where) {
-  if (detail::machine().narrating()) serve<&Machine::remark>(object, first, second, where);
+  if (active().narrating()) serve<services::remark>(object, first, second, where);
 }
 
-POOLPROOF_GATE void enter(Phase phase) { serve<&Machine::enter>(phase); }
+POOLPROOF_GATE void enter(Phase phase) { serve<services::enter>(phase); }
 
 void await_rest() {
   detail::step(Action::rest, nullptr, std::uint64_t(detail::Resting::awaits), 0, Where());
 }
 
 bool offer_time_out() {
-  return detail::step(Action::rest, nullptr, std::uint64_t(detail::Resting::offers), 0, Where()) !=
-         0;
+  constexpr auto offers = std::uint64_t(detail::Resting::offers);
+  return detail::step(Action::rest, nullptr, offers, 0, Where()) != 0;
 }
 
 POOLPROOF_GATE int thread_count() {
-  if (side == Side::checker) return static_cast<int>(detail::machine().world().thread_count);
-  return serve<&Machine::count_threads>();
+  if (side == Side::checker) return static_cast<int>(active().world.thread_count);
+  return serve<detail::count_threads>();
 }
 
 POOLPROOF_GATE ThreadState state_of(int thread) {
-  if (side == Side::checker) return detail::machine().state_of(thread);
-  serve<&Machine::inspect_threads>();
-  return serve<&Machine::state_of>(thread);
+  if (side == Side::checker) return services::state_of(active(), thread);
+  serve<&Execution::inspect_threads>();
+  return serve<services::state_of>(thread);
 }
 
 POOLPROOF_GATE const void* blocker_of(int thread) {
-  if (side == Side::checker) return detail::machine().blocker_of(thread);
-  serve<&Machine::inspect_threads>();
-  return serve<&Machine::blocker_of>(thread);
+  if (side == Side::checker) return services::blocker_of(active(), thread);
+  serve<&Execution::inspect_threads>();
+  return serve<services::blocker_of>(thread);
 }
 
 }  // namespace model

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <numeric>
 
+#include "engine/state/invariant.hpp"
+
 namespace poolproof::checker::detail {
 
 FairSchedule::FairSchedule() { std::iota(order_.begin(), order_.end(), 0); }
 
 int FairSchedule::next(ThreadSet ready) {
   auto* const place = std::ranges::find_if(order_, [&](int each) { return ready & only(each); });
+  POOLPROOF_INVARIANT(place != order_.end());
   std::rotate(place, place + 1, order_.end());
   spinning_ |= only(order_.back());
   ++period_;

@@ -1,4 +1,6 @@
 // A schedule that starves no thread, and notices when it has gone round in a circle.
+//
+// Invariant: order_ holds every thread once, the one that stepped longest ago first.
 #pragma once
 
 #include <array>

@@ -1,8 +1,8 @@
 // Puts an execution into words: general ones first, which the program's Observer may then improve.
+//
+// Invariant: it changes nothing in the program, so a trace tells the execution that was found.
 #pragma once
 
-#include <array>
-#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -10,13 +10,14 @@
 
 #include <poolproof/checker/search.hpp>
 
-#include "engine/state/world.hpp"
+#include "engine/semantics/meaning.hpp"
 
 namespace poolproof::checker::detail {
 
 class Narrator {
  public:
-  explicit Narrator(const Program& program);
+  explicit Narrator(const Program& program)
+      : observer_(program.narrator ? program.narrator() : nullptr) {}
 
   /// This one only passes the operations on.
   explicit Narrator(const Listener& listener) : listener_(&listener) {}
@@ -27,9 +28,9 @@ class Narrator {
   std::string tell_deadlock(const World& world);
   std::string tell_livelock(ThreadSet spinning) const;
 
-  void name_thread(int thread, std::string_view name) { names_[thread] = name; }
+  void name_thread(int thread, std::string_view name) { names_.thread(thread) = name; }
   void note_preemption() { preempted_ = true; }
-  void forget(const void* object) { objects_.erase(object); }
+  void forget(const void* object) { names_.forget(object); }
 
   /// Later operations are left out.
   void fall_silent() { silent_ = true; }
@@ -37,19 +38,10 @@ class Narrator {
   std::vector<Event> take_events() { return std::move(events_); }
 
  private:
-  std::string describe(const Operation& operation);
-  std::string describe_atomic(const Operation& operation);
-  std::string describe_block(const Request& request);
-  std::string name_of(const void* object, const std::string& kind);
-  std::string list(ThreadSet threads) const;
-
   const Listener* listener_ = nullptr;
   std::unique_ptr<Observer> observer_;
   std::vector<Event> events_;
-  std::array<std::string, max_threads> names_;
-  std::map<const void*, std::string> objects_;
-  std::map<std::uint64_t, std::size_t> addresses_;
-  std::map<std::string, int> counts_;
+  Names names_;
   bool preempted_ = false;
   bool silent_ = false;
 };

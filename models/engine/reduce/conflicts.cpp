@@ -33,17 +33,14 @@ bool Conflicts::Traits::* trait_of(Use own, Use other) {
   return commutes ? nullptr : &Conflicts::Traits::races;
 }
 
-bool may_block(Action action) {
-  return action == Action::lock || action == Action::wake || action == Action::pause;
-}
-
 }  // namespace
 
 Conflicts::Conflicts() : index_(256) { add_site({.thread = max_threads, .birth = ~0U}); }
 
 void Conflicts::begin_pass(Merging merging) {
   merging_ = merging;
-  stale_ = everything_.relied_on = false;
+  stale_ = false;
+  everything_.relied_on = false;
   for (auto& [place, traits] : places_) traits.relied_on = false;
 }
 
@@ -69,7 +66,8 @@ Conflicts::Site& Conflicts::add_site(const SiteKey& key) {
     for (Site& each : sites_) slot_for(each.key) = &each;
   }
   sites_.push_back({.key = key, .traits = &places_[{key.where, key.depth, key.action}]});
-  return *(slot_for(key) = &sites_.back());
+  slot_for(key) = &sites_.back();
+  return sites_.back();
 }
 
 void Conflicts::raise(Traits& traits, bool Traits::* trait) {
@@ -78,10 +76,9 @@ void Conflicts::raise(Traits& traits, bool Traits::* trait) {
   stale_ = stale_ || traits.relied_on;
 }
 
-void Conflicts::record(Site& site, Offset object, Use use) {
-  if (std::ranges::find(site.accesses, Access{object, use}) == site.accesses.end()) {
-    record_new(site, object, use);
-  }
+void Conflicts::conflict_with_all(Site& site) {
+  raise(*site.traits, &Traits::races);
+  raise(*site.traits, &Traits::contends);
 }
 
 void Conflicts::record_new(Site& site, Offset object, Use use) {
@@ -91,6 +88,7 @@ void Conflicts::record_new(Site& site, Offset object, Use use) {
   for (const User& other : users) {
     if (same_thread(site.key, other.site->key)) continue;
     if (share_a_lock(site.key.held, other.site->key.held)) continue;
+    // Not for pseudo-objects: it is by contending with an exit that a join keeps threads apart.
     if (object > pseudo::last && kept_apart(site.key, other.site->key)) continue;
     raise(*site.traits, trait_of(use, other.use));
     raise(*other.site->traits, trait_of(other.use, use));
@@ -120,25 +118,27 @@ void Conflicts::begin(Site& site) {
 // past any other thread's step. A second lock ends the run, or the states in which it blocks would
 // be lost.
 bool Conflicts::fits_transaction(const Site& next) {
-  const Action last = current_->key.action;
-  if (current_->traits->races || current_->counts_down || last == Action::spawn) {
+  const Mover last = current_->key.mover;
+  if (current_->traits->races || current_->counts_down || last == Mover::left) {
     stage_ = Stage::committed;
-  } else if (current_->traits->contends && last != Action::join) {
-    stage_ = may_block(last) ? Stage::locked : Stage::committed;
+  } else if (current_->traits->contends && last != Mover::both) {
+    stage_ = last == Mover::right ? Stage::locked : Stage::committed;
   }
-  if (may_block(next.key.action) && next.traits->contends) return stage_ == Stage::fresh;
+  if (next.key.mover == Mover::right && next.traits->contends) return stage_ == Stage::fresh;
   return !next.traits->races || stage_ != Stage::committed;
 }
 
 bool Conflicts::extend(Site& next) {
   if (current_ == nullptr || everything_.races || length_ == longest_run) return false;
+  POOLPROOF_INVARIANT(next.key.thread == current_->key.thread && length_ < longest_run);
   if (merging_ == Merging::transactions) {
     if (!fits_transaction(next)) return false;
     current_->traits->relied_on = true;
-  } else if (next.traits->races || (next.traits->contends && next.key.action != Action::join)) {
+  } else if (next.traits->races || (next.traits->contends && next.key.mover != Mover::both)) {
     return false;
   }
-  next.traits->relied_on = everything_.relied_on = true;
+  next.traits->relied_on = true;
+  everything_.relied_on = true;
   current_ = &next;
   ++length_;
   return true;

@@ -1,9 +1,11 @@
 // Learns which steps conflict with other threads' steps, and so which may be run as one.
 //
 // A step is an operation and the code after it, up to the next. Steps are classed by their site,
-// and a site is taken to be free of conflicts until one is seen. If a pass relied on that, it is
-// stale and must be repeated. docs/checker.md argues why a pass that stays fresh has missed
-// nothing.
+// and a site is taken to be free of conflicts until one is seen.
+//
+// Invariant: traits are only ever raised, and a pass that merged steps on the strength of one that
+// is raised later is stale, and must be repeated. docs/checker.md argues why a pass that stays
+// fresh has missed nothing.
 #pragma once
 
 #include <array>
@@ -16,17 +18,9 @@
 #include <unordered_map>
 #include <vector>
 
-#include "engine/state/world.hpp"
+#include "engine/semantics/footprint.hpp"
 
 namespace poolproof::checker::detail {
-
-/// Shared state that is not in any object. No object has so low an offset.
-namespace pseudo {
-inline constexpr Offset numbering = 1;
-inline constexpr Offset clock = 2;
-constexpr Offset end_of(std::uint64_t thread) { return 4 + thread; }
-inline constexpr Offset last = end_of(max_threads - 1);
-}  // namespace pseudo
 
 /// Where a step starts, on what, and under which locks.
 struct SiteKey {
@@ -37,10 +31,12 @@ struct SiteKey {
   std::uint16_t depth;
   Action action;
   std::uint8_t thread;
-  std::uint64_t birth;  ///< As in ThreadRecord.
+  std::uint32_t birth;  ///< As in ThreadRecord.
+  Mover mover;
 
   using Words = std::array<std::uint64_t, 5>;
 
+  /// Every step compares keys, and this is faster than a field at a time.
   bool operator==(const SiteKey& other) const {
     const auto one = std::bit_cast<Words>(*this);
     const auto two = std::bit_cast<Words>(other);
@@ -58,9 +54,9 @@ class Conflicts {
  public:
   /// What is known of a class of steps.
   struct Traits {
-    bool contends = false;
-    bool races = false;
-    bool relied_on = false;
+    bool contends = false;   ///< It may block another thread's step, or be blocked by one.
+    bool races = false;      ///< It does not commute with some step of another thread.
+    bool relied_on = false;  ///< This pass has merged steps because of the other two.
   };
 
   struct Access {
@@ -72,8 +68,7 @@ class Conflicts {
 
   struct Site {
     SiteKey key;
-    Traits*
-        traits;  ///< Shared by all sites at one place in the code, so that a lesson carries over.
+    Traits* traits;  ///< Shared by all sites at one place in the code, so lessons carry over.
     Site* successor = nullptr;  ///< The site that its thread last came to next.
     std::vector<Access> accesses;
     bool counts_down = false;
@@ -91,10 +86,18 @@ class Conflicts {
   Site& site_after(Site* last, const SiteKey& key) {
     if (last == nullptr) return site(key);
     if (last->successor != nullptr && last->successor->key == key) return *last->successor;
-    return last->key == key ? *last : *(last->successor = &site(key));
+    if (last->key == key) return *last;
+    last->successor = &site(key);
+    return *last->successor;
   }
 
-  void record(Site& site, Offset object, Use use);
+  void record(Site& site, Offset object, Use use) {
+    for (const Access& known : site.accesses) {
+      if (known == Access{object, use}) return;
+    }
+    record_new(site, object, use);
+  }
+  void conflict_with_all(Site& site);
 
   /// A predicate of model::await reads `object`.
   void record_awaited(Offset object) { record(sites_.front(), object, Use::read); }
@@ -143,11 +146,11 @@ class Conflicts {
   Site*& slot_for(const SiteKey& key);
   bool fits_transaction(const Site& next);
 
-  std::deque<Site> sites_;
+  std::deque<Site> sites_;  ///< The first stands for all predicates of model::await.
   std::vector<Site*> index_;
   std::map<std::tuple<std::uint64_t, std::uint16_t, Action>, Traits> places_;
   std::unordered_map<Offset, std::vector<User>> users_;
-  Traits everything_;
+  Traits everything_;  ///< If this races, nothing is merged.
   bool stale_ = false;
 
   Merging merging_ = Merging::local_steps;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "engine/state/invariant.hpp"
+
 namespace poolproof::checker::detail {
 
 void VectorClocks::save(std::span<std::byte> bytes) {
@@ -88,6 +90,7 @@ void Knowledge::insert(std::uint64_t fact) {
   std::copy_backward(place, end, end + 1);
   *place = fact;
   ++memory_.world().fact_count;
+  POOLPROOF_INVARIANT(std::ranges::is_sorted(facts()));
 }
 
 template <class Test>
@@ -106,6 +109,7 @@ bool Knowledge::spread(Offset from, Offset to) {
   return facts().size() != before;
 }
 
+// A thread that starts later learns all that its parent knows, so it cannot be unaware either.
 void Knowledge::forget_common() {
   for (std::size_t first = 0; first < facts().size();) {
     const std::uint64_t access = access_of(facts()[first]);
@@ -131,6 +135,7 @@ bool Knowledge::access(int thread, Offset variable, Action action) {
     if (!std::ranges::binary_search(facts(), fact_of(access_of(fact), self))) return false;
   }
   const std::uint64_t access = variable / alignof(Cell) << accessor_bits | self << 1U | writes;
+  // Whatever is ordered after this access is ordered after those that it replaces.
   erase_if([&](std::uint64_t fact) {
     return writes ? is_about(fact, variable) : access_of(fact) == access;
   });

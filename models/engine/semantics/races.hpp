@@ -1,4 +1,7 @@
-// Two ways to tell whether the accesses to plain data are ordered by happens-before.
+// Two ways to tell whether the accesses to plain data are ordered by happens-before. This is
+// the memory model: the primitives tell it of releases and acquires, and know neither way.
+//
+// Invariant: both find the same first race in any execution.
 #pragma once
 
 #include <cstddef>
@@ -78,6 +81,7 @@ class Knowledge final : public RaceDetector {
   void insert(std::uint64_t fact);
   template <class Test>
   void erase_if(Test test);
+  /// Tells `to` all that `from` knows, and says whether any of it was new.
   bool spread(Offset from, Offset to);
   void forget_common();
 

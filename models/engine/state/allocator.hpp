@@ -1,4 +1,6 @@
 // What allocator.cpp needs to know to send a program's allocations to the checker's heaps.
+//
+// Invariant: what is allocated on the program's side is in its state, and nothing else is.
 #pragma once
 
 #include <cstddef>

@@ -6,6 +6,8 @@
 #include <cstring>
 #include <utility>
 
+#include "engine/state/invariant.hpp"
+
 namespace poolproof::checker::detail {
 namespace {
 
@@ -38,14 +40,23 @@ void Fibers::entry(void* /*unused*/) {
   std::abort();
 }
 
+// Switches to a thread, and returns when it switches back.
+[[gnu::always_inline]] inline void Fibers::visit(int thread) {
+  POOLPROOF_INVARIANT(thread != guest_ && host_ == relacy::controller);
+  const int self = std::exchange(guest_, thread);
+  host_ = self;
+  relacy::switch_fiber(self, thread);
+  guest_ = self;
+  host_ = relacy::controller;
+}
+
+// A fiber is made once, and every later thread of that number starts from the same registers.
 void Fibers::prepare(int thread) {
   if (memory_.stack_top(thread) == nullptr) {
     starting_fibers = this;
     relacy::create_fiber(thread, memory_.stack(thread), entry);
     beginnings_[thread] = relacy::registers_of(thread);
-    const int outer = std::exchange(host_, std::exchange(guest_, thread));
-    relacy::switch_fiber(host_, thread);
-    guest_ = std::exchange(host_, outer);
+    visit(thread);
     scrub_below(memory_.stack_top(thread), 32);
   }
   prepared_ |= only(thread);
@@ -56,19 +67,14 @@ void Fibers::run(int thread) {
   ThreadRecord& record = memory_.world().threads[thread];
   Exceptions& exceptions = *exceptions_;
   const Exceptions own = std::exchange(exceptions, record.exceptions);
-  const int self = guest_;
   if (on_fiber()) note_depth(below_caller());
-  const int outer = std::exchange(host_, std::exchange(guest_, thread));
   relacy::registers_of(thread) = record.registers;
-
-  relacy::switch_fiber(self, thread);
-
-  guest_ = self;
-  host_ = outer;
+  visit(thread);
   record.registers = relacy::registers_of(thread);
   record.exceptions = std::exchange(exceptions, own);
   scrub(thread);
-  for (; abandoned_ != 0; abandoned_ &= abandoned_ - 1) scrub(first_of(abandoned_));
+  for (const int each : ThreadsIn{abandoned_}) scrub(each);
+  abandoned_ = 0;
   faulted_ = false;
 }
 
@@ -97,9 +103,8 @@ void Fibers::retire(int thread) {
 
 void Fibers::reset() {
   exceptions_ = static_cast<Exceptions*>(static_cast<void*>(abi::__cxa_get_globals()));
-  for (; prepared_ != 0; prepared_ &= prepared_ - 1) {
-    scrub_below(memory_.stack_top(first_of(prepared_)), 64);
-  }
+  for (const int thread : ThreadsIn{prepared_}) scrub_below(memory_.stack_top(thread), 64);
+  prepared_ = 0;
 }
 
 void Fibers::note_depth(const void* frame) {

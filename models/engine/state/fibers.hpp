@@ -1,4 +1,7 @@
 // Runs the program's threads, one at a time, with all that they own kept in Memory.
+//
+// Invariant: a suspended thread is wholly its ThreadRecord and the top stack_bytes of its stack, so
+// restoring those takes it back in time.
 #pragma once
 
 #include <array>
@@ -61,13 +64,14 @@ class Fibers {
 
  private:
   static void entry(void* /*unused*/);
+  void visit(int thread);
   void note_depth(const void* frame);
   void scrub(int thread);
 
   Memory& memory_;
   void (*thread_main_)();
-  int guest_ = relacy::controller;
-  int host_ = relacy::controller;
+  int guest_ = relacy::controller;  ///< The fiber that is running.
+  int host_ = relacy::controller;   ///< The one that ran it.
   Exceptions* exceptions_ = nullptr;
   ThreadSet prepared_ = 0;
   ThreadSet abandoned_ = 0;

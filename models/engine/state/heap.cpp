@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "engine/state/invariant.hpp"
+
 namespace poolproof::checker::detail {
 namespace {
 
@@ -26,6 +28,7 @@ void* Heaps::allocate(int thread, std::size_t bytes, std::size_t alignment) {
     const bool misaligned = (word_of(heap + start * granule) & (alignment - 1)) != 0;
     if (map[end] != 0 || misaligned) start = end + 1;
   }
+  POOLPROOF_INVARIANT(map[start] == 0 && map[start + wanted - 1] == 0);
   map[start] = starts_block;
   std::fill_n(map + start + 1, wanted - 1, continues_block);
   std::uint32_t& extent = memory_.world().threads[thread].heap_granules;
@@ -40,7 +43,8 @@ bool Heaps::release(void* block) {
   std::uint8_t* const map = memory_.heap_map(thread) + start;
   std::size_t count = 0;
   do {
-    map[count++] &= pinned;
+    map[count] &= pinned;
+    ++count;
   } while ((map[count] & continues_block) != 0);
   std::memset(block, 0, count * granule);
   trim(thread);
@@ -50,7 +54,7 @@ bool Heaps::release(void* block) {
 void Heaps::pin(const void* object) {
   const int thread = memory_.owner_of(object);
   const std::ptrdiff_t place = granule_of(thread, object);
-  if (place >= 0 && (memory_.world().unfinished & only(thread)) != 0) {
+  if (place >= 0 && includes(memory_.world().unfinished, thread)) {
     memory_.heap_map(thread)[place] |= pinned;
   }
 }

@@ -1,5 +1,7 @@
 // The program's allocator. Each thread has a heap of its own, filled first-fit from the lowest
 // address and zeroed on release, so that addresses depend as little as possible on the schedule.
+//
+// Invariant: a heap's map is all zeros beyond heap_granules, which is as small as that allows.
 #pragma once
 
 #include <cstddef>

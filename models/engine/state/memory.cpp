@@ -11,6 +11,8 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "engine/state/invariant.hpp"
+
 namespace poolproof::checker::detail {
 namespace {
 
@@ -94,9 +96,8 @@ bool Memory::is_guard(const void* address) const {
 }
 
 void Memory::hide_stacks(ThreadSet threads) {
-  for (ThreadSet left = hidden_ ^ threads; left != 0; left &= left - 1) {
-    const int thread = first_of(left);
-    const int access = (threads & only(thread)) != 0 ? PROT_NONE : PROT_READ | PROT_WRITE;
+  for (const int thread : ThreadsIn{hidden_ ^ threads}) {
+    const int access = includes(threads, thread) ? PROT_NONE : PROT_READ | PROT_WRITE;
     if (mprotect(slot(thread) + guard_bytes, heap_map_offset - guard_bytes, access) != 0) {
       throw std::bad_alloc();
     }
@@ -105,11 +106,11 @@ void Memory::hide_stacks(ThreadSet threads) {
 }
 
 bool Memory::is_hidden(const void* address) const {
-  return contains(address) && owner_of(address) >= 0 && (hidden_ & only(owner_of(address))) != 0;
+  return contains(address) && owner_of(address) >= 0 && includes(hidden_, owner_of(address));
 }
 
 // A line of zeros counts for nothing, so the key does not depend on how far a range extends.
-Key Memory::hash(const Line& line) const {
+[[gnu::flatten]] Key Memory::hash(const Line& line) const {
   const auto& [a, b, c, d, e, f, g, h] = line.words;
   if ((a | b | c | d | e | f | g | h) == 0) return {};
   const XXH128_hash_t sum = XXH3_128bits_withSeed(&line, sizeof line, offset_of(&line));
@@ -131,6 +132,7 @@ void Memory::list_ranges() {
     const ThreadRecord& other = then.threads[thread];
     const std::size_t depth = std::max(one.stack_bytes, other.stack_bytes);
     const std::size_t granules = std::max(one.heap_granules, other.heap_granules);
+    // What a stack has given up is dead, and must be zeros to count for nothing.
     if (depth > one.stack_bytes) std::memset(stack_top(thread) - depth, 0, depth - one.stack_bytes);
     add(stack_top(thread) - depth, depth);
     add(heap(thread), granules * granule_bytes);
@@ -138,6 +140,14 @@ void Memory::list_ranges() {
   }
   add(facts(), std::max(now.fact_count, then.fact_count) * sizeof(std::uint64_t));
   add(world_, offsetof(World, threads) + threads * sizeof(ThreadRecord));
+}
+
+Key Memory::key_from_scratch() const {
+  Key sum;
+  for (const std::span<Line> range : ranges_) {
+    for (const Line& line : range) sum += hash(line);
+  }
+  return sum;
 }
 
 void Memory::list_changes() {
@@ -151,15 +161,16 @@ Key Memory::key() {
   if (progress_ == Progress::none) return key_;
   if (progress_ == Progress::hashed) return new_key_;
   list_changes();
-  Key sum = key_;
+  new_key_ = key_;
   for (std::size_t change = 0; change < changes_; ++change) {
-    const Key removed = hash_of(*changed_[change]);
-    const Key added = new_hashes_[change] = hash(*changed_[change]);
-    sum.low += added.low - removed.low;
-    sum.high += added.high - removed.high;
+    new_hashes_[change] = hash(*changed_[change]);
+    new_key_ += new_hashes_[change];
+    new_key_ -= hash_of(*changed_[change]);
   }
+  // That is slow, so it is asked of one state in 64.
+  POOLPROOF_INVARIANT(new_key_.low % 64 != 0 || new_key_ == key_from_scratch());
   progress_ = Progress::hashed;
-  return new_key_ = sum;
+  return new_key_;
 }
 
 Memory::Mark Memory::commit() {
@@ -192,12 +203,14 @@ std::vector<Line*> Memory::commit_and_list_changes_since(const Mark& mark) {
 }
 
 void Memory::restore(const Mark& mark) {
+  POOLPROOF_INVARIANT(mark.undo_size <= undo_.size());
   list_changes();
-  for (Line* line : std::span(changed_.data(), std::exchange(changes_, 0)))
-    *line = shadow_of(*line);
+  for (Line* line : std::span(changed_.data(), changes_)) *line = shadow_of(*line);
+  changes_ = 0;
   for (; undo_.size() > mark.undo_size; undo_.pop_back()) {
     const Undo& undo = undo_.back();
-    *undo.line = shadow_of(*undo.line) = undo.content;
+    *undo.line = undo.content;
+    shadow_of(*undo.line) = undo.content;
     hash_of(*undo.line) = undo.hash;
   }
   key_ = mark.key;
@@ -208,7 +221,8 @@ void Memory::clear() {
   list_ranges();
   for (const std::span<Line> range : ranges_) {
     for (Line& line : range) {
-      line = shadow_of(line) = {};
+      line = {};
+      shadow_of(line) = {};
       hash_of(line) = {};
     }
   }

@@ -2,6 +2,9 @@
 //
 // A shadow copy holds the state as last committed. Committing compares the two line by line; each
 // changed line goes into an undo log and changes the key, which is a sum of the lines' hashes.
+//
+// Invariant: every byte of state lies in a range that the World describes, and key_ is the sum of
+// the shadow's hashes. A byte that was missed would make different states look equal.
 #pragma once
 
 #include <cstddef>
@@ -19,6 +22,8 @@ struct Key {
   std::uint64_t high = 0;
 
   bool operator==(const Key&) const = default;
+  void operator+=(const Key& other) { *this = {low + other.low, high + other.high}; }
+  void operator-=(const Key& other) { *this = {low - other.low, high - other.high}; }
 };
 
 struct Line {
@@ -104,6 +109,7 @@ class Memory {
   Key& hash_of(const Line& line) const { return hashes_[offset_of(&line) / line_bytes]; }
   Key hash(const Line& line) const;
   void list_ranges();
+  Key key_from_scratch() const;
   void list_changes();
 
   Pages<std::byte> pages_;

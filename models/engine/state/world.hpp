@@ -1,5 +1,7 @@
-// The scheduler's share of a program's state. It is hashed as bytes, so nothing here has padding,
-// and a field that has no meaning at the moment is zero.
+// The scheduler's share of a program's state.
+//
+// Invariant: it is hashed as bytes, so padding, and a field that has no meaning at the moment, are
+// zero. Otherwise equal states would look different.
 #pragma once
 
 #include <algorithm>
@@ -22,11 +24,24 @@ using ThreadSet = std::uint32_t;
 
 constexpr ThreadSet only(int thread) { return ThreadSet{1} << static_cast<unsigned>(thread); }
 
+constexpr bool includes(ThreadSet threads, int thread) { return (threads & only(thread)) != 0; }
+
 /// The lowest thread of a set, after leaving out `skipped` lower ones.
 constexpr int first_of(ThreadSet threads, int skipped = 0) {
   for (; skipped > 0; --skipped) threads &= threads - 1;
   return std::countr_zero(threads);
 }
+
+/// A set as a range, lowest thread first.
+struct ThreadsIn {
+  ThreadSet left;
+
+  ThreadsIn begin() const { return *this; }
+  static ThreadsIn end() { return {0}; }
+  int operator*() const { return first_of(left); }
+  void operator++() { left &= left - 1; }
+  bool operator==(const ThreadsIn&) const = default;
+};
 
 /// A place in the program's memory, as a distance from its start.
 using Offset = std::uint32_t;
@@ -35,15 +50,13 @@ using Offset = std::uint32_t;
 using Held = std::array<Offset, 3>;
 
 inline void drop(Held& held, Offset mutex) {
-  if (std::ranges::find(held, mutex) == held.end()) return;
-  *std::remove(held.begin(), held.end(), mutex) = 0;
+  const auto vacated = std::ranges::remove(held, mutex);
+  std::ranges::fill(vacated, 0);
 }
 
-/// Why a wait ended. It replaces the Patience in Request::second.
-enum class Waking : std::uint8_t { notified, timed_out, spurious };
+inline bool is_held_by(const Cell& mutex, int thread) { return mutex.owner == thread + 1; }
 
-/// The operation that a thread will perform next, as given to step(). A wait passes through three:
-/// Action::wait, then Action::time_out while it is asleep, then Action::wake.
+/// The operation that a thread will perform next, as given to step(). Its primitive may rewrite it.
 struct Request {
   Cell* cell;
   std::uint64_t first;
@@ -87,7 +100,21 @@ struct World {
   std::array<Watcher, 24> watchers;
   std::array<std::uint8_t, max_threads> reused_identities;  ///< By thread: one more, or 0.
   ThreadSet spare_identities;                               ///< The threads that gave theirs up.
+  ThreadSet awaiting;  ///< The threads whose requests have a predicate.
   std::array<ThreadRecord, max_threads> threads;
+
+  Request& request_of(int thread) { return threads[thread].request; }
+  const Request& request_of(int thread) const { return threads[thread].request; }
+
+  /// The unfinished threads whose requests pass the test.
+  template <class Test>
+  ThreadSet requesting(Test test) const {
+    ThreadSet found = 0;
+    for (const int thread : ThreadsIn{unfinished}) {
+      if (test(request_of(thread))) found |= only(thread);
+    }
+    return found;
+  }
 };
 
 static_assert(sizeof(Request) == 40 && std::is_trivially_copyable_v<World>);

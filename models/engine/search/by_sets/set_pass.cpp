@@ -162,7 +162,7 @@ class SetPass {
   }
 
   bool is_rest(Move move) const {
-    return machine_.world().threads[move.thread].request.action == Action::rest;
+    return meaning_of(machine_.world().request_of(move.thread)).directs;
   }
 
   template <class Wanted>

@@ -33,9 +33,7 @@ SplitState::~SplitState() {
 }
 
 bool SplitState::is_loose(int thread) const {
-  const Request& request = world_.threads[thread].request;
-  return thread != 0 && request.action != Action::time_out && overdue_on(request) == nullptr &&
-         (request.action != Action::pause || request.first == 0);
+  return thread != 0 && !is_exposed(world_.request_of(thread));
 }
 
 // What Fibers::retire leaves of a record is for other threads, and stays in the core.

@@ -26,7 +26,7 @@ enum class Action : std::uint8_t {
   write,  ///< Of plain data.
   pause,  ///< model::pause or model::await.
   rest,   ///< model::await_rest returns.
-  remark  ///< model::remark. `before` and `after` are its two numbers.
+  remark  ///< model::remark. `before` and `after` are its two numbers. This stays the last.
 };
 
 struct Operation {

@@ -1,0 +1,56 @@
+// Records what an execution has shown, and ends it.
+//
+// Invariant: an execution that is cut short leaves a violation, a limit or an error, unless the
+// program itself asked to finish. Otherwise the search would take it for a pass.
+#pragma once
+
+#include <exception>
+#include <string_view>
+#include <utility>
+
+#include "engine/machine/merger.hpp"
+#include "engine/machine/schedule.hpp"
+#include "engine/state/allocator.hpp"
+#include "engine/state/fibers.hpp"
+#include "engine/state/findings.hpp"
+
+namespace poolproof::checker::detail {
+
+class Ending {
+ public:
+  Ending(Findings& findings, const Schedule& schedule, Merger& merger, Fibers& fibers)
+      : findings_(findings), schedule_(schedule), merger_(merger), fibers_(fibers) {}
+
+  bool reached() const { return reached_; }
+  void reach() { reached_ = true; }
+  void reset() { reached_ = false; }
+
+  /// Records a violation by the choices so far.
+  void record(std::string_view property, std::string_view message) {
+    findings_.add(property, message, schedule_.choices(), schedule_.preemptions());
+  }
+
+  /// Leaves the program's thread for good.
+  [[noreturn]] void finish() {
+    merger_.observe();  // Other threads must get their chance before the end.
+    reached_ = true;
+    side = Side::checker;
+    fibers_.escape();
+  }
+
+  /// No exception may cross from a fiber, so an error is kept, and thrown on the search's stack.
+  void keep(std::exception_ptr error) { error_ = std::move(error); }
+  void rethrow() {
+    if (error_) std::rethrow_exception(std::exchange(error_, nullptr));
+  }
+
+ private:
+  Findings& findings_;
+  const Schedule& schedule_;
+  Merger& merger_;
+  Fibers& fibers_;
+  bool reached_ = false;
+  std::exception_ptr error_;
+};
+
+}  // namespace poolproof::checker::detail

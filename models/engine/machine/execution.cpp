@@ -1,0 +1,62 @@
+#include "engine/machine/execution.hpp"
+
+#include <string>
+#include <utility>
+
+namespace poolproof::checker::detail {
+
+Execution::Execution(Findings& its_findings, MachineOptions its_options)
+    : Context(Arena::instance().memory), findings(its_findings), options(its_options) {
+  if (options.races == MachineOptions::Races::in_the_key) {
+    races = std::make_unique<Knowledge>(memory);
+  } else {
+    races = std::make_unique<VectorClocks>();
+  }
+}
+
+void Execution::inspect_threads() {
+  if (absent != 0) hit_limit(absent_thread);
+  merger.inspect_threads();
+}
+
+void Execution::report(const Operation& operation, const Cell* cell) {
+  if (narrating()) narrate(operation);
+  if (cell == nullptr || cell->tag != Cell::alive || cell->watcher == 0) return;
+  const World::Watcher watcher = world.watchers[cell->watcher - 1];
+  runner.call_back(operation.thread, Side::program, [&] { watcher(operation); });
+}
+
+// An Observer finds the operation's thread current, though thread 0 may have fired its time-out.
+void Execution::narrate(const Operation& operation) {
+  const int caller = std::exchange(current, operation.thread);
+  try {
+    options.narrator->tell(operation, world.phase);
+    current = caller;
+    return;
+  } catch (...) {
+    ending.keep(std::current_exception());
+  }
+  ending.finish();  // Outside the handler, which would otherwise never be left.
+}
+
+void Execution::note_destroyed(const Cell& cell) {
+  if (absent != 0) destroyed.push_back(&cell);
+  if (narrating()) options.narrator->forget(&cell);
+}
+
+void Execution::fail(std::string_view property, std::string_view message) {
+  ending.record(property, message);
+  ending.finish();
+}
+
+void Execution::hit_limit(std::string_view limit) {
+  findings.note_limit(limit);
+  ending.finish();
+}
+
+void Execution::refuse(std::string_view message) {
+  ending.keep(std::make_exception_ptr(BadProgram(std::string(message))));
+  ending.finish();
+}
+
+}  // namespace poolproof::checker::detail

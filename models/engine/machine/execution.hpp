@@ -1,0 +1,65 @@
+// The parts of a running program, wired together. It is the Context that the primitives see, and
+// passes each of their calls to the part whose job that is.
+//
+// Invariant: no part holds anything of the program's state. That is all in Memory, but for the
+// vector clocks of a search that compares no states.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+#include <vector>
+
+#include "engine/machine/ending.hpp"
+#include "engine/machine/narrator.hpp"
+#include "engine/machine/session.hpp"
+#include "engine/machine/stepper.hpp"
+
+namespace poolproof::checker::detail {
+
+struct MachineOptions {
+  enum class Races : std::uint8_t { in_the_key, by_vector_clocks };
+
+  Races races = Races::by_vector_clocks;
+  bool spurious_wakeups = true;
+  bool counts_commute = false;
+  Conflicts* conflicts = nullptr;  ///< If set, a move goes on for as many steps as this allows.
+  Narrator* narrator = nullptr;
+  std::string_view halt_on;  ///< A property whose violation ends the execution.
+};
+
+/// The limit at which a move ends if it depends on a thread that the state lacks.
+inline constexpr std::string_view absent_thread = "the absence of a thread";
+
+class Execution final : public Context {
+ public:
+  Execution(Findings& its_findings, MachineOptions its_options);
+
+  void use(Offset object, Use how) override { merger.use(object, how); }
+  void inspect_threads() override;
+  void report(const Operation& operation, const Cell* cell) override;
+  bool narrating() const override { return options.narrator != nullptr; }
+  void note_destroyed(const Cell& cell) override;
+  void launch(int thread, Launch start) override { runner.launch(thread, start); }
+  [[noreturn]] void fail(std::string_view property, std::string_view message) override;
+  [[noreturn]] void hit_limit(std::string_view limit) override;
+  [[noreturn]] void refuse(std::string_view message) override;
+
+  Session session{*this};
+  Findings& findings;
+  MachineOptions options;
+  Fibers& fibers = Arena::instance().fibers;
+  Schedule schedule{world, options.spurious_wakeups};
+  Merger merger{memory, options.conflicts, options.counts_commute};
+  Runner runner{*this, fibers};
+  Stepper stepper{*this, schedule, merger, runner};
+  Ending ending{findings, schedule, merger, fibers};
+
+  // See Machine::resume_without.
+  ThreadSet absent = 0;
+  std::vector<const Cell*> destroyed;  ///< While any thread has been absent.
+
+ private:
+  void narrate(const Operation& operation);
+};
+
+}  // namespace poolproof::checker::detail

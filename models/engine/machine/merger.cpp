@@ -1,0 +1,72 @@
+#include "engine/machine/merger.hpp"
+
+#include <bit>
+
+namespace poolproof::checker::detail {
+namespace {
+
+SiteKey site_key(const Footprint& footprint) {
+  const Memory& memory = footprint.memory;
+  const ThreadRecord& record = memory.world().threads[footprint.thread];
+  const Request& request = record.request;
+  SiteKey key{.where = std::bit_cast<std::uint64_t>(request.where),
+              .held = record.held,
+              .apart = record.joined | footprint.follows,
+              .object = request.cell != nullptr ? memory.offset_of(request.cell) : 0,
+              .depth = static_cast<std::uint16_t>(request.depth),
+              .action = request.action,
+              .thread = static_cast<std::uint8_t>(footprint.thread),
+              .birth = record.birth,
+              .mover = meaning_of(request).mover};
+  if (footprint.gives_up != 0) drop(key.held, footprint.gives_up);
+  // Once a thread has joined all the others, any that starts later will descend from it.
+  const auto started = ThreadSet((std::uint64_t{1} << memory.world().thread_count) - 1);
+  if ((key.apart | only(footprint.thread)) == started) key.apart = ~ThreadSet{0};
+  return key;
+}
+
+}  // namespace
+
+// Every step comes through here.
+Merger::Site& Merger::site_of(int thread) {
+  const Request& request = memory_.world().request_of(thread);
+  Footprint footprint(memory_, thread);
+  meaning_of(request).footprint(request, footprint);
+  Site& site = conflicts_->site_after(last_sites_[thread], site_key(footprint));
+  last_sites_[thread] = &site;
+  if (footprint.depends_on_all) conflicts_->conflict_with_all(site);
+  for (const auto& [object, use, when] : footprint.entries()) {
+    const bool counting = use == Use::count_up || use == Use::count_down;
+    Site& user = when == Footprint::When::performed ? site : time_out_site(site);
+    conflicts_->record(user, object, counting && !counts_commute_ ? Use::write : use);
+  }
+  return site;
+}
+
+// A time-out is one kind of step, whether it finds its thread asleep or already woken.
+Merger::Site& Merger::time_out_site(Site& of_wait) {
+  SiteKey key = of_wait.key;
+  key.action = Action::time_out;
+  key.mover = Mover::plain;
+  return conflicts_->site_after(&of_wait, key);
+}
+
+void Merger::begin(Move move) {
+  if (conflicts_ == nullptr) return;
+  Site& site = site_of(move.thread);
+  conflicts_->begin(move.kind == MoveKind::time_out ? time_out_site(site) : site);
+}
+
+// Merging hides the states between steps, and a step that looks at other threads could see those.
+// At rest there are none to see, since no thread stops inside a merged run.
+void Merger::inspect_threads() {
+  if (conflicts_ == nullptr || alone_ || memory_.world().thread_count == 1) return;
+  conflicts_->depend_on_everything();
+}
+
+void Merger::await(Offset object) {
+  if (conflicts_ == nullptr || memory_.world().phase != Phase::explored) return;
+  conflicts_->record_awaited(object);
+}
+
+}  // namespace poolproof::checker::detail

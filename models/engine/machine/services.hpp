@@ -1,0 +1,101 @@
+// What a program asks of the machine between its steps, where no primitive is concerned.
+//
+// Invariant: none of these is a step. So one that reads or writes what another thread could must
+// tell the Merger, or its order would not be searched.
+#pragma once
+
+#include <algorithm>
+
+#include <poolproof/checker/model.hpp>
+
+#include "engine/machine/execution.hpp"
+
+namespace poolproof::checker::detail::services {
+
+/// Every call from the program starts with this.
+inline void check_room(Execution& execution) {
+  constexpr std::size_t reserve = 96 << 10U;  // The checker and an Observer run on this stack too.
+  const auto frame = word_of(__builtin_frame_address(0));
+  if (frame % Memory::slot_bytes < Memory::guard_bytes + reserve) {
+    execution.hit_limit("the limit on a thread's stack");
+  }
+  if (execution.world.fact_count > Memory::max_facts) {
+    execution.hit_limit("the limit on plain variables");
+  }
+}
+
+inline void* allocate(Execution& execution, std::size_t bytes, std::size_t alignment) {
+  void* const block = execution.heaps.allocate(execution.current, bytes, alignment);
+  if (block == nullptr) execution.hit_limit("the limit on a thread's heap");
+  return block;
+}
+
+inline void release(Execution& execution, void* block) {
+  if (execution.heaps.release(block)) return;
+  execution.fail("data-race", "A thread frees memory that is already free.");
+}
+
+inline void peek(Execution& execution, const Cell& cell, Side caller) {
+  execution.checked(&cell);
+  if (caller == Side::predicate) return execution.merger.await(execution.memory.offset_of(&cell));
+  execution.touch(&cell, Use::read);
+  execution.merger.observe();
+}
+
+inline void watch(Execution& execution, const void* object, World::Watcher watcher) {
+  auto& watchers = execution.world.watchers;
+  auto* const place = std::ranges::find_if(
+      watchers, [&](World::Watcher known) { return known == watcher || known == nullptr; });
+  if (place == watchers.end()) execution.refuse("The program has too many different watchers.");
+  *place = watcher;
+  execution.checked(object).watcher = static_cast<std::uint8_t>(place - watchers.begin() + 1);
+  execution.touch(object, Use::write);
+}
+
+inline void enter(Execution& execution, Phase phase) {
+  if (execution.current != 0) execution.refuse("Only thread 0 may enter a phase.");
+  execution.inspect_threads();
+  if (phase != execution.world.phase) execution.merger.end();
+  execution.world.phase = phase;
+  execution.stepper.refuel();
+}
+
+inline model::ThreadState state_of(const Execution& execution, int thread) {
+  using enum model::ThreadState;
+  const World& world = execution.world;
+  if (thread < 0 || thread >= max_threads || !includes(world.unfinished, thread)) return finished;
+  if (is_ready(world, thread)) return ready;
+  return is_timed_sleep(world.request_of(thread)) ? timed_wait : blocked;
+}
+
+inline const void* blocker_of(const Execution& execution, int thread) {
+  const model::ThreadState state = state_of(execution, thread);
+  if (state == model::ThreadState::ready || state == model::ThreadState::finished) return nullptr;
+  const Request& request = execution.world.request_of(thread);
+  return meaning_of(request).blocker(request);
+}
+
+inline bool failed_spuriously(Execution& execution) { return execution.stepper.was_spurious(); }
+
+inline void name_thread(Execution& execution, std::string_view name) {
+  if (execution.narrating()) execution.options.narrator->name_thread(execution.current, name);
+}
+
+inline void remark(Execution& execution, const void* object, std::uint64_t first,
+                   std::uint64_t second, Where where) {
+  execution.report({Action::remark, execution.current, object, first, second, true, where},
+                   nullptr);
+}
+
+inline void violate(Execution& execution, std::string_view property, std::string_view message) {
+  execution.ending.record(property, message);
+  if (property == execution.options.halt_on) execution.ending.finish();
+}
+
+inline void record_outcome(Execution& execution, std::string_view outcome) {
+  if (!execution.findings.outcomes.contains(outcome)) execution.findings.outcomes.emplace(outcome);
+}
+
+inline void finish(Execution& execution) { execution.ending.finish(); }
+
+}  // namespace poolproof::checker::detail::services
