@@ -79,10 +79,10 @@ void Translator::on_cue(const Operation& operation, const harness::Cue& cue) {
   using Kind = harness::Cue::Kind;
   std::vector<Call>& calls = threads_[operation.thread].calls;
   if (cue.kind == Kind::step_begin) {
-    calls.push_back({call_of_step_.at(cue.subject)});
+    calls.push_back({call_of_step_.at(cue.step->index)});
   } else if (cue.kind == Kind::step_end) {
-    const bool threw = calls.back().access == Access::calls_submit &&
-                       static_cast<scenario::StepResult>(cue.detail) != scenario::StepResult::done;
+    const bool threw =
+        calls.back().access == Access::calls_submit && cue.result != scenario::StepResult::done;
     end_call(operation.thread, threw ? Access::throws : Access::returns);
   } else if (cue.kind == Kind::closing_shutdown) {
     end_call(director, Access::returns);

@@ -3,16 +3,17 @@
 #include <fmt/core.h>
 
 #include <chrono>
+#include <cstdint>
 #include <memory>
 #include <optional>
 #include <set>
-#include <utility>
 
-#include <poolproof/checker/runtime.hpp>
 #include <poolproof/checker/search.hpp>
 
 #include "jvm/snapshot.hpp"
-#include "pool/play/player.hpp"
+#include "pool/harness/checked_stage.hpp"
+#include "pool/play/director.hpp"
+#include "pool/play/pool_player.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -37,40 +38,14 @@ struct Trail {
   std::set<std::size_t> explored{};  ///< The rests that are approached on every schedule.
 };
 
-/// The player's stage. It judges no property.
-struct Bystander {
-  void step(auto function) {
-    model::pause();
-    function();
-  }
-  void atomically(auto function) {
-    model::observe();
-    function();
-  }
-  void await(auto ready, const checker::StopToken& token) {
-    model::await([&] { return ready() || token.peek(); });
-  }
-
-  void on_step_begin(const auto&... /*unused*/) {}
-  void on_step_end(const auto&... /*unused*/) {}
-  void on_task_begin(const auto&... /*unused*/) {}
-  void on_task_end(const auto&... /*unused*/) {}
-  void on_task_skipped(const auto&... /*unused*/) {}
-  void on_handed_back(const auto&... /*unused*/) {}
-  void on_terminated() { ++terminated_hooks; }
-  void on_freed() {}
-
-  int terminated_hooks = 0;
-};
-
+/// Has the director take a script one rest at a time.
 class Follower {
  public:
-  explicit Follower(const Trail& trail) : trail_(trail), player_(trail.plan, stage_) {}
+  explicit Follower(const Trail& trail) : trail_(trail) {}
 
   void run() {
-    model::enter(checker::Phase::setup);
     player_.make_pool(trail_.variant);
-    model::await_rest();
+    director_.come_to_rest();
     for (std::size_t rest = 0; rest < rest_count(trail_.plan); ++rest) {
       if (rest > 0 && !approach(rest)) return;
       if (const std::string ours = snapshot(); ours != trail_.upstream.at(rest)) {
@@ -87,25 +62,16 @@ class Follower {
     const auto& steps = trail_.plan.setup.steps;
     const bool expires = rest <= steps.size() && steps[rest - 1].verb == scenario::Verb::expire;
     const auto start = checker::Clock::now();
-    if (idle_clients_ == 0) add_client();
+    if (!director_.has_idle_client()) {
+      director_.hire(SIZE_MAX);
+      director_.come_to_rest();
+    }
     if (trail_.explored.contains(rest)) model::enter(checker::Phase::explored);
-    stage_.atomically([&] { order_ = rest; });
-    model::await_rest();
-    while (expires && model::offer_time_out()) model::await_rest();
+    director_.prompt([this, rest] { act(rest); });
+    director_.come_to_rest();
+    if (expires) director_.expire();
     model::enter(checker::Phase::setup);
     return expires ? !model::offer_time_out() : checker::Clock::now() == start;
-  }
-
-  void add_client() {
-    checker::Thread([this] {
-      for (;;) {
-        stage_.atomically([&] { ++idle_clients_; });
-        model::await([this] { return order_ != 0; });
-        --idle_clients_;
-        act(std::exchange(order_, 0));
-      }
-    }).detach();
-    model::await_rest();
   }
 
   void act(std::size_t rest) {
@@ -122,14 +88,16 @@ class Follower {
                        {stats.pool_size, stats.active, stats.queued, stats.completed, stats.largest,
                         stats.task_count, stats.submitted, pool.core_size(), pool.max_size(),
                         pool.keep_alive() / std::chrono::seconds(1),
-                        pool.allows_core_timeout() ? 1 : 0, stage_.terminated_hooks});
+                        pool.allows_core_timeout() ? 1 : 0, bystander_.judge.terminations()});
   }
 
   const Trail& trail_;
-  Bystander stage_;
-  scenario::Player<checker::Runtime, Bystander> player_;
-  int idle_clients_ = 0;
-  std::size_t order_ = 0;  ///< The rest that a client is to act for, or 0.
+  harness::CheckedStage stage_;
+  /// The snapshots are all that is compared, so its judge reports to no one.
+  scenario::Witness bystander_{trail_.plan, scenario::Subject::our_pool, [](auto...) {}};
+  scenario::PoolPlayer<checker::Runtime, harness::CheckedStage> player_{trail_.plan, stage_,
+                                                                        bystander_};
+  scenario::Director<harness::CheckedStage> director_{player_};
 };
 
 Comparison search(const Trail& trail, const Budget& budget, Effort effort) {

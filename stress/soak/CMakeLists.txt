@@ -3,7 +3,7 @@ add_library(poolproof_rest STATIC rest.cpp)
 target_include_directories(poolproof_rest PUBLIC ..)
 poolproof_settings(poolproof_rest)
 
-add_library(poolproof_rounds STATIC accounts.cpp jitter.cpp mix.cpp play.cpp)
+add_library(poolproof_rounds STATIC jitter.cpp mix.cpp play.cpp)
 target_link_libraries(poolproof_rounds PUBLIC poolproof_play poolproof_rest)
 poolproof_settings(poolproof_rounds UNITY FAST)
 
@@ -13,7 +13,6 @@ target_link_libraries(poolproof_soak PUBLIC poolproof_rounds poolproof_report
 poolproof_settings(poolproof_soak)
 
 if(POOLPROOF_TESTS)
-  poolproof_test(soak_test SOURCES judging_test.cpp soak_test.cpp
-    LIBRARIES poolproof_report poolproof_rounds)
+  poolproof_test(soak_test SOURCES soak_test.cpp LIBRARIES poolproof_report)
   add_dependencies(soak_test pool-stress)
 endif()

@@ -77,11 +77,12 @@ void when_calm(const std::function<void()>& look) {
 
 void freeze_time() { frozen_at.store(RealRuntime::Clock::now(), relaxed); }
 
-void thaw_time() {
-  for (;; std::this_thread::yield()) {
+bool thaw_time() {
+  for (bool held_back = false;; std::this_thread::yield()) {
     const std::lock_guard guard(frozen_mutex);
     frozen_at.store(Time(), relaxed);
-    if (frozen_waits.empty()) return;
+    if (frozen_waits.empty()) return held_back;
+    held_back = true;
     for (std::condition_variable* condition : frozen_waits) condition->notify_all();
   }
 }
@@ -101,6 +102,13 @@ std::cv_status JitterRuntime::Condition::wait_until(std::unique_lock<std::mutex>
   const std::cv_status status = real_.wait_until(lock, std::max(deadline, respite));
   in_timed_waits.fetch_sub(1, relaxed);
   return status;
+}
+
+void JitterRuntime::note(const detail::Note& note) {
+  if (note.what == detail::Did::fail_thread) judge.load(relaxed)->on_no_thread();
+  if (note.what != detail::Did::drop) return;
+  const auto reason = static_cast<DropReason>(note.value);
+  judge.load(relaxed)->on_dropped(scenario::task_of(note.tag), reason, submitting);
 }
 
 Time JitterRuntime::Clock::now() {

@@ -10,8 +10,11 @@
 #include <functional>
 #include <initializer_list>
 #include <mutex>
+#include <optional>
 
 #include <poolproof/real_runtime.hpp>
+
+#include "pool/play/judge.hpp"
 
 namespace poolproof::soak {
 
@@ -43,8 +46,8 @@ void when_calm(const std::function<void()>& look);
 /// No time-out fires, and the pool's clock stands still, until thaw_time().
 void freeze_time();
 
-/// Each time-out that was held back fires soon, at a random moment.
-void thaw_time();
+/// Each time-out that was held back fires soon, at a random moment. Says if there was one.
+bool thaw_time();
 
 /// Returns once the threads are at rest and no time-out is pending.
 void await_time_outs();
@@ -90,8 +93,11 @@ struct JitterRuntime : RealRuntime {
     static Deadline now();
   };
 
-  /// Tells the current Accounts what has become of a task.
+  /// Tells the judge of a drop, or of a thread that failed to start.
   static void note(const detail::Note& note);
+
+  static inline std::atomic<scenario::Judge*> judge;                 ///< That of the round.
+  static inline thread_local std::optional<std::size_t> submitting;  ///< This thread's task.
 };
 
 static_assert(Runtime<JitterRuntime>);

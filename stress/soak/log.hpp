@@ -1,6 +1,7 @@
 // What the rounds of a soak tell its watchdog.
 #pragma once
 
+#include <fmt/core.h>
 #include <atomic>
 #include <cstdint>
 #include <functional>
@@ -18,10 +19,12 @@ class Log {
   std::atomic<std::uint64_t> tasks{0};   ///< Of those rounds.
 
   /// Keeps the first message for each property.
-  void violate(std::string_view property, const std::string& message) {
+  void violate(std::string_view property, std::string_view message) {
     const std::lock_guard lock(mutex_);
-    violations_.emplace(property, "Round " + std::to_string(rounds + 1) + ": " + message);
+    violations_.emplace(property, fmt::format("Round {}: {}", rounds + 1, message));
   }
+
+  [[nodiscard]] auto reporter() { return std::bind_front(&Log::violate, this); }
 
   [[nodiscard]] std::map<std::string, std::string> violations() const {
     const std::lock_guard lock(mutex_);

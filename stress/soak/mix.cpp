@@ -7,13 +7,16 @@
 #include <vector>
 
 #include "pool/scenario/property.hpp"
-#include "soak/accounts.hpp"
 #include "soak/rounds.hpp"
 #include "soak/watch.hpp"
 
 namespace poolproof::soak {
 namespace {
 
+namespace fact = scenario::fact;
+using scenario::Cue;
+using scenario::StepResult;
+using scenario::Verb;
 using Micros = std::chrono::microseconds;
 
 struct MixedTaskError : std::exception {};
@@ -53,7 +56,6 @@ struct Parcel {
   std::size_t answer = 0;
   Pool::Future<std::size_t> future;
   bool throws = false;
-  std::atomic<bool> cancelling{false};
 };
 
 class Mix {
@@ -65,7 +67,8 @@ class Mix {
         plant_(plant),
         log_(log),
         parcels_(static_cast<std::size_t>(recipe_.clients) * recipe_.calls),
-        accounts_(parcels_.size(), policy_, log) {
+        judge_(parcels_.size(), policy_, log.reporter()) {
+    JitterRuntime::judge = &judge_;
     set_jitter(dice_.next(), recipe_.jitter_odds);
     make_pool(variant);
   }
@@ -83,7 +86,8 @@ class Mix {
     }
     pool_.reset();
     for (std::size_t task = 0; task < parcels_.size(); ++task) judge_future(task);
-    log_.tasks += accounts_.balance();
+    judge_.judge_fates();
+    log_.tasks += parcels_.size();
   }
 
  private:
@@ -98,7 +102,7 @@ class Mix {
     if (dice_.one_in(2)) options.queue_capacity = dice_.one_of({0, 1, recipe_.rare, recipe_.calls});
     if (options.queue_capacity == 0 && variant.threads_first()) options.queue_capacity = 1;
     if (options.queue_capacity != 0 && dice_.one_in(4)) options.queue_order = QueueOrder::priority;
-    options.on_terminated = [this] { accounts_.on_terminated(); };
+    options.on_terminated = [this] { judge_.hear({Cue::Kind::terminated}); };
     // The capture goes when the pool's state does.
     const std::shared_ptr<Log> alive(&log_, [](Log* log) { log->watch(nullptr); });
     options.on_error = [alive](const std::exception_ptr&) {};
@@ -118,9 +122,9 @@ class Mix {
     Dice dice(seed);
     const std::size_t first = static_cast<std::size_t>(number) * recipe_.calls;
     for (std::size_t task = first; task < first + recipe_.calls; ++task) {
-      Accounts::on_submitting(task);
+      JitterRuntime::submitting = task;
       const TaskId id = give(task, dice);
-      Accounts::on_submitting(std::nullopt);
+      JitterRuntime::submitting.reset();
       if (plant_ == Plant::race) ++unguarded_;
       if (parcels_[task].future.valid() && dice.one_in(4)) cancel(task, dice);
       if (id != TaskId::none && dice.one_in(4 * recipe_.rare)) pool_->remove(id);
@@ -136,36 +140,45 @@ class Mix {
     const auto body = [this, task](const std::stop_token& token) { return run_task(task, token); };
     const TaskOptions options{dice.below(3), scenario::tag_of(task)};
     const Timeout wait = Micros(dice.one_in(4 * recipe_.rare) ? 50 : 0);
-    accounts_.enter(task, Entry::given);
+    TaskId id = TaskId::none;
+    StepResult result = StepResult::done;
     try {
-      if (!happens(dice, recipe_.future_odds)) return pool_->execute_for(wait, {body, options});
-      parcel.future = pool_->submit_for(wait, body, options);
-      return parcel.future.id();
+      if (happens(dice, recipe_.future_odds)) {
+        parcel.future = pool_->submit_for(wait, body, options);
+        id = parcel.future.id();
+      } else {
+        id = pool_->execute_for(wait, {body, options});
+      }
     } catch (const RejectedExecution&) {
-      accounts_.enter(task, Entry::refused);
+      result = StepResult::refused;
     } catch (const NoThread&) {
-      accounts_.enter(task, Entry::refused);
-    } catch (const MixedTaskError&) {  // NOLINT(*-empty-catch): its caller has run it
+      result = StepResult::no_thread;
+    } catch (const MixedTaskError&) {
+      result = StepResult::threw;  // Its caller has run it.
     }
-    return TaskId::none;
+    const scenario::PlannedStep step{{Verb::execute}, task};
+    judge_.hear({Cue::Kind::step_end, &step, result});
+    return id;
   }
 
   std::size_t run_task(std::size_t task, const std::stop_token& token) {
     if (plant_ == Plant::race) ++unguarded_;
     while (plant_ == Plant::hang) std::this_thread::yield();
-    if (plant_ != Plant::loss || task != 0) accounts_.enter(task, Entry::ran);
+    const auto runner =
+        JitterRuntime::submitting ? scenario::Runner::caller : scenario::Runner::worker;
+    const bool unheard = plant_ == Plant::loss && task == 0;
+    if (!unheard) judge_.hear({.kind = Cue::Kind::task_begin, .task = task, .runner = runner});
     jitter();
-    if (token.stop_requested() && !stopping_ && !parcels_[task].cancelling) {
-      log_.violate(scenario::property::interrupts, "A task is asked to stop, for no reason.");
-    }
+    if (token.stop_requested()) judge_.judge_stop_request(task);
+    if (!unheard) judge_.hear({.kind = Cue::Kind::task_end, .task = task});
     Parcel& parcel = parcels_[task];
     if (parcel.throws) throw MixedTaskError();
     return parcel.answer = parcel.question + 1;
   }
 
   void cancel(std::size_t task, Dice& dice) {
-    parcels_[task].cancelling = true;
-    if (parcels_[task].future.cancel()) accounts_.enter(task, Entry::cancelled);
+    judge_.record(task, fact::may_stop);
+    if (parcels_[task].future.cancel()) judge_.record(task, fact::cancelled);
     if (dice.one_in(recipe_.rare)) pool_->purge();
   }
 
@@ -179,29 +192,29 @@ class Mix {
       if (call == 6) pool_->prestart_all_core_threads();
       if (call == 7 && pool_->variant().threads_first()) pool_->renew_threads();
     } catch (const std::invalid_argument&) {  // NOLINT(*-empty-catch): the value was random
-    } catch (const NoThread&) {               // NOLINT(*-empty-catch): the accounts have heard
+    } catch (const NoThread&) {               // NOLINT(*-empty-catch): the judge has heard
     }
   }
 
   void shut_down(Dice& dice) {
     if (dice.one_in(2)) return pool_->shutdown();
-    stopping_ = true;
+    const scenario::PlannedStep step{{Verb::shutdown_now}};
+    judge_.hear({Cue::Kind::step_begin, &step});
     for (const Pool::Task& task : pool_->shutdown_now()) {
-      accounts_.enter(scenario::task_of(task.tag()), Entry::handed_back);
+      judge_.record(scenario::task_of(task.tag()), fact::let_go);
     }
   }
 
   void judge_rest() {
-    Reading rest;
-    when_calm([&] { rest = reading_of(*pool_); });
-    accounts_.judge_rest(rest, false);
+    scenario::Rest rest;
+    when_calm([&] { rest = rest_of(*pool_); });
+    judge_.judge_rest(rest);
   }
 
   void judge_future(std::size_t task) {
     Parcel& parcel = parcels_[task];
     if (!parcel.future.valid()) return;
-    const bool delivers =
-        accounts_.count(task, Entry::ran) > 0 && accounts_.count(task, Entry::cancelled) == 0;
+    const bool delivers = judge_.knows(task, fact::started) && !judge_.knows(task, fact::cancelled);
     bool right = false;
     try {
       right = parcel.future.is_ready() && parcel.future.get() == task + 1 &&
@@ -222,9 +235,8 @@ class Mix {
   const Plant plant_;
   Log& log_;
   std::vector<Parcel> parcels_;
-  Accounts accounts_;
+  scenario::Judge judge_;
   std::atomic<std::uint64_t> threads_asked_{dice_.next()};
-  std::atomic<bool> stopping_{false};
   std::uint64_t unguarded_ = 0;
   std::optional<Pool> pool_;
 };

@@ -1,215 +1,181 @@
-// A scenario on real threads, through the same three phases as under the checker.
+// Real threads as an environment for scenarios.
+#include <bit>
 #include <condition_variable>
-#include <memory>
 #include <mutex>
 #include <thread>
 #include <vector>
 
-#include "pool/play/player.hpp"
-#include "pool/scenario/format.hpp"
+#include "pool/play/director.hpp"
+#include "pool/play/pool_player.hpp"
 #include "pool/scenario/property.hpp"
-#include "soak/accounts.hpp"
 #include "soak/rounds.hpp"
-#include "soak/waits.hpp"
 #include "soak/watch.hpp"
 
 namespace poolproof::soak {
 namespace {
 
-using scenario::PlannedStep;
-using scenario::StepResult;
-using scenario::Verb;
+using scenario::Cue;
+using scenario::Phase;
 
-/// The player's stage.
+/// pool/play/player.hpp says what each function must do.
 class RealStage {
  public:
-  RealStage(Accounts& accounts, Log& log) : accounts_(accounts), log_(log), waits_(log) {}
+  using StopToken = std::stop_token;
 
-  void step(auto function) {
-    jitter();
-    atomically(function);
-  }
+  explicit RealStage(Dice& dice) : dice_(dice) {}
 
-  void atomically(auto function) {
+  auto atomically(auto function) {
     const std::lock_guard lock(mutex_);
-    function();
-    changed_.notify_all();
+    changed_.notify_all();  // They look once the lock is released.
+    return function();
   }
 
-  void await(auto ready, const std::stop_token& token = {}) {
+  auto step(auto function) {
+    jitter();
+    return atomically(function);
+  }
+
+  void await(auto ready, const StopToken& token) {
     std::unique_lock lock(mutex_);
     changed_.wait(lock, token, ready);
   }
 
-  void on_step_begin(const PlannedStep& step) {
-    count(step, +1);
-    if (scenario::gives_task(step.verb)) Accounts::on_submitting(step.target);
-    waits_.on_step_begin(step);
-  }
-
-  void on_step_end(const PlannedStep& step, StepResult result) {
-    count(step, -1);
-    Accounts::on_submitting(std::nullopt);
-    waits_.on_step_end(step, result);
-    const auto enter = [&](Entry entry) { accounts_.enter(step.target, entry); };
-    if (step.verb == Verb::cancel && result == StepResult::done) enter(Entry::cancelled);
-    if (!scenario::gives_task(step.verb) || result == StepResult::skipped) return;
-    enter(Entry::given);
-    if (result == StepResult::refused || result == StepResult::no_thread) enter(Entry::refused);
-  }
-
-  void on_task_begin(std::size_t task, scenario::Runner runner, const std::stop_token& /*token*/) {
-    accounts_.enter(task, Entry::ran);
-    waits_.on_task_begin(task, runner);
-  }
-  void on_task_end(std::size_t task) { waits_.on_task_end(task); }
-  void on_task_skipped(std::size_t task) { accounts_.enter(task, Entry::skipped); }
-  void on_handed_back(std::size_t task) { accounts_.enter(task, Entry::handed_back); }
-  void on_terminated() {
-    accounts_.on_terminated();
-    jitter();  // A wait that does not outlast the hook returns now.
-    waits_.on_terminated();
-  }
-
-  void on_freed() {
-    log_.watch(nullptr);
-    atomically([&] { freed = true; });
-  }
-
-  std::atomic<int> in_steps{0};
-  std::atomic<int> submitting{0};
-  bool freed = false;
-
- private:
-  void count(const PlannedStep& step, int change) {
-    in_steps.fetch_add(change, std::memory_order_relaxed);
-    if (scenario::gives_task(step.verb)) submitting.fetch_add(change, std::memory_order_relaxed);
-  }
-
-  Accounts& accounts_;
-  Log& log_;
-  Waits waits_;
-  std::mutex mutex_;
-  std::condition_variable_any changed_;
-};
-
-class Play {
- public:
-  Play(const scenario::Plan& plan, std::uint64_t seed, Log& log)
-      : plan_(plan),
-        log_(log),
-        dice_(seed),
-        accounts_(plan.tasks.size(), plan.pool.rejection, log),
-        stage_(accounts_, log),
-        player_(plan, stage_, std::chrono::microseconds(1 + dice_.below(5))) {}
-
-  void set_up(Variant variant) {
-    set_jitter(0, 0);
-    freeze_time();
-    player_.make_pool(variant);
-    Inspector::watch(*player_.pool(), log_);
-    when_calm([] {});
-    for (const PlannedStep& step : plan_.setup.steps) {
-      start([this, &step] { player_.perform(step); });
-      if (step.verb == Verb::expire) expire();
-      judge_rest();
-      if (busy_ > 0) {
-        throw BadInput(
-            fmt::format("{}: the setup step `{}` cannot return", step.line, to_string(step)));
-      }
-      if (step.verb == Verb::assert_stat && player_.pool() != nullptr) {
-        judge_assertion(step, player_.pool()->stats());
-      }
+  void enter(Phase phase) {
+    phase_ = phase;
+    if (phase == Phase::setup) {
+      set_jitter(0, 0);
+      freeze_time();
+    } else if (phase == Phase::race) {
+      set_jitter(dice_.next(), dice_.one_of({2, 4, 16}));
+      thaw_time();
     }
   }
 
-  void race() {
-    for (const scenario::Routine& routine : plan_.threads) {
-      start([this, &routine] {
-        stage_.await([this] { return racing_; });
-        for (const PlannedStep& step : routine.steps) player_.perform(step);
-      });
-    }
-    set_jitter(dice_.next(), dice_.one_of({2, 4, 16}));
-    thaw_time();
-    stage_.atomically([this] { racing_ = true; });
-    judge_rest();
-    player_.release_holds();
-    judge_rest();
-  }
-
-  Threads close() {
-    player_.shut_down();
-    await_time_outs();
-    const std::optional<Reading> rest = judge_rest();
-    if (busy_ > 0 || stage_.in_steps > 0) {
-      if (!(rest ? accounts_.excuses(*rest) : accounts_.lacked_thread())) {
-        log_.violate(scenario::property::deadlock,
-                     "A step is still blocked after shutdown. " + log_.pool_state());
-      }
-      return Threads::left_blocked;
-    }
-    clients_.clear();
-    player_.destroy_pool();
-    stage_.await([this] { return stage_.freed; });
-    log_.tasks += accounts_.balance();
-    return Threads::ended;
-  }
-
- private:
-  void start(auto body) {
-    ++busy_;
+  void start_client(const std::string& /*name*/, auto body) {
+    ++live_clients;
     clients_.emplace_back([this, body] {
       body();
-      --busy_;
+      --live_clients;
     });
   }
+  void join_clients() { clients_.clear(); }
 
-  static void expire() {
-    thaw_time();
-    await_time_outs();
-    freeze_time();
+  static void await_rest(auto look) { when_calm(look); }
+
+  /// In the race they fire by themselves. Otherwise all that are pending fire now.
+  bool offer_time_out() {
+    if (phase_ == Phase::race) return false;
+    // Time runs in closing, so there it is not known whether any is pending.
+    const bool pending = phase_ == Phase::setup ? thaw_time() : !std::exchange(drained_, true);
+    if (pending) await_time_outs();
+    if (phase_ == Phase::setup) freeze_time();
+    return pending;
+  }
+
+  [[noreturn]] static void refuse(const std::string& message) { throw BadInput(message); }
+
+  std::atomic<int> live_clients{0};
+
+ private:
+  Dice& dice_;
+  Phase phase_ = Phase::setup;
+  bool drained_ = false;
+  std::mutex mutex_;
+  std::condition_variable_any changed_;
+  std::vector<std::jthread> clients_;
+};
+
+using Player = scenario::PoolPlayer<JitterRuntime, RealStage>;
+
+/// The witness. It reads the pool through its public functions.
+class Onlooker : public scenario::Witness {
+ public:
+  Onlooker(const scenario::Plan& plan, Log& log)
+      : Witness(plan, scenario::Subject::our_pool, log.reporter()), log_(log) {
+    JitterRuntime::judge = &judge;
+  }
+
+  void attach(Player& player) {
+    player_ = &player;
+    Inspector::watch(*player.pool(), log_);
+  }
+
+  void hear(const Cue& cue) override {
+    using enum Cue::Kind;
+    if (cue.kind == step_begin) count(*cue.step, +1);
+    if (cue.kind == step_end) count(*cue.step, -1);
+    if (cue.kind == terminated) jitter();  // A wait that does not outlast the hook returns now.
+    Witness::hear(cue);
+    if (cue.kind == rest && rest_) judge.judge_rest(*rest_);
+    if (cue.kind != freed) return;
+    log_.watch(nullptr);
+    player_->stage.atomically([this] { is_freed = true; });
   }
 
   /// Nothing is read of a pool that a step may be destroying.
-  std::optional<Reading> judge_rest() {
-    std::optional<Reading> rest;
-    bool in_call = false;
-    when_calm([&] {
-      in_call = stage_.submitting > 0;
-      if (!plan_.uses(Verb::destroy)) rest = reading_of(*player_.pool());
-    });
-    if (rest) accounts_.judge_rest(*rest, in_call);
-    return rest;
+  void look() override {
+    rest_.reset();
+    if (player_->plan.uses(scenario::Verb::destroy) || player_->pool() == nullptr) return;
+    rest_ = rest_of(*player_->pool());
+    if (submissions_ > 0) rest_->submitted.reset();
   }
 
-  void judge_assertion(const PlannedStep& step, const Stats& stats) {
-    const std::int64_t found = scenario::value_of(step.stat, stats);
-    if (found == step.number) return;
-    log_.violate(scenario::property::assertion,
-                 fmt::format("`{}` is false: it is {}.", to_string(step), found));
+  /// At closing's last rest. Says whether a thread is blocked.
+  bool judge_blocked() {
+    if (player_->stage.live_clients == 0 && steps_ == 0) return false;
+    if (!(rest_ ? judge.excuses(*rest_) : judge.lacked_thread())) {
+      log_.violate(scenario::property::deadlock,
+                   "A step is still blocked after shutdown. " + log_.pool_state());
+    }
+    return true;
   }
 
-  const scenario::Plan& plan_;
+  bool is_freed = false;
+
+ private:
+  void count(const scenario::PlannedStep& step, int change) {
+    steps_.fetch_add(change, std::memory_order_relaxed);
+    if (!scenario::gives_task(step.verb)) return;
+    submissions_.fetch_add(change, std::memory_order_relaxed);
+    JitterRuntime::submitting = change > 0 ? std::optional(step.target) : std::nullopt;
+  }
+
   Log& log_;
-  Dice dice_;
-  Accounts accounts_;
-  RealStage stage_;
-  scenario::Player<JitterRuntime, RealStage> player_;
-  std::vector<std::jthread> clients_;
-  std::atomic<int> busy_{0};  ///< Clients that have not returned.
-  bool racing_ = false;
+  Player* player_ = nullptr;
+  std::optional<scenario::Rest> rest_;
+  std::atomic<int> steps_{0};  ///< In progress, as are the next.
+  std::atomic<int> submissions_{0};
+};
+
+struct Round {
+  Round(const scenario::Plan& plan, std::uint64_t seed, Log& log)
+      : dice(seed),
+        onlooker(plan, log),
+        player(plan, stage, onlooker, std::chrono::microseconds(1 + dice.below(5))) {}
+
+  Dice dice;
+  RealStage stage{dice};
+  Onlooker onlooker;
+  Player player;
+  scenario::Director<RealStage> director{player};
 };
 
 }  // namespace
 
 Threads play_round(const scenario::Plan& plan, Variant variant, std::uint64_t seed, Log& log) {
   // It is left standing for as long as a thread is blocked in it.
-  auto* const play = new Play(plan, seed, log);
-  play->set_up(variant);
-  play->race();
-  if (play->close() == Threads::left_blocked) return Threads::left_blocked;
-  delete play;
+  auto* const round = new Round(plan, seed, log);
+  Onlooker& onlooker = round->onlooker;
+  round->player.make_pool(variant);
+  onlooker.attach(round->player);
+  round->director.play();
+  if (onlooker.judge_blocked()) return Threads::left_blocked;
+  round->director.destroy();
+  round->stage.await([&] { return onlooker.is_freed; }, {});
+  onlooker.judge.judge_fates();
+  log.tasks +=
+      std::popcount(onlooker.judge.with(scenario::fact::accepted | scenario::fact::refused));
+  delete round;
   return Threads::ended;
 }
 

@@ -1,4 +1,4 @@
-// The two kinds of round. Each makes a pool, uses it, destroys it and balances its accounts.
+// The two kinds of round. Each makes a pool, uses it, destroys it and judges each task's fate.
 #pragma once
 
 #include <array>

@@ -1,4 +1,4 @@
-// The pool that a soak runs, and what a watchdog may read of it while it is stuck.
+// The pool that a soak runs, and what may be read of it at rest or while it is stuck.
 #pragma once
 
 #include <fmt/core.h>
@@ -23,5 +23,18 @@ namespace poolproof::soak {
 
 using Pool = BasicThreadPool<JitterRuntime>;
 using Inspector = detail::Inspector<JitterRuntime>;
+
+/// What a pool at rest says of itself.
+inline scenario::Rest rest_of(const Pool& pool) {
+  const Stats stats = pool.stats();
+  return {.state = pool.run_state(),
+          .sizes = {static_cast<int>(pool.core_size()), static_cast<int>(pool.max_size())},
+          .threads_first = pool.variant().threads_first(),
+          .count = stats.pool_size,
+          .alive = stats.pool_size,
+          .active = stats.active,
+          .queued = stats.queued,
+          .submitted = stats.submitted};
+}
 
 }  // namespace poolproof::soak

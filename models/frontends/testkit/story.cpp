@@ -43,9 +43,9 @@ bool contains(std::string_view text, std::string_view part) {
 
 /// Whether the file is neither ours nor the standard library's.
 bool is_users(std::string_view file) {
-  constexpr std::array folders{"/include/c++/",      "/include/poolproof/",  "/include/gtest/",
-                               "/include/relacy/",   "/models/engine/",      "/models/support/",
-                               "/models/frontends/", "/models/pool/adapter/"};
+  constexpr std::array folders{"/include/c++/",      "/include/poolproof/", "/include/gtest/",
+                               "/include/relacy/",   "/models/engine/",     "/models/support/",
+                               "/models/frontends/", "/models/pool/"};
   if (contains(file, "/tests/") && !contains(file, "/include/")) return true;
   return !file.empty() &&
          std::ranges::none_of(folders, [&](const char* folder) { return contains(file, folder); });

@@ -48,7 +48,7 @@ class Narrator : public checker::Observer {
       owners_[worker_of(operation.object)] = actor.name;
     }
     if (cue && cue->kind == Cue::Kind::task_begin) {
-      actor.doing = "runs " + plan_->tasks[cue->subject].name;
+      actor.doing = "runs " + plan_->tasks[cue->task].name;
     } else if (note && note->what == detail::Did::retire) {
       actor.doing = "leaving";
     } else if (field == Field::not_empty && operation.action == checker::Action::wait) {

@@ -1,5 +1,5 @@
 // What an Observer of pool_program() can learn about an operation. It needs none of the pool's
-// code.
+// code: the insider answers.
 #pragma once
 
 #include <cstddef>
@@ -11,7 +11,7 @@
 #include <poolproof/detail/ctl.hpp>
 #include <poolproof/detail/seam.hpp>
 
-#include "pool/play/ledger.hpp"
+#include "pool/play/cue.hpp"
 
 namespace poolproof::harness {
 
@@ -50,28 +50,11 @@ struct PoolView {
 /// Nothing while the pool is being made, and once its state is freed.
 std::optional<PoolView> view_pool();
 
-/// Something that the player, or whoever directs it, did.
-struct Cue {
-  enum class Kind : std::uint8_t {
-    step_begin,  ///< `subject` is the PlannedStep::index.
-    step_end,    ///< The same, and `detail` is the StepResult.
-    task_begin,  ///< `subject` is the task, and `detail` the Runner.
-    task_end,
-    task_skipped,
-    terminated,
-    freed,
-    rest,
-    holds_released,
-    closing_shutdown,
-    closing_destroy,
-  };
-
-  Kind kind;
-  std::size_t subject = 0;
-  std::uint8_t detail = 0;
-};
+using scenario::Cue;
 
 std::optional<detail::Note> note_in(const checker::Operation& operation);
+
+/// Only while the operation is being shown.
 std::optional<Cue> cue_in(const checker::Operation& operation);
 
 }  // namespace poolproof::harness

@@ -2,14 +2,15 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
-#include <optional>
 #include <ranges>
 #include <source_location>
 #include <span>
+#include <utility>
 
 #include <poolproof/basic_thread_pool.hpp>
 #include <poolproof/checker/runtime.hpp>
+
+#include "pool/harness/observation.hpp"
 
 namespace poolproof::harness {
 
@@ -33,16 +34,7 @@ struct poolproof::detail::Inspector<poolproof::harness::PoolRuntime> {
   static const auto& core(const Pool& pool) { return pool.core_; }
   static const auto& max(const Pool& pool) { return pool.max_; }
   static const auto& core_timeout(const Pool& pool) { return pool.core_timeout_; }
-  static const auto& keep_alive(const Pool& pool) { return pool.keep_alive_; }
   static const auto& submitted(const Pool& pool) { return pool.submitted_; }
-  static const auto& roster_size(const Pool& pool) { return pool.roster_size_; }
-  static const auto& generation(const Pool& pool) { return pool.generation_; }
-  static const auto& last_renewal(const Pool& pool) { return pool.last_renewal_; }
-  static const auto& main_lock(const Pool& pool) { return pool.main_lock_; }
-  static const auto& queue_lock(const Pool& pool) { return pool.queue_.mutex_; }
-  static const auto& shelf_lock(const Pool& pool) { return pool.queue_.shelf_mutex_; }
-  static const auto& not_empty(const Pool& pool) { return pool.queue_.not_empty_; }
-  static const auto& changed(const Pool& pool) { return pool.queue_.changed_; }
 
   static auto queued(const Pool& pool) {
     using Part = std::span<const BasicTask<R>>;
@@ -53,17 +45,36 @@ struct poolproof::detail::Inspector<poolproof::harness::PoolRuntime> {
            std::views::filter([](const BasicTask<R>& slot) { return static_cast<bool>(slot); });
   }
 
-  /// The pool's destructor ends the roster first, and may take steps after that.
-  static const auto& workers(const Pool& pool) {
-    static const Pool::Roster none;
-    return (pool.roster_.is_alive() ? pool.roster_.peek() : none).workers;
+  /// Which field `object` is, and whose if it is a worker's.
+  static std::pair<harness::Field, const void*> find(const Pool& pool, const void* object) {
+    using enum harness::Field;
+    const std::initializer_list<std::pair<const void*, harness::Field>> fields{
+        {&pool.ctl_, ctl},
+        {&pool.core_, core},
+        {&pool.max_, max},
+        {&pool.core_timeout_, core_timeout},
+        {&pool.keep_alive_, keep_alive},
+        {&pool.submitted_, submitted},
+        {&pool.roster_size_, roster_size},
+        {&pool.generation_, generation},
+        {&pool.last_renewal_, last_renewal},
+        {&pool.main_lock_, main_lock},
+        {&pool.queue_.mutex_, queue_lock},
+        {&pool.queue_.shelf_mutex_, queue_lock},
+        {&pool.queue_.not_empty_, not_empty},
+        {&pool.queue_.changed_, changed}};
+    for (const auto& [address, field] : fields) {
+      if (address == object) return {field, nullptr};
+    }
+    // The pool's destructor ends the roster first, and may take steps after that.
+    if (!pool.roster_.is_alive()) return {};
+    for (const auto* worker : pool.roster_.peek().workers) {
+      if (&worker->lock.state_ == object) return {worker_lock, worker};
+      if (&worker->interrupt.raised_ == object) return {worker_interrupt, worker};
+      if (worker->place.turn && &*worker->place.turn == object) return {not_empty, nullptr};
+    }
+    return {};
   }
-
-  static const auto& lock(const Worker<R>& worker) { return worker.lock.state_; }
-  static const void* turn(const Worker<R>& worker) {
-    return worker.place.turn ? &*worker.place.turn : nullptr;
-  }
-  static const auto& interrupt(const Worker<R>& worker) { return worker.interrupt.raised_; }
 
   static bool is_ready(const BasicFuture<R, void>& future) {
     const Completion<R>& completion = *future.promise_;

@@ -1,12 +1,10 @@
 #include "pool/harness/wording.hpp"
 
 #include <fmt/core.h>
+#include <map>
 
-#include <poolproof/errors.hpp>
-
-#include "pool/play/monitor.hpp"
+#include "pool/play/judge.hpp"
 #include "pool/scenario/format.hpp"
-#include "pool/scenario/validate.hpp"
 
 namespace poolproof::harness {
 namespace {
@@ -16,18 +14,6 @@ using checker::Operation;
 using scenario::StepResult;
 
 constexpr bool uneventful = false;
-
-const scenario::PlannedStep& step_numbered(std::size_t index, const scenario::Plan& plan) {
-  std::vector<const scenario::Routine*> routines{&plan.setup};
-  for (const auto& thread : plan.threads) routines.push_back(&thread);
-  for (const auto& task : plan.tasks) routines.push_back(&task);
-  for (const scenario::Routine* routine : routines) {
-    for (const auto& step : routine->steps) {
-      if (step.index == index) return step;
-    }
-  }
-  throw std::out_of_range("no such step");
-}
 
 Phrase phrase_of_end(const scenario::PlannedStep& step, StepResult result) {
   const std::string call = '`' + to_string(step) + '`';
@@ -135,12 +121,12 @@ Phrase phrase_of(const detail::Note& note, const scenario::Plan& plan) {
 }
 
 Phrase phrase_of(const Cue& cue, const scenario::Plan& plan) {
-  const auto task = [&] { return plan.names_of(scenario::bit(cue.subject)); };
+  const auto task = [&] { return plan.names_of(scenario::bit(cue.task)); };
   switch (cue.kind) {
     case Cue::Kind::step_begin:
-      return {"calls `" + to_string(step_numbered(cue.subject, plan)) + '`'};
+      return {"calls `" + to_string(*cue.step) + '`'};
     case Cue::Kind::step_end:
-      return phrase_of_end(step_numbered(cue.subject, plan), static_cast<StepResult>(cue.detail));
+      return phrase_of_end(*cue.step, cue.result);
     case Cue::Kind::task_begin:
       return {"starts " + task()};
     case Cue::Kind::task_end:
@@ -158,29 +144,27 @@ Phrase phrase_of(const Cue& cue, const scenario::Plan& plan) {
     case Cue::Kind::closing_shutdown:
       return {"shuts the pool down"};
     case Cue::Kind::closing_destroy:
-      break;
+      return {"destroys the pool"};
+    default:
+      return {};
   }
-  return {"destroys the pool"};
 }
 
 Phrase phrase_of(const Operation& operation, Field field, const std::string& worker) {
+  const std::map<Field, const char*> numbers{{Field::core, "core"},
+                                             {Field::max, "max"},
+                                             {Field::core_timeout, "core time-out"},
+                                             {Field::keep_alive, "keep-alive (ns)"},
+                                             {Field::submitted, "submitted"},
+                                             {Field::roster_size, "pool size"},
+                                             {Field::generation, "thread generation"}};
+  if (numbers.contains(field)) {
+    return phrase_of_number(operation, numbers.at(field),
+                            field == Field::submitted || field == Field::roster_size);
+  }
   switch (field) {
     case Field::ctl:
       return phrase_of_ctl(operation);
-    case Field::core:
-      return phrase_of_number(operation, "core", false);
-    case Field::max:
-      return phrase_of_number(operation, "max", false);
-    case Field::core_timeout:
-      return phrase_of_number(operation, "core time-out", false);
-    case Field::keep_alive:
-      return phrase_of_number(operation, "keep-alive (ns)", false);
-    case Field::submitted:
-      return phrase_of_number(operation, "submitted", true);
-    case Field::roster_size:
-      return phrase_of_number(operation, "pool size", true);
-    case Field::generation:
-      return phrase_of_number(operation, "thread generation", false);
     case Field::last_renewal:
       return {operation.action == Action::load ? "reads the time of the last renewal"
                                                : "claims its turn to be renewed",

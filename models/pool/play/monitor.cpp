@@ -1,19 +1,17 @@
-// Steps, tasks and the run state, and the way from each event to the subjects that it concerns.
+// Steps, tasks, waits and the run state, and the way from each event to what it concerns.
 #include "pool/play/monitor.hpp"
 
 #include <fmt/core.h>
+#include <bit>
 
-#include "pool/scenario/format.hpp"
 #include "pool/scenario/property.hpp"
-#include "pool/scenario/validate.hpp"
 
 namespace poolproof::scenario {
 
-std::string workers(int count) { return fmt::format("{} worker{}", count, count == 1 ? "" : "s"); }
-
-Monitor::Monitor(const Plan& plan, Variant variant, Report report)
+Monitor::Monitor(const Plan& plan, Variant variant, Judge& judge)
     : plan_(plan),
-      report_(report),
+      judge_(judge),
+      report_(judge.report),
       threads_first_(variant.threads_first()),
       core_timeout_(plan.pool.core_timeout),
       sizes_{plan.pool.core, plan.pool.max},
@@ -21,30 +19,9 @@ Monitor::Monitor(const Plan& plan, Variant variant, Report report)
       size_history_(sizes_),
       line_(plan),
       doing_(most_threads) {
-  if (plan.uses(Verb::set_core) || plan.uses(Verb::set_max) || plan.uses(Verb::core_timeout) ||
-      plan.uses(Verb::renew_threads)) {
+  if (plan.uses(Verb::set_core, Verb::set_max, Verb::core_timeout, Verb::renew_threads)) {
     reads_.assign(most_threads, no_reads);
   }
-}
-
-bool Monitor::times_submissions() const {
-  return plan_.pool.queue || plan_.uses(Verb::fail_spawn) || plan_.uses(Verb::fail_spawn_null);
-}
-
-bool Monitor::minds_begin(const PlannedStep& step) const {
-  return step.verb == Verb::await_idle || step.verb == Verb::core_timeout ||
-         (may_add_worker(step.verb) && follows_settings()) ||
-         (gives_task(step.verb) && plan_.pool.rejection == Rejection::discard_oldest);
-}
-
-bool Monitor::minds_end(const PlannedStep& step) const {
-  return step.verb == Verb::await_idle || step.verb == Verb::await_termination ||
-         step.verb == Verb::get || step.verb == Verb::core_timeout ||
-         (gives_task(step.verb) && plan_.uses(Verb::await_idle));
-}
-
-bool Monitor::minds_settling() const {
-  return plan_.uses(Verb::await_idle) || plan_.uses(Verb::get);
 }
 
 bool Monitor::is_in(int thread, Verb verb) const {
@@ -58,7 +35,7 @@ Mask Monitor::submission_of(int thread) const {
 }
 
 Mask Monitor::cancelled_or_about_to_be() const {
-  Mask tasks = cancelled_;
+  Mask tasks = judge_.with(fact::cancelled);
   for (const PlannedStep* step : doing_) {
     if (step != nullptr && step->verb == Verb::cancel) tasks |= bit(step->target);
   }
@@ -88,7 +65,7 @@ void Monitor::on_note(int thread, const detail::Note& note) {
     case Did::extract:
       return on_extracted(thread, task);
     case Did::drop:
-      return on_dropped(thread, bit(task), static_cast<DropReason>(note.value));
+      return on_dropped(thread, task, static_cast<DropReason>(note.value));
     default:
       return;
   }
@@ -96,7 +73,8 @@ void Monitor::on_note(int thread, const detail::Note& note) {
 
 void Monitor::on_attached(detail::Ctl ctl) {
   attached_ = true;
-  judge_count(ctl_ = ctl);
+  ctl_ = ctl;
+  judge_count(ctl);
 }
 
 void Monitor::on_ctl_written(int thread, detail::Ctl before, detail::Ctl after) {
@@ -112,7 +90,7 @@ void Monitor::on_ctl_written(int thread, detail::Ctl before, detail::Ctl after) 
       (detail::is_running(before) || state() == RunState::stop)) {
     judge_cause(thread);
   }
-  if (state() == RunState::terminated && !hook_ran_) {
+  if (state() == RunState::terminated && judge_.terminations() == 0) {
     report_(property::run_state, "The pool is TERMINATED, but its terminated hook has not run.");
   }
   widen_excuses();
@@ -128,6 +106,20 @@ void Monitor::judge_cause(int thread) const {
           fmt::format("The run state becomes {}, and no call asks for that.", to_string(state())));
 }
 
+void Monitor::hear(int thread, const Cue& cue) {
+  using enum Cue::Kind;
+  judge_.hear(cue);
+  if (cue.kind == step_end || cue.kind == closing_end) return on_step_end(thread, cue);
+  if (cue.step != nullptr) return on_step_begin(thread, *cue.step);
+  if (cue.kind == task_begin && cue.runner == Runner::caller) {
+    judge_rejection(cue.task, "is run by its caller");
+  }
+  const bool settles = cue.kind == task_end || cue.kind == task_skipped || cue.kind == handed_back;
+  if (settles) settle(bit(cue.task));
+  if (cue.kind == freed) freed_ = true;
+  if (cue.kind == rest) on_rest();
+}
+
 void Monitor::on_step_begin(int thread, const PlannedStep& step) {
   doing_.at(slot(thread)) = &step;
   if (gives_task(step.verb)) {
@@ -135,98 +127,79 @@ void Monitor::on_step_begin(int thread, const PlannedStep& step) {
     widen_excuses();
   }
   if (is_sizing(step.verb)) size_history_.begin(thread, step);
-  if (step.verb == Verb::shutdown_now) may_stop_ = ~Mask{0};
-  if (step.verb == Verb::cancel) may_stop_ |= bit(step.target);
   if (step.verb == Verb::await_idle || step.verb == Verb::core_timeout) unmet_ |= bit(slot(thread));
   meet_conditions();
 }
 
-void Monitor::on_step_end(int thread, const PlannedStep& step, StepResult result) {
+void Monitor::on_step_end(int thread, const Cue& end) {
+  const PlannedStep& step = *end.step;
+  const StepResult result = end.result;
   doing_.at(slot(thread)) = nullptr;
-  if (gives_task(step.verb)) on_submitted(bit(step.target), result);
+  if (gives_task(step.verb)) on_submitted(step.target, result);
   if (step.verb == Verb::fail_spawn || step.verb == Verb::fail_spawn_null) ++failures_due_;
   if (step.verb == Verb::shutdown_now && result == StepResult::done) must_stop_ = ~Mask{0};
   if (step.verb == Verb::cancel && result == StepResult::done) {
     const Mask task = bit(step.target);
     must_stop_ |= task;
-    cancelled_ |= task;
-    barred_ |= task & line_.tasks() & ~started_;
+    if ((task & line_.tasks() & ~judge_.with(fact::started)) != 0) {
+      judge_.record(step.target, fact::barred);
+    }
     settle(task);
   }
-  on_waited(thread, step, result);
+  if (is_wait(step.verb)) on_waited(thread, end);
   on_sized(thread, step, result);
   for (Mask* threads : {&overtaken_, &unmet_}) *threads &= ~bit(slot(thread));
 }
 
-void Monitor::on_submitted(Mask task, StepResult result) {
+void Monitor::on_submitted(std::size_t task, StepResult result) {
   if (result == StepResult::refused) judge_rejection(task, "is refused");
-  if (result == StepResult::refused || result == StepResult::no_thread) {
-    refused_ |= task;
-    extracted_ &= ~task;
-    if ((started_ & task) != 0) {
-      report_(property::at_most_once,
-              fmt::format("The submission of {} throws, though the task has started.",
-                          plan_.names_of(task)));
-    }
-  } else if (result != StepResult::skipped) {
-    accepted_ |= task;
-  }
+  if (result == StepResult::refused || result == StepResult::no_thread) extracted_ &= ~bit(task);
   for (Mask* calls : {&submitting_, &saw_full_, &saw_max_, &saw_failure_, &saw_running_,
                       &saw_empty_, &was_queued_}) {
-    *calls &= ~task;
+    *calls &= ~bit(task);
   }
 }
-
-void Monitor::on_task_begin(std::size_t task, Runner runner) {
-  const Mask own = bit(task);
-  if (((started_ | refused_) & own) != 0) {
-    report_(property::at_most_once,
-            fmt::format("{} starts {}.", plan_.names_of(own),
-                        (started_ & own) != 0 ? "a second time" : "though its submission threw"));
-  } else if ((((settled_ & ~cancelled_) | barred_) & own) != 0) {
-    report_(property::at_most_once,
-            fmt::format("{} starts, though it was {}.", plan_.names_of(own),
-                        (barred_ & own) != 0 ? "cancelled in the queue" : "let go unrun"));
-  }
-  if (runner == Runner::caller) judge_rejection(own, "is run by its caller");
-  if (runner == Runner::worker && hook_ran_) {
-    report_(property::run_state,
-            fmt::format("{} starts on a worker after the terminated hook.", plan_.names_of(own)));
-  }
-  started_ |= own;
-  (runner == Runner::worker ? on_workers_ : on_callers_) |= own;
-}
-
-void Monitor::on_task_end(std::size_t task) {
-  on_workers_ &= ~bit(task);
-  on_callers_ &= ~bit(task);
-  settle(bit(task));
-}
-
-void Monitor::on_task_settled(std::size_t task) { settle(bit(task)); }
 
 void Monitor::settle(Mask task) {
-  settled_ |= task;
   extracted_ &= ~task;
   meet_conditions();
 }
 
-void Monitor::on_terminated() {
-  if (hook_ran_) report_(property::run_state, "The terminated hook runs a second time.");
-  if (on_workers_ != 0) {
-    report_(property::run_state, fmt::format("The terminated hook runs before {} has ended.",
-                                             plan_.names_of(on_workers_)));
+/// The tasks that keep the pool from being idle, with those that a worker has and has not begun.
+Mask Monitor::unfinished() const {
+  const Mask accounted_for =
+      judge_.with(fact::started | fact::settled) | extracted_ | cancelled_or_about_to_be();
+  return line_.tasks() | judge_.with(fact::on_worker) |
+         (judge_.with(fact::accepted) & ~accounted_for);
+}
+
+/// Another thread may undo what a call has promised before it returns, so any moment of it will do.
+void Monitor::meet_conditions() {
+  for (Mask threads = unmet_; threads != 0; threads &= threads - 1) {
+    const std::size_t thread = slot(std::countr_zero(threads));
+    const PlannedStep& step = *doing_.at(thread);
+    const bool met =
+        step.verb == Verb::await_idle ? unfinished() == 0 : core_timeout_ == (step.number != 0);
+    if (met) unmet_ &= ~bit(thread);
   }
-  hook_ran_ = true;
+}
+
+void Monitor::on_waited(int thread, const Cue& end) {
+  // Tasks that no worker is left to run go with the pool's state, which `no-lost-task` judges.
+  const bool deserted = state() != RunState::running && count() == 0;
+  const Mask unrun = judge_.with(fact::let_go) & ~judge_.with(fact::started);
+  const Mask gone = cancelled_or_about_to_be() | unrun | (deserted ? line_.tasks() : 0);
+  judge_.judge_wait(end, {.state = state(),
+                          .unfinished = (unmet_ & bit(slot(thread))) != 0 ? unfinished() : 0,
+                          .may_be_dropped = (gone & bit(end.step->target)) != 0});
 }
 
 void Monitor::judge_stop_requests(Mask asked) const {
-  if (const Mask wrongly = asked & ~may_stop_; wrongly != 0) {
-    report_(property::interrupts,
-            fmt::format("{} is asked to stop, with no `shutdown-now` and no `cancel` of it.",
-                        plan_.names_of(wrongly)));
+  for (Mask rest = asked; rest != 0; rest &= rest - 1) {
+    judge_.judge_stop_request(slot(std::countr_zero(rest)));
   }
-  if (const Mask missed = on_workers_ & must_stop_ & ~asked; missed != 0) {
+  if (must_stop_ == 0) return;
+  if (const Mask missed = judge_.with(fact::on_worker) & must_stop_ & ~asked; missed != 0) {
     report_(property::interrupts,
             fmt::format("{} is running and has not been asked to stop, though the call that should "
                         "have asked it has returned.",

@@ -1,5 +1,6 @@
 // The queue's order, and what excuses a rejection or a drop.
 #include <fmt/core.h>
+#include <bit>
 
 #include "pool/play/monitor.hpp"
 #include "pool/scenario/property.hpp"
@@ -48,21 +49,20 @@ void Monitor::on_left_queue(std::size_t task) {
   meet_conditions();
 }
 
-void Monitor::on_dropped(int thread, Mask task, DropReason reason) {
-  const Mask own = submission_of(thread);
+void Monitor::on_dropped(int thread, std::size_t task, DropReason reason) {
+  std::optional<std::size_t> own;
+  if (const Mask given = submission_of(thread); given != 0) own = slot(std::countr_zero(given));
   if (reason == DropReason::discarded || reason == DropReason::shut_down) {
     judge_rejection(task, "is discarded");
   }
-  if (reason == DropReason::evicted && own != 0) judge_rejection(own, "evicts another task");
-  if (!may_drop(thread, task, reason)) {
-    report_(property::no_lost_task, fmt::format("{} was accepted, and is dropped: {}.",
-                                                plan_.names_of(task), describe(reason)));
-  }
-  settle(task);
+  if (reason == DropReason::evicted && own) judge_rejection(*own, "evicts another task");
+  if (!may_drop(thread, bit(task), reason)) judge_.condemn_drop(task, reason);
+  judge_.on_dropped(task, reason, own);
+  settle(bit(task));
 }
 
+/// The judge knows which task each policy may drop. This is when.
 bool Monitor::may_drop(int thread, Mask task, DropReason reason) const {
-  const Rejection policy = plan_.pool.rejection;
   const Mask own = submission_of(thread);
   switch (reason) {
     case DropReason::cancelled:
@@ -70,17 +70,16 @@ bool Monitor::may_drop(int thread, Mask task, DropReason reason) const {
     case DropReason::removed:
       return is_in(thread, Verb::remove) && bit(doing_.at(slot(thread))->target) == task;
     case DropReason::discarded:
-      if (task != own) return false;
       // Discard-oldest gives up on its own task only if there is none to evict.
-      return policy == Rejection::discard || (policy == Rejection::discard_oldest &&
-                                              (plan_.pool.queue == 0 || (saw_empty_ & own) != 0));
+      return plan_.pool.rejection != Rejection::discard_oldest || plan_.pool.queue == 0 ||
+             (saw_empty_ & own) != 0;
     case DropReason::evicted:
       // That it was the first in the queue has been judged as it left.
-      return task != own && (saw_running_ & own) != 0 && ((extracted_ | cancelled_) & task) != 0;
+      return (saw_running_ & own) != 0 && ((extracted_ | judge_.with(fact::cancelled)) & task) != 0;
     case DropReason::shut_down:
-      return task == own && policy != Rejection::abort && state() != RunState::running;
+      return state() != RunState::running;
     case DropReason::abandoned:
-      return is_in(thread, Verb::destroy) && creation_failed_;
+      return is_in(thread, Verb::destroy);
   }
   return false;
 }
@@ -95,13 +94,12 @@ void Monitor::widen_excuses() {
   if (count() >= sizes_.max) saw_max_ |= submitting_;
 }
 
-void Monitor::judge_rejection(Mask call, const char* what) const {
-  if (state() != RunState::running || (call & (saw_failure_ | (saw_full_ & saw_max_))) != 0) return;
-  report_(
-      property::no_false_rejection,
-      fmt::format(
-          "{} {}, though the pool is running and {} during the call.", plan_.names_of(call), what,
-          (saw_full_ & call) == 0 ? "the queue was never full" : "the count never reached max"));
+void Monitor::judge_rejection(std::size_t task, const char* what) const {
+  judge_.judge_rejection(task, what,
+                         {.shut_down = state() != RunState::running,
+                          .no_thread = (saw_failure_ & bit(task)) != 0,
+                          .queue_full = (saw_full_ & bit(task)) != 0,
+                          .at_max = (saw_max_ & bit(task)) != 0});
 }
 
 }  // namespace poolproof::scenario

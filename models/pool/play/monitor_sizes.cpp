@@ -6,7 +6,6 @@
 #include "pool/play/monitor.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/property.hpp"
-#include "pool/scenario/validate.hpp"
 
 namespace poolproof::scenario {
 namespace {
@@ -18,23 +17,7 @@ bool asks_for(const PlannedStep& step, Setting setting, int value) {
   return step.verb == setters.at(static_cast<std::size_t>(setting)) && step.number == value;
 }
 
-/// Whether a running pool can lose a count in this scenario other than by a retirement.
-bool can_lose_a_worker(const Plan& plan) {
-  constexpr std::array causes{Verb::fail_spawn,     Verb::fail_spawn_null, Verb::throw_error,
-                              Verb::throw_rejected, Verb::throw_before,    Verb::throw_after,
-                              Verb::renew_threads};
-  return std::ranges::any_of(causes, [&](Verb verb) { return plan.uses(verb); });
-}
-
 }  // namespace
-
-bool Monitor::is_sizing(Verb verb) {
-  return verb == Verb::set_core || verb == Verb::set_max || verb == Verb::renew_threads;
-}
-
-bool Monitor::may_add_worker(Verb verb) {
-  return gives_task(verb) || is_sizing(verb) || verb == Verb::prestart;
-}
 
 void Monitor::on_reserved(int thread, std::int64_t limit_read) {
   ++holders_;
@@ -61,7 +44,10 @@ void Monitor::on_reserved(int thread, std::int64_t limit_read) {
 }
 
 void Monitor::on_released(int thread, detail::Did how) {
-  const bool has_other_cause = state() != RunState::running || can_lose_a_worker(plan_);
+  const bool has_other_cause =
+      state() != RunState::running ||
+      plan_.uses(Verb::fail_spawn, Verb::fail_spawn_null, Verb::throw_error, Verb::throw_rejected,
+                 Verb::throw_before, Verb::throw_after, Verb::renew_threads);
   if (how == detail::Did::retire || !has_other_cause) on_retired(thread);
   --holders_;
   judge_count(ctl_);
@@ -89,7 +75,7 @@ void Monitor::on_retired(int thread) {
 void Monitor::on_no_thread() {
   if (failures_due_ == 0) return;  // The pool says so, but the scenario has failed no thread.
   --failures_due_;
-  creation_failed_ = true;
+  judge_.on_no_thread();
   saw_failure_ |= submitting_;
 }
 
@@ -126,6 +112,7 @@ void Monitor::on_setting_read(int thread, Setting setting, int value) {
   reads_.at(slot(thread)).at(static_cast<std::size_t>(setting)) = value;
 }
 
+/// No thread is between reading a setting and acting on it, so older values excuse nothing more.
 void Monitor::on_rest() {
   ceiling_ = sizes_;
   overtaken_ = 0;

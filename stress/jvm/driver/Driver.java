@@ -83,7 +83,7 @@ final class Driver {
         return snapshots;
     }
 
-    /** The same phases as in models/pool/harness/pool_program.cpp. */
+    /** The same phases as in models/pool/play/director.hpp. */
     private String race() {
         plan.setup.forEach(this::setUp);
         var start = new CountDownLatch(1);

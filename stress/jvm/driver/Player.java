@@ -1,4 +1,4 @@
-// Performs a scenario's steps on an upstream pool, as models/pool/play/player.hpp does on ours.
+// Performs a scenario's steps on an upstream pool, as models/pool/play does on ours.
 //
 // Where our pool departs from upstream on purpose, this bridges the gap and records its name.
 // docs/fidelity.md explains each.

@@ -38,15 +38,18 @@ class MonitorTest : public testing::Test {
         t = ['submit a', 'submit b', 'submit c', 'get a', 'cancel a', 'remove a', 'purge',
              'shutdown', 'shutdown-now', 'destroy', 'set-core 0', 'set-core 3', 'set-max 2',
              'core-timeout on', 'prestart', 'await-termination', 'await-idle'])"));
-    monitor_.emplace(*plan_, variant, [](std::string_view property, std::string_view) {
+    const auto report = [](std::string_view property, std::string_view) {
       reported_.emplace(property);
-    });
+    };
+    judge_.emplace(*plan_, Subject::our_pool, report);
+    monitor_.emplace(*plan_, variant, *judge_);
     monitor_->on_attached(ctl_ = 0);
     reported_.clear();
   }
 
   /// Since the last call.
   static Names violated() { return std::exchange(reported_, {}); }
+  Judge& judge() { return *judge_; }
   Monitor& monitor() { return *monitor_; }
 
   const PlannedStep& step(const std::string& text) {
@@ -59,14 +62,20 @@ class MonitorTest : public testing::Test {
   }
 
   void begin(const std::string& text, int thread = client) {
-    monitor().on_step_begin(thread, step(text));
+    monitor().hear(thread, {Cue::Kind::step_begin, &step(text)});
   }
   void end(const std::string& text, StepResult result = StepResult::done, int thread = client) {
-    monitor().on_step_end(thread, step(text), result);
+    monitor().hear(thread, {Cue::Kind::step_end, &step(text), result});
   }
   void call(const std::string& text, StepResult result = StepResult::done, int thread = client) {
     begin(text, thread);
     end(text, result, thread);
+  }
+  void hear(Cue::Kind kind, std::size_t task = 0) {
+    monitor().hear(worker, {.kind = kind, .task = task});
+  }
+  void start(std::size_t task, Runner runner) {
+    monitor().hear(worker, {.kind = Cue::Kind::task_begin, .task = task, .runner = runner});
   }
   void note(Did what, std::size_t task, int thread = client) {
     monitor().on_note(thread, {what, tag_of(task)});
@@ -87,8 +96,8 @@ class MonitorTest : public testing::Test {
 
   void fail_a_thread() {
     const PlannedStep failure{{.verb = Verb::fail_spawn}};
-    monitor().on_step_begin(owner, failure);
-    monitor().on_step_end(owner, failure, StepResult::done);
+    monitor().hear(owner, {Cue::Kind::step_begin, &failure});
+    monitor().hear(owner, {Cue::Kind::step_end, &failure});
     monitor().on_note(owner, {Did::fail_thread});
   }
 
@@ -104,7 +113,7 @@ class MonitorTest : public testing::Test {
   void run_a() {
     add_worker();
     call("submit a");
-    monitor().on_task_begin(task_a, Runner::worker);
+    start(task_a, Runner::worker);
   }
   void queue(std::size_t task) {
     const std::string text = "submit " + plan_->tasks.at(task).name;
@@ -117,7 +126,7 @@ class MonitorTest : public testing::Test {
   Names rest(RestView view = {}) {
     view.live_workers = detail::count_of(ctl_);
     monitor().judge_rest(view);
-    monitor().on_rest();
+    hear(Cue::Kind::rest);
     return violated();
   }
 
@@ -128,6 +137,7 @@ class MonitorTest : public testing::Test {
 
   static inline Names reported_;
   std::optional<Plan> plan_;
+  std::optional<Judge> judge_;
   std::optional<Monitor> monitor_;
   detail::Ctl ctl_ = 0;
 };

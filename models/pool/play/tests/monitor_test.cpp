@@ -6,15 +6,15 @@ namespace {
 
 TEST_F(MonitorTest, ATaskMustNotStartTwice) {
   run_a();
-  monitor().on_task_end(task_a);
+  hear(Cue::Kind::task_end, task_a);
   EXPECT_EQ(violated(), Names{});
-  monitor().on_task_begin(task_a, Runner::worker);
+  start(task_a, Runner::worker);
   EXPECT_EQ(violated(), Names{"at-most-once"});
 }
 
 TEST_F(MonitorTest, ATaskMustNotStartOnceHandedBackOrCancelledInTheQueue) {
-  monitor().on_task_settled(task_b);
-  monitor().on_task_begin(task_b, Runner::worker);
+  hear(Cue::Kind::handed_back, task_b);
+  start(task_b, Runner::worker);
   EXPECT_EQ(violated(), Names{"at-most-once"});
 
   for (const bool in_the_queue : {true, false}) {
@@ -23,7 +23,7 @@ TEST_F(MonitorTest, ATaskMustNotStartOnceHandedBackOrCancelledInTheQueue) {
     if (in_the_queue) call("cancel a");
     note(Did::dequeue, task_a, worker);
     if (!in_the_queue) call("cancel a");
-    monitor().on_task_begin(task_a, Runner::worker);
+    start(task_a, Runner::worker);
     EXPECT_EQ(violated(), in_the_queue ? Names{"at-most-once"} : Names{});
   }
 }
@@ -32,11 +32,11 @@ TEST_F(MonitorTest, ASubmissionThatThrowsExcludesAStartInEitherOrder) {
   begin("submit a");
   end("submit a", StepResult::no_thread);
   EXPECT_EQ(violated(), Names{});
-  monitor().on_task_begin(task_a, Runner::worker);
+  start(task_a, Runner::worker);
   EXPECT_EQ(violated(), Names{"at-most-once"});
 
   begin("submit b");
-  monitor().on_task_begin(task_b, Runner::worker);
+  start(task_b, Runner::worker);
   end("submit b", StepResult::no_thread);
   EXPECT_EQ(violated(), Names{"at-most-once"});
 }
@@ -81,9 +81,9 @@ TEST_F(MonitorTest, TheRunStateOnlyAdvancesAndTerminatesThroughItsHook) {
   EXPECT_EQ(violated(), Names{"run-state"});
   advance(RunState::terminated);
   EXPECT_EQ(violated(), Names{"run-state"});
-  monitor().on_terminated();
+  hear(Cue::Kind::terminated);
   EXPECT_EQ(violated(), Names{});
-  monitor().on_terminated();
+  hear(Cue::Kind::terminated);
   EXPECT_EQ(violated(), Names{"run-state"});
 }
 
@@ -103,9 +103,9 @@ TEST_F(MonitorTest, OnlyACallThatAsksForItShutsThePoolDownOrStopsIt) {
 
 TEST_F(MonitorTest, TheTerminatedHookFollowsEveryTask) {
   run_a();
-  monitor().on_terminated();
+  hear(Cue::Kind::terminated);
   EXPECT_EQ(violated(), Names{"run-state"});
-  monitor().on_task_begin(task_b, Runner::worker);
+  start(task_b, Runner::worker);
   EXPECT_EQ(violated(), Names{"run-state"});
 }
 
@@ -174,7 +174,7 @@ TEST_F(MonitorTest, AShutDownPoolMayWaitOnlyForARunningTask) {
   run_a();
   advance(RunState::shutdown);
   EXPECT_EQ(rest(), Names{});
-  monitor().on_task_end(task_a);
+  hear(Cue::Kind::task_end, task_a);
   EXPECT_EQ(rest(), Names{"termination"});
 }
 
@@ -220,14 +220,14 @@ TEST_F(MonitorTest, ARefusalNeedsBothAFullQueueAndMaxWorkers) {
 TEST_F(MonitorTest, TheFutureOfAnEndedTaskMustBeReady) {
   run_a();
   EXPECT_EQ(rest({.unready_futures = bit(task_a)}), Names{});
-  monitor().on_task_end(task_a);
+  hear(Cue::Kind::task_end, task_a);
   EXPECT_EQ(rest({.unready_futures = bit(task_a)}), Names{"futures-resolve"});
 }
 
 TEST_F(MonitorTest, AnAssertionReadsItsOwnField) {
-  monitor().judge_assertion(step("assert queued 1"), {.queued = 1});
+  judge().judge_assertion(step("assert queued 1"), {.queued = 1});
   EXPECT_EQ(violated(), Names{});
-  monitor().judge_assertion(step("assert queued 1"), {.active = 1});
+  judge().judge_assertion(step("assert queued 1"), {.active = 1});
   EXPECT_EQ(violated(), Names{"assertion"});
 }
 
@@ -248,7 +248,7 @@ TEST_F(MonitorTest, AWaiterThatSleepsThroughIdlenessIsADeadlockAtThatRest) {
   run_a();
   begin("await-idle");
   EXPECT_EQ(rest(), Names{});
-  monitor().on_task_end(task_a);
+  hear(Cue::Kind::task_end, task_a);
   EXPECT_EQ(rest(), Names{"deadlock"});
 }
 
@@ -256,7 +256,7 @@ TEST_F(MonitorTest, AWaiterThatSleepsThroughTerminationIsADeadlockAtThatRest) {
   begin("await-termination");
   monitor().judge_rest({});
   EXPECT_EQ(violated(), Names{});
-  monitor().on_terminated();
+  hear(Cue::Kind::terminated);
   advance(RunState::terminated);
   monitor().judge_rest({});
   EXPECT_EQ(violated(), Names{"deadlock"});

@@ -14,14 +14,14 @@ TEST_F(MonitorTest, AwaitTerminationReturnsOnlyOnceTerminated) {
     call("await-termination");
     EXPECT_EQ(violated(), early()) << to_string(state);
   }
-  monitor().on_terminated();
+  hear(Cue::Kind::terminated);
   advance(RunState::terminated);
   call("await-termination");
   EXPECT_EQ(violated(), Names{});
 }
 
 TEST_F(MonitorTest, AWaitWithNoTimeLimitNeverGivesUp) {
-  monitor().on_terminated();
+  hear(Cue::Kind::terminated);
   advance(RunState::shutdown);
   advance(RunState::terminated);
   for (const std::string wait : {"await-termination", "await-idle"}) {
@@ -41,9 +41,9 @@ TEST_F(MonitorTest, ATaskKeepsThePoolBusyFromTheQueueToItsEnd) {
   EXPECT_EQ(await_idle(), early());
   note(Did::dequeue, task_a, worker);
   EXPECT_EQ(await_idle(), early());
-  monitor().on_task_begin(task_a, Runner::worker);
+  start(task_a, Runner::worker);
   EXPECT_EQ(await_idle(), early());
-  monitor().on_task_end(task_a);
+  hear(Cue::Kind::task_end, task_a);
   EXPECT_EQ(await_idle(), Names{});
 }
 
@@ -53,7 +53,7 @@ TEST_F(MonitorTest, AnyIdleMomentOfTheCallWillDo) {
     run_a();
     begin("await-idle");
     if (!gap) queue(task_b);
-    monitor().on_task_end(task_a);
+    hear(Cue::Kind::task_end, task_a);
     if (gap) queue(task_b);
     end("await-idle");
     EXPECT_EQ(violated(), gap ? Names{} : early());
@@ -82,7 +82,7 @@ TEST_F(MonitorTest, GetReturnsOnlyAfterTheTaskAndWithItsOutcome) {
     run_a();
     call("get a", right);
     EXPECT_EQ(violated(), early());
-    monitor().on_task_end(task_a);
+    hear(Cue::Kind::task_end, task_a);
     for (const StepResult result : {StepResult::done, StepResult::threw, StepResult::dropped}) {
       call("get a", result);
       EXPECT_EQ(violated(), result == right ? Names{} : early());
@@ -95,9 +95,9 @@ TEST_F(MonitorTest, GetSaysDroppedOfACancelledTaskAndNotOfAQueuedOne) {
   call("get a", StepResult::dropped);
   EXPECT_EQ(violated(), early());
   note(Did::dequeue, task_a, worker);
-  monitor().on_task_begin(task_a, Runner::worker);
+  start(task_a, Runner::worker);
   call("cancel a");
-  monitor().on_task_end(task_a);
+  hear(Cue::Kind::task_end, task_a);
   call("get a", StepResult::dropped);
   EXPECT_EQ(violated(), Names{});
   call("get a", StepResult::done);
