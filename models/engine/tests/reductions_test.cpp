@@ -90,6 +90,26 @@ TEST(Counts, ZeroIsReachedThoughAnyOwnerMayEndTheExecutionFirst) {
   EXPECT_EQ(violated(search(body, no_bound)), Names{"assertion"});
 }
 
+TEST(Counts, AnyOwnerMayBeTheLast) {
+  const auto body = [] {
+    Count owners;
+    Atomic<bool> leaving;
+    owners.up();
+    owners.up();
+    race(
+        [&] {
+          leaving.store(true);
+          owners.down();
+        },
+        [&] {
+          const bool saw_it_leave = leaving.load();
+          const bool is_last = owners.down();
+          require(is_last || !saw_it_leave);
+        });
+  };
+  EXPECT_EQ(violated(search(body)), Names{"assertion"});
+}
+
 TEST(Counts, AWatcherSeesEveryOrder) {
   const auto body = [] {
     Count owners;

@@ -201,6 +201,46 @@ TEST(Sets, SeeANotifiedWaitTimeOut) {
   EXPECT_EQ(by_sets({body}, {.spurious_wakeups = false}), (Names{"0", "1"}));
 }
 
+// No bounded pass comes first here, to find what the transactions would have lost.
+TEST(Transactions, KeepTheStateBetweenTwoLocks) {
+  const auto body = [] {
+    Mutex one;
+    Mutex other;
+    const auto lock_both = [](Mutex& first, Mutex& second) {
+      const Lock outer(first);
+      const Lock inner(second);
+    };
+    race([&] { lock_both(one, other); }, [&] { lock_both(other, one); });
+  };
+  EXPECT_EQ(by_sets({body}, {}), std::nullopt);
+}
+
+TEST(Sets, KeepInTheCoreAThreadThatOthersCanSeeWaiting) {
+  const auto swallows_a_notification = [] {
+    Mutex mutex;
+    Condition condition;
+    Thread sleeper([&] {
+      Lock lock(mutex);
+      condition.wait(lock);
+    });
+    model::await_rest();
+    race([&] { condition.notify_one(); },
+         [&] {
+           Lock lock(mutex);
+           condition.wait_until(lock, Deadline());
+         });
+    sleeper.join();
+  };
+  EXPECT_EQ(by_sets({swallows_a_notification}, {.spurious_wakeups = false}), std::nullopt);
+
+  const auto awaits = [] {
+    Atomic<bool> open;
+    race([&] { model::await([&] { return open.peek(); }); }, [&] { open.store(true); });
+    model::record_outcome("passed");
+  };
+  EXPECT_EQ(by_sets({awaits}, {}), Names{"passed"});
+}
+
 TEST(Sets, GiveUpWhereOnePartDoesNotTellAll) {
   const std::vector<std::pair<Body, std::string>> faulty{{reads_another_stack, "assertion"},
                                                          {locks_on_another_stack, "deadlock"},
