@@ -2,8 +2,9 @@
 // a judgement at rest depends on it. Every other call has one.
 #include "pool/harness/insider.hpp"
 
+#include <array>
 #include <bit>
-#include <cstdint>
+#include <cstring>
 
 #include "pool/scenario/property.hpp"
 
@@ -22,6 +23,13 @@ constexpr struct {
 
 const Inspector::Pool* observed_pool() {
   return Insider::current() == nullptr ? nullptr : Insider::current()->pool();
+}
+
+/// What the monitor leaves on the stack would lie in the pool's next frames, and tell equal states
+/// apart.
+[[gnu::noinline]] void wipe_stack() {
+  std::array<char, 512> bytes;
+  explicit_bzero(bytes.data(), bytes.size());
 }
 
 bool writes(const checker::Operation& operation) {
@@ -173,6 +181,7 @@ void Insider::hear(const Cue& cue) {
     model::violate(scenario::property::deadlock, "Threads go on timing out, and never settle.");
     model::finish();
   }
+  wipe_stack();
 }
 
 scenario::RestView Insider::view() const {
