@@ -39,6 +39,7 @@ class Execution final : public Context {
   void report(const Operation& operation, const Cell* cell) override;
   bool narrating() const override { return options.narrator != nullptr; }
   void note_destroyed(const Cell& cell) override;
+  void note_trusted_owner() override { findings.trusted_owner = true; }
   void launch(int thread, Launch start) override { runner.launch(thread, start); }
   [[noreturn]] void fail(std::string_view property, std::string_view message) override;
   [[noreturn]] void hit_limit(std::string_view limit) override;

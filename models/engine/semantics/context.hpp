@@ -50,6 +50,9 @@ class Context {
   virtual bool narrating() const = 0;
   virtual void note_destroyed(const Cell& cell) = 0;
 
+  /// A destruction was taken to be ordered by a std::shared_ptr, and the result must say so.
+  virtual void note_trusted_owner() = 0;
+
   /// Runs a new thread up to its first operation.
   virtual void launch(int thread, Launch launch) = 0;
 

@@ -24,7 +24,7 @@ void destroy_data(Context& context, const Cell& cell) {
   context.races->forget_variable(memory.offset_of(&cell));
   if (ordered) return;
   const bool on_heap = word_of(&cell) >= word_of(memory.heap(memory.owner_of(&cell)));
-  if (on_heap && has_expired_shared_pointer(context.heaps)) return;
+  if (on_heap && has_expired_shared_pointer(context.heaps)) return context.note_trusted_owner();
   context.report({.action = Action::write, .thread = context.current, .object = &cell}, &cell);
   context.fail("data-race",
                "Data is destroyed, and that is not ordered after another thread's access.");

@@ -23,6 +23,7 @@ void Findings::absorb(const Findings& other) {
   outcomes.insert(other.outcomes.begin(), other.outcomes.end());
   note_limit(other.limit);
   if (other.weaker_orders) weaker_orders = true;
+  if (other.trusted_owner) trusted_owner = true;
 }
 
 }  // namespace poolproof::checker::detail

@@ -16,6 +16,7 @@ struct Findings {
   std::set<std::string, std::less<>> outcomes;
   std::string limit;  ///< The first limit that cut an execution short.
   bool weaker_orders = false;
+  bool trusted_owner = false;
 
   /// Keeps the simpler of this trace and the one that the property has.
   void add(std::string_view property, std::string_view message, const Choices& choices,

@@ -101,7 +101,8 @@ SearchResult conclude(const Program& program, const Findings& findings, const Bu
                       .outcomes = {findings.outcomes.begin(), findings.outcomes.end()},
                       .executions = budget.used.executions,
                       .states = budget.used.states,
-                      .weaker_orders = findings.weaker_orders};
+                      .weaker_orders = findings.weaker_orders,
+                      .trusted_owner = findings.trusted_owner};
   for (const auto& [property, trace] : findings.violations) {
     try {
       result.violations.push_back(replay(program, trace.choices, property));

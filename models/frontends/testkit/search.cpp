@@ -165,8 +165,12 @@ Result examine(const Request& request) {
     if (outcome.starts_with(users_outcome)) result.outcomes.insert(outcome.substr(1));
   }
   if (static_variables().empty()) {
+    result.report += "Writes to static variables were not looked for: that needs symbols.\n";
+  }
+  if (found.trusted_owner) {
     result.report +=
-        "Writes to static variables were not looked for: that needs symbols.\n";
+        "NOT CHECKED: a std::shared_ptr destroys data that another thread has used. The checker "
+        "cannot see its count, and assumed that this thread was an owner.\n";
   }
   if (found.weaker_orders) {
     result.report +=

@@ -17,13 +17,14 @@ void from_json(const json& in, SiteKey& key) {
 
 // A violation's choices are enough, because it is replayed before anyone sees it.
 void to_json(json& out, const Findings& findings) {
-  out = {findings.outcomes, findings.limit, findings.weaker_orders, json::object()};
+  out = {findings.outcomes, findings.limit, findings.weaker_orders, json::object(),
+         findings.trusted_owner};
   for (const auto& [property, trace] : findings.violations) {
     out[3][property] = {trace.choices, trace.preemptions};
   }
 }
 void from_json(const json& in, Findings& findings) {
-  findings = {.outcomes = in[0], .limit = in[1], .weaker_orders = in[2]};
+  findings = {.outcomes = in[0], .limit = in[1], .weaker_orders = in[2], .trusted_owner = in[4]};
   for (const auto& [property, trace] : in[3].items())
     findings.add(property, "", trace[0], trace[1]);
 }

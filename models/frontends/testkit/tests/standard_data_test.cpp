@@ -1,7 +1,7 @@
 // Shared data and atomics, as the standard has them.
 #include <memory>
-#include <vector>
 #include <mutex>
+#include <vector>
 
 #include "standard.hpp"
 
@@ -76,6 +76,19 @@ TEST(StandardData, TheLastSharedPointerMayDestroyWhatItsObjectOwns) {
               writer.join();
             }),
             "holds");
+}
+
+TEST(StandardData, AResultSaysWhenItHasTrustedASharedPointer) {
+  for (const bool joins_first : {false, true}) {
+    const auto body = [=] {
+      auto shared = std::make_shared<PlainValue>();
+      Sync::thread borrower([data = shared.get()] { data->change(); });
+      if (!joins_first) shared.reset();
+      borrower.join();
+    };
+    const std::string report = check::attempt(body, check::Mode::explore).report;
+    EXPECT_EQ(report.find("NOT CHECKED") == std::string::npos, joins_first) << report;
+  }
 }
 
 TEST(StandardData, TheLastSharedPointerMayDestroyIt) {

@@ -86,6 +86,7 @@ struct SearchResult {
   std::uint64_t states = 0;
   double seconds = 0;
   bool weaker_orders = false;  ///< An atomic access asked for less than sequential consistency.
+  bool trusted_owner = false;  ///< A destruction was taken to be ordered by a std::shared_ptr.
 };
 
 /// The program called model::refuse.
