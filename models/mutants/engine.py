@@ -115,7 +115,7 @@ class EngineTrial:
     @functools.cache
     def require_sound(self, test: str) -> None:
         if run_test(self.workshop.sound, test, self.seconds) != "passes":
-            give_up(f"with no fault, {test} does not pass")
+            give_up(f"with no fault, {test} does not pass within {self.seconds} s")
 
     def try_mutant(self, mutant: Mutant) -> EngineRow:
         if not mutant.killed_by:
