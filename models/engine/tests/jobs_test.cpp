@@ -5,6 +5,7 @@
 
 #include "engine/search/by_states/path.hpp"
 #include "engine/search/by_states/report.hpp"
+#include "engine/search/pass.hpp"
 #include "support.hpp"
 
 namespace poolproof::checker::test {
@@ -119,11 +120,40 @@ TEST(Jobs, RepeatAPassThatAHelperFoundStale) {
           value.store(1);
           value.store(2);
         },
-        [&] { model::record_outcome("saw " + std::to_string(value.load())); });
+        [&] {
+          model::pause();  // So that the stores have been merged before the load is known of.
+          value.load();
+        });
   };
-  const SearchResult result = with_jobs(with_helper_doing(sees_the_middle), 2);
-  EXPECT_TRUE(result.complete);
-  EXPECT_THAT(result.outcomes, testing::Contains("saw 1"));
+  const Program program{with_helper_doing(sees_the_middle)};
+  SearchOptions options;
+  detail::Search search{program, options};
+  const detail::PassPlan plan{.satisfied = [] { return false; }};
+  while (run_state_pass(search, plan) == detail::PassEnd::stale) continue;
+  options.jobs = 2;
+  EXPECT_EQ(run_state_pass(search, plan), detail::PassEnd::stale);
+}
+
+TEST(Jobs, FindAConflictThatNeitherSawAlone) {
+  using detail::Conflicts;
+  constexpr detail::Offset object = 1024;
+  const detail::SiteKey read{.where = 1, .thread = 1, .birth = 1};
+  Conflicts helper;
+  helper.begin(helper.site({.where = 2, .thread = 1, .birth = 1}));
+  ASSERT_TRUE(helper.extend(helper.site(read)));
+  helper.use(object, detail::Use::read);
+
+  const auto is_stale_after = [&](const detail::SiteKey& site, const auto& step) {
+    Conflicts first;
+    first.begin(first.site(site));
+    step(first);
+    first.absorb(helper.lessons());
+    return first.stale();
+  };
+  const detail::SiteKey other{.where = 3, .thread = 2, .birth = 2};
+  EXPECT_FALSE(is_stale_after(other, [&](Conflicts& own) { own.use(object, detail::Use::read); }));
+  EXPECT_TRUE(is_stale_after(other, [&](Conflicts& own) { own.use(object, detail::Use::write); }));
+  EXPECT_TRUE(is_stale_after(read, [](Conflicts& own) { own.observe(); }));
 }
 
 TEST(Jobs, AreIncompleteIfAHelperMeetsALimit) {

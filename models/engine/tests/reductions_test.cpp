@@ -74,6 +74,28 @@ TEST(GeneratedSamples, SeeNothingThatTheSearchMisses) {
   EXPECT_EQ(seen, (Names{"assertion", "data-race", "deadlock"}));
 }
 
+// After both loads the state is the same whichever came first, but another thread goes on for free.
+TEST(Cache, TriesAStateAgainForTheThreadThatIsNowFree) {
+  const auto body = [] {
+    Atomic<int> turns;
+    int order = 0;
+    const auto work = [&] {
+      turns.load();
+      for (int round = 0; round < 3; ++round) {
+        turns.fetch_add(1);
+        model::observe();
+        order = 10 * order + model::current_thread();
+      }
+    };
+    race(work, work);
+    model::record_outcome(std::to_string(order));
+  };
+  for (const int bound : {2, 3, 4}) {
+    const SearchResult uncached = explore({body}, {.bound = bound, .disabled = {"cache"}});
+    EXPECT_EQ(search(body, bound).outcomes, uncached.outcomes) << bound;
+  }
+}
+
 TEST(Counts, ZeroIsReachedThoughAnyOwnerMayEndTheExecutionFirst) {
   const auto body = [] {
     Count owners;

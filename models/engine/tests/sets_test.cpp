@@ -183,6 +183,24 @@ TEST(Sets, SeeACycleAmongStepsThatLeaveIt) {
   EXPECT_EQ(by_sets({body}, {.disabled = {"local-steps"}}), std::nullopt);
 }
 
+TEST(Sets, RunARestForEachTupleOfBlockedThreads) {
+  const auto body = [] {
+    Mutex mutex;
+    Atomic<int> value;
+    Lock lock(mutex);
+    Thread reader([&] {
+      const int seen = value.load();
+      const Lock own(mutex);
+      model::record_outcome(std::to_string(seen));
+    });
+    value.store(1);
+    model::await_rest();
+    lock.unlock();
+    reader.join();
+  };
+  EXPECT_EQ(by_sets({body}, {}), (Names{"0", "1"}));
+}
+
 TEST(Sets, SeeANotifiedWaitTimeOut) {
   const auto body = [] {
     Mutex mutex;

@@ -4,6 +4,7 @@
 
 #include "engine/search/by_sets/tuple_sets.hpp"
 #include "engine/search/by_states/livelock.hpp"
+#include "engine/search/pass.hpp"
 #include "support.hpp"
 
 namespace poolproof::checker::detail {
@@ -50,6 +51,21 @@ TEST(Fairness, LooksAtEveryComponent) {
             only(2));
   EXPECT_EQ(spinning_in({edge(900, 900, 2, only(3)), edge(900, 5, 2), edge(5, 5, 1)}), only(1));
   EXPECT_EQ(spinning_in({edge(900, 700, 2), edge(700, 5, 2), edge(5, 3, 2)}), 0);
+}
+
+// A whole search would find it under a low bound first, where no edge is left out as acyclic.
+TEST(Fairness, APassWithNoBoundKeepsEveryEdgeOfACycle) {
+  const Program program{[] {
+    Atomic<int> value;
+    const auto spin = [&] {
+      for (;; value.store(0)) value.store(1);
+    };
+    test::race(spin, spin);
+  }};
+  const SearchOptions options{.disabled = {"local-steps"}};
+  Search search{program, options};
+  EXPECT_EQ(run_state_pass(search, {.satisfied = [] { return false; }}), PassEnd::covered_all);
+  EXPECT_TRUE(search.findings.violations.contains("deadlock"));
 }
 
 using PlainSet = std::set<Tuple>;
