@@ -24,6 +24,7 @@ class Context {
  public:
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
+  virtual ~Context() = default;
 
   /// The cell of an object that is alive. For any other address the execution ends.
   Cell& checked(const void* object) {
@@ -69,7 +70,6 @@ class Context {
 
  protected:
   explicit Context(Memory& its_memory) : memory(its_memory), world(memory.world()), heaps(memory) {}
-  ~Context() = default;
 
  private:
   [[noreturn, gnu::cold]] void reject(const Cell* cell) {
