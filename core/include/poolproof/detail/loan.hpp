@@ -21,7 +21,8 @@ class Loan {
   }
 
   void call() {
-    if (const std::optional<Body> body = take()) (*body)();
+    const std::optional<Body> body = take();
+    if (body) (*body)();
   }
 
   /// Says whether it came in time: the body has not been called, and now never will be.

@@ -29,7 +29,7 @@ class Replaceable {
   explicit Replaceable(T first = {}) : first_(std::move(first)) {}
 
   [[nodiscard]] Lease lease() const {
-    if (const T* first = unreplaced_.load()) return {*first ? first : nullptr};
+    if (const T* first = unreplaced_.load(); first != nullptr) return {*first ? first : nullptr};
     const Lock lock(mutex_);
     const Shared<Later>& later = state_->later;
     return {later ? &later->value : nullptr, later};
@@ -42,7 +42,7 @@ class Replaceable {
 
   /// The present value, which then lives as long as this does.
   [[nodiscard]] const T& pin() {
-    if (const T* first = unreplaced_.load()) return *first;
+    if (const T* first = unreplaced_.load(); first != nullptr) return *first;
     const Lock lock(mutex_);
     auto& [later, pinned] = *state_;
     if (!later) return none_;
