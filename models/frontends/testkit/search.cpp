@@ -14,6 +14,7 @@
 #include <poolproof/checker/detail/calls.hpp>
 #include <poolproof/checker/model.hpp>
 
+#include "frontends/testkit/front_end.hpp"
 #include "frontends/testkit/repeating.hpp"
 #include "frontends/testkit/story.hpp"
 #include "support/symbols.hpp"
@@ -23,8 +24,7 @@ namespace poolproof::check {
 namespace detail {
 namespace {
 
-/// The body's own outcomes start with a mark, so that none is taken for this one.
-constexpr std::string_view body_returned = "returned";
+/// The body's own outcomes start with a mark, so that none is taken for one of the checker's.
 constexpr char users_outcome = '=';
 
 constexpr std::array fatal_signals{SIGABRT, SIGFPE, SIGILL, SIGTRAP};

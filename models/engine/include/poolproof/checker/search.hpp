@@ -25,14 +25,36 @@ class Observer {
   /// Called after each operation. `event` arrives described in general terms, for the observer to
   /// reword; an event whose text it clears is left out of the trace.
   virtual void on_operation(const Operation& operation, Event& event) = 0;
+
+  /// Called on a thread's own stack when it comes to an operation, which it may never perform.
+  virtual void on_arrival(int /*thread*/) {}
 };
 
 /// Hears every operation, as an Observer does, with no cost for words.
 using Listener = std::function<void(const Operation&)>;
 
+/// When a time-out may fire: at any step, or only when no thread can go on, the earliest first.
+enum class Timeouts : std::uint8_t { any, idle };
+
+/// What each thread may use. A search that needs more is incomplete.
+struct Room {
+  static constexpr std::size_t most_bytes = std::size_t{60} << 20U;  ///< For the two together.
+
+  std::size_t stack_bytes = std::size_t{400} << 10U;
+  std::size_t heap_bytes = std::size_t{3} << 20U;
+
+  bool operator==(const Room&) const = default;
+};
+
+namespace detail {
+struct Native;
+}
+
 struct Program {
   std::function<void()> main;                           ///< Thread 0.
   std::function<std::unique_ptr<Observer>()> narrator;  ///< Optional. One is made for each trace.
+  Room room;
+  detail::Native* native = nullptr;  ///< Set for a program that is not on the checked types.
 };
 
 struct Progress {
@@ -87,6 +109,7 @@ struct SearchResult {
   double seconds = 0;
   bool weaker_orders = false;  ///< An atomic access asked for less than sequential consistency.
   bool trusted_owner = false;  ///< A destruction was taken to be ordered by a std::shared_ptr.
+  Choices counted_spin;  ///< If a loop was met that never repeats a state: a way into it, and on.
 };
 
 /// The program called model::refuse.

@@ -10,6 +10,7 @@
 #include <source_location>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include <poolproof/checker/search.hpp>
 
@@ -18,6 +19,7 @@ namespace poolproof::check {
 using Where = std::source_location;
 using Body = std::function<void()>;
 using checker::Scheduler;
+using checker::Timeouts;
 
 enum class Mode : std::uint8_t { explore, fuzz };
 
@@ -33,6 +35,17 @@ struct Options {
   /// A search that reaches either of these is inconclusive.
   std::chrono::duration<double> time_limit = std::chrono::seconds(60);
   std::size_t memory_bytes = std::size_t{1} << 30U;
+
+  /// So is one in which a thread needs more than these.
+  std::size_t stack_bytes = checker::Room().stack_bytes;
+  std::size_t heap_bytes = checker::Room().heap_bytes;
+
+  int jobs = 1;  ///< To explore: how many processes share the search.
+
+  // These are for code that links poolproof::instrumented.
+  Timeouts timeouts = Timeouts::any;
+  bool leaks = false;  ///< Whether a block that nothing points to at the end violates "leak".
+  std::vector<std::string> trusted;  ///< Code that may be called unseen, by a part of its name.
 };
 
 enum class Verdict : std::uint8_t {
