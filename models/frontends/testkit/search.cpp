@@ -85,12 +85,13 @@ std::string shell_word(std::string_view text) {
 Result violation(const Body& body, const Schedule& schedule, const Identity& identity) {
   const std::string word = to_word(schedule);
   const std::string command = shell_word(program_invocation_name) + ' ' + identity.arguments;
-  return {Verdict::violated,
-          fmt::format("{}\nTo replay it:\n  POOLPROOF_REPLAY={} {}\n"
-                      "To stop at step N, put this before the program's name:\n"
-                      "  gdb -ex 'break poolproof_step if poolproof_steps == N' -ex run --args\n",
-                      tell(program_of(body), schedule.choices, schedule.property), word, command),
-          schedule.property, word};
+  return {
+      Verdict::violated,
+      fmt::format("{}\nTo replay it:\n  POOLPROOF_REPLAY={} {}\n"
+                  "To stop at step N, put this before the program's name:\n"
+                  "  gdb -ex 'break poolproof_step if poolproof_steps == N' -ex run --args\n",
+                  tell(program_of(body), schedule.choices, schedule.property).text, word, command),
+      schedule.property, word};
 }
 
 checker::SearchResult search_by(Mode mode, const checker::Program& program, const Options& options,

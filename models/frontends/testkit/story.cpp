@@ -177,17 +177,22 @@ void detail::fail_assertion(const char* file, int line, std::string_view message
   checker::detail::fail("assertion", fmt::format("{}:{}\n{}", file, line, message));
 }
 
-std::string detail::tell(checker::Program program, const checker::Choices& choices,
-                         const std::string& property) {
+detail::Story detail::tell(checker::Program program, const checker::Choices& choices,
+                           const std::string& property) {
   Told told;
   program.narrator = [&] { return std::make_unique<Narrator>(told); };
   checker::Trace trace = checker::replay(program, choices, property);
   locate_events(trace, told);
   name_started_threads(trace, told);
   const std::string details = take_details(trace.message);
-  return fmt::format("A schedule with {}{}:\n\n{}{}", counted(trace.preemptions, "preemption"),
+  return {trace, fmt::format(
+                     "A schedule with {}{}:\n\n{}{}", counted(trace.preemptions, "preemption"),
                      trace.preemptions > 0 ? " (*)" : "",
-                     report::counterexample(trace, report::Steps::eventful, story_width), details);
+                     report::counterexample(trace, report::Steps::eventful, story_width), details)};
+}
+
+std::string detail::growing_variable(const checker::Program&, const checker::Choices&) {
+  return "something changes at each turn of a loop";
 }
 
 }  // namespace poolproof::check
