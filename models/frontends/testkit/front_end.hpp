@@ -25,4 +25,8 @@ struct FrontEnd {
 
 inline const FrontEnd* front_end = nullptr;
 
+/// Searches a whole program, with the options that the environment gives, and prints the report.
+/// Returns the exit status.
+int run_program(const Body& body);
+
 }  // namespace poolproof::check::detail

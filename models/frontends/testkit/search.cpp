@@ -5,7 +5,7 @@
 
 #include <algorithm>
 #include <array>
-#include <cerrno>
+#include <cmath>
 #include <csignal>
 #include <cstdio>
 #include <stdexcept>
@@ -16,16 +16,12 @@
 
 #include "frontends/testkit/front_end.hpp"
 #include "frontends/testkit/repeating.hpp"
-#include "frontends/testkit/story.hpp"
-#include "support/symbols.hpp"
-#include "support/table.hpp"
+#include "frontends/testkit/verdict.hpp"
+#include "support/budget.hpp"
 
 namespace poolproof::check {
 namespace detail {
 namespace {
-
-/// The body's own outcomes start with a mark, so that none is taken for one of the checker's.
-constexpr char users_outcome = '=';
 
 constexpr std::array fatal_signals{SIGABRT, SIGFPE, SIGILL, SIGTRAP};
 
@@ -69,36 +65,32 @@ class Session {
   std::array<struct sigaction, fatal_signals.size()> outer_{};
 };
 
-checker::Program program_of(const Body& body) {
-  return {[&body] {
+/// Calls `search` with the body as a program.
+Result hosted(const Request& request, bool in_place, const FrontEnd::Search& search) {
+  const auto with_room = [&](checker::Program program) {
+    program.room = {request.options.stack_bytes, request.options.heap_bytes};
+    return search(program);
+  };
+  if (front_end != nullptr) return front_end->host(request, in_place, with_room);
+  return with_room({[&body = request.body] {
     body();
     checker::model::record_outcome(body_returned);
-  }};
+  }});
 }
 
-std::string shell_word(std::string_view text) {
-  std::string word = "'";
-  for (const char c : text) word += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return word + '\'';
-}
-
-Result violation(const Body& body, const Schedule& schedule, const Identity& identity) {
-  const std::string word = to_word(schedule);
-  const std::string command = shell_word(program_invocation_name) + ' ' + identity.arguments;
-  return {
-      Verdict::violated,
-      fmt::format("{}\nTo replay it:\n  POOLPROOF_REPLAY={} {}\n"
-                  "To stop at step N, put this before the program's name:\n"
-                  "  gdb -ex 'break poolproof_step if poolproof_steps == N' -ex run --args\n",
-                  tell(program_of(body), schedule.choices, schedule.property).text, word, command),
-      schedule.property, word};
+checker::Limits limits_of(const Options& options, const Budget& budget) {
+  checker::Limits limits{.memory_bytes = options.memory_bytes,
+                         .on_progress = [](const checker::Progress&) { return !interrupted(); }};
+  if (std::isfinite(options.time_limit.count())) limits.seconds = budget.seconds_left();
+  return limits;
 }
 
 checker::SearchResult search_by(Mode mode, const checker::Program& program, const Options& options,
                                 const checker::Limits& limits) {
   if (mode == Mode::explore) {
-    return checker::explore(program,
-                            {.bound = options.bound, .stop_at_first = true, .limits = limits});
+    return checker::explore(
+        program,
+        {.bound = options.bound, .stop_at_first = true, .jobs = options.jobs, .limits = limits});
   }
   return checker::sample(program, {.scheduler = options.scheduler,
                                    .seed = options.seed,
@@ -107,92 +99,66 @@ checker::SearchResult search_by(Mode mode, const checker::Program& program, cons
                                    .limits = limits});
 }
 
-/// The verdict on a search that found no violation.
-Result coverage(const checker::SearchResult& found, Mode mode, const Options& options) {
-  const bool finished = mode == Mode::explore ? found.complete : found.limit.empty();
-  if (!finished) {
-    const std::string covered =
-        found.covered_bound ? fmt::format(" It had covered bound {}.", *found.covered_bound) : "";
-    return inconclusive(fmt::format("The search reached {}.{}", found.limit, covered));
-  }
-  if (!found.outcomes.contains(std::string(body_returned))) {
-    return inconclusive(
-        "The body returned in none of the schedules. Either it polls for something that never "
-        "happens, or it needs a higher bound or more runs.");
-  }
-  const std::string executions = counted(found.executions, "execution");
-  if (mode == Mode::fuzz) {
-    return {Verdict::sampled,
-            fmt::format("sampled: no violation in {} from seed {}.\n", executions, options.seed)};
-  }
-  const std::string bound =
-      options.bound ? " with at most " + counted(*options.bound, "preemption") : "";
-  return {Verdict::holds, fmt::format("holds: every schedule{} ({}).\n", bound, executions)};
-}
-
-Result conclusion(const checker::SearchResult& found, const Request& request) {
-  if (untraced_failure[0] != '\0') {
-    return {Verdict::violated,
-            fmt::format("{}\nThis assertion failed in some schedule. For the trace, include "
-                        "<poolproof/check.hpp> in its file.\n",
-                        untraced_failure.data()),
-            "assertion"};
-  }
-  if (found.violations.empty()) return coverage(found, request.mode, request.options);
-  const checker::Trace& trace = std::ranges::min(found.violations, {}, [](const auto& each) {
-    return std::pair(each.preemptions, each.choices.size());
-  });
-  return violation(request.body, {request.identity.name, trace.property, trace.choices},
-                   request.identity);
-}
-
-Result examine(const Request& request) {
-  const checker::Program program = program_of(request.body);
-  const checker::Limits limits{request.options.time_limit.count(), request.options.memory_bytes};
+checker::SearchResult search_checked_types(const checker::Program& program, const Request& request,
+                                           const Budget& budget) {
   const OuterMemory outer(request.callers_frame, heap);
   checker::SearchResult found;
   try {
-    require_repetition(program, limits);
+    require_repetition(program, limits_of(request.options, budget));
     outer.require_unchanged();
-    found = search_by(request.mode, program, request.options, limits);
+    found = search_by(request.mode, program, request.options, limits_of(request.options, budget));
   } catch (const checker::Diverged&) {
     outer.require_unchanged();  // If that is the cause, it makes the better message.
     throw;
   }
   outer.require_unchanged();
+  return found;
+}
 
-  Result result = conclusion(found, request);
-  for (const std::string& outcome : found.outcomes) {
-    if (outcome.starts_with(users_outcome)) result.outcomes.insert(outcome.substr(1));
-  }
-  if (static_variables().empty()) {
-    result.report += "Writes to static variables were not looked for: that needs symbols.\n";
-  }
-  if (found.trusted_owner) {
-    result.report +=
-        "NOT CHECKED: a std::shared_ptr destroys data that another thread has used. The checker "
-        "cannot see its count, and assumed that this thread was an owner.\n";
-  }
-  if (found.weaker_orders) {
-    result.report +=
-        "The body uses an order weaker than seq_cst. Only sequentially consistent executions were "
-        "explored, though data races were judged by the orders as written.\n";
-  }
-  return result;
+/// A search that a limit has ended can no longer pass, but a sample may still find a violation.
+void sample_briefly(const checker::Program& program, const Options& options, const Budget& budget,
+                    checker::SearchResult& found) {
+  constexpr double share = 0.25;  // Of the time so far, or of one second.
+  checker::Limits limits = limits_of(options, budget);
+  const double seconds = share * std::max(1.0, budget.seconds_used());
+  limits.seconds = std::min(seconds, limits.seconds.value_or(seconds));
+  checker::SearchResult sampled = search_by(Mode::fuzz, program, options, limits);
+  found.violations = std::move(sampled.violations);
+  found.executions += sampled.executions;
+}
+
+checker::SearchResult search_native(const checker::Program& program, const Request& request,
+                                    const Budget& budget) {
+  const Options& options = request.options;
+  require_repetition(program, limits_of(options, budget));
+  checker::SearchResult found =
+      search_by(request.mode, program, options, limits_of(options, budget));
+  const bool open = request.mode == Mode::explore && !found.complete && found.violations.empty();
+  if (open && !budget.spent()) sample_briefly(program, options, budget, found);
+  return found;
+}
+
+Result examine(const checker::Program& program, const Request& request) {
+  const Budget budget(request.options.time_limit.count());
+  checker::SearchResult found = instrumented() ? search_native(program, request, budget)
+                                               : search_checked_types(program, request, budget);
+  if (!found.limit.empty() && interrupted()) found.limit = Budget::cause();
+  if (untraced_failure[0] == '\0') return verdict_on(found, program, request);
+  return {Verdict::violated,
+          fmt::format("{}\nThis assertion failed in some schedule. For the trace, include "
+                      "<poolproof/check.hpp> in its file.\n",
+                      untraced_failure.data()),
+          "assertion"};
 }
 
 }  // namespace
 
-Result inconclusive(std::string_view cause) {
-  return {Verdict::inconclusive, fmt::format("inconclusive: {}\n", cause)};
-}
-
 Result search_here(const Request& request) {
   const Session session;
   try {
-    return examine(request);
+    return hosted(request, false, [&](const auto& program) { return examine(program, request); });
   } catch (const std::invalid_argument& error) {
-    return inconclusive(fmt::format("An option is wrong: {}.", error.what()));
+    return wrong_option(error.what());
   } catch (const checker::BadProgram& error) {
     return inconclusive(error.what());
   } catch (const checker::Diverged& error) {
@@ -207,7 +173,11 @@ Result replay_here(const Request& request, const Schedule& schedule) {
   const Session session;
   heap = Heap::shared_with_checker;
   try {
-    return violation(request.body, schedule, request.identity);
+    return hosted(request, true, [&](const checker::Program& program) {
+      return violation(program, schedule, request.identity);
+    });
+  } catch (const checker::BadProgram& error) {
+    return inconclusive(error.what());
   } catch (const checker::Diverged& error) {
     return inconclusive(fmt::format(
         "The schedule in POOLPROOF_REPLAY no longer fits: {}. Unset it to search again.",
@@ -218,6 +188,8 @@ Result replay_here(const Request& request, const Schedule& schedule) {
 bool searching() { return in_session; }
 
 void fail_untraced(const char* file, int line, const char* message) {
+  // There GoogleTest's own memory and lock are state, so the execution can end inside it.
+  if (instrumented() && in_session) fail_assertion(file != nullptr ? file : "", line, message);
   if (untraced_failure[0] != '\0') return;
   std::snprintf(untraced_failure.data(), untraced_failure.size(), "%s:%d: %s",
                 file != nullptr ? file : "unknown file", line, message);

@@ -50,15 +50,18 @@ void expect_inconclusive(const Result& result, const std::string& cause) {
   EXPECT_THAT(result.report, HasSubstr(cause));
 }
 
-class ReplayVariable {
+/// A variable of the environment, for one scope.
+class Variable {
  public:
-  explicit ReplayVariable(const std::string& value) { setenv(name, value.c_str(), 1); }
-  ReplayVariable(const ReplayVariable&) = delete;
-  ReplayVariable& operator=(const ReplayVariable&) = delete;
-  ~ReplayVariable() { unsetenv(name); }
+  Variable(std::string name, const std::string& value) : name_(std::move(name)) {
+    setenv(name_.c_str(), value.c_str(), 1);
+  }
+  Variable(const Variable&) = delete;
+  Variable& operator=(const Variable&) = delete;
+  ~Variable() { unsetenv(name_.c_str()); }
 
  private:
-  static constexpr const char* name = "POOLPROOF_REPLAY";
+  std::string name_;
 };
 
 TEST(Check, SaysWhatItCovered) {
@@ -66,6 +69,51 @@ TEST(Check, SaysWhatItCovered) {
   EXPECT_EQ(result.verdict, Verdict::holds);
   EXPECT_THAT(result.report, HasSubstr("at most 0 preemptions"));
   EXPECT_THAT(result.report, Not(HasSubstr("weaker")));
+  EXPECT_THAT(result.report, ContainsRegex("\nNot seen: [^\n]*docs/instrumented.md.\n"));
+}
+
+TEST(Check, TheEnvironmentTakesThePlaceOfTheOptions) {
+  {
+    const Variable bound("POOLPROOF_BOUND", "None");
+    EXPECT_EQ(attempt(lose_an_update, Mode::explore, {.bound = 0}).property, "assertion");
+  }
+  const Variable mode("POOLPROOF_MODE", "fuzz");
+  const Variable runs("POOLPROOF_RUNS", "7");
+  const Variable seed("POOLPROOF_SEED", "99");
+  const Variable unset("POOLPROOF_JOBS", "");
+  EXPECT_THAT(attempt(add_carelessly).report, HasSubstr("in 7 executions from seed 99"));
+  const Variable endless("POOLPROOF_RUNS", "18446744073709551615");
+  const Variable limit("POOLPROOF_TIME_LIMIT", "0.05");
+  expect_inconclusive(attempt(add_carelessly), "the time limit");
+}
+
+TEST(Check, NamesABadVariable) {
+  const std::vector<std::pair<std::string, std::string>> bad{
+      {"MODE", "quick"},     {"BOUND", "-1"},       {"BOUND", "2x"},     {"RUNS", "0"},
+      {"SEED", "1e3"},       {"TIME_LIMIT", "nan"}, {"TIME_LIMIT", "0"}, {"JOBS", "0"},
+      {"TIMEOUTS", "never"}, {"STACK", "1K"},       {"HEAP", "8Mx"},     {"HEAP", "M"},
+      {"LEAKS", "\xff"},     {"TRUST", "a,,b"}};
+  for (const auto& [name, value] : bad) {
+    const Variable variable("POOLPROOF_" + name, value);
+    expect_inconclusive(attempt(add_carelessly), "POOLPROOF_" + name + " must be ");
+  }
+}
+
+TEST(Check, AReplayIsGivenTheVariablesThatShapeIt) {
+  const Variable stack("POOLPROOF_STACK", "1MiB");
+  const Variable bound("POOLPROOF_BOUND", "1");
+  EXPECT_THAT(attempt(lose_an_update).report,
+              HasSubstr("\n  POOLPROOF_STACK='1MiB' POOLPROOF_REPLAY="));
+}
+
+TEST(Check, RefusesMoreRoomThanThereIs) {
+  const check::Options options{.heap_bytes = checker::Room::most_bytes};
+  expect_inconclusive(attempt(add_carelessly, Mode::explore, options), "60 MiB together");
+}
+
+TEST(Check, SeveralJobsGiveTheSameVerdicts) {
+  EXPECT_EQ(attempt(add_carelessly, Mode::explore, {.jobs = 2}).verdict, Verdict::holds);
+  EXPECT_EQ(attempt(lose_an_update, Mode::explore, {.jobs = 2}).property, "assertion");
 }
 
 TEST(Check, CollectsOutcomes) {
@@ -220,7 +268,7 @@ TEST(Check, RefusesABodyThatWritesToTheHeapOutside) {
 
 TEST(Check, ReplaysItsOwnTrace) {
   const Result found = check::run(lose_an_update, Mode::explore);
-  const ReplayVariable variable(found.replay);
+  const Variable variable("POOLPROOF_REPLAY", found.replay);
   // No search at this bound would find it.
   EXPECT_EQ(check::run(lose_an_update, Mode::explore, {.bound = 0}).report, found.report);
   EXPECT_TRUE(check::run(lose_an_update, Mode::explore, {.bound = 0}, {"another"}).passed());
@@ -251,13 +299,13 @@ TEST(Check, ReplaysAScheduleOfTheFirstRelease) {
   const std::string recorded =
       "search:assertion:cn4.23uo.23uo.cn4.1r7k.cn4.pa9.11xd.pa9.11xd.2ght.2a68.paa.188y.1kxu.1eki."
       "2.iyq.11xe.2ghu.2a68.0";
-  const ReplayVariable variable(recorded);
+  const Variable variable("POOLPROOF_REPLAY", recorded);
   EXPECT_EQ(check::run(body, Mode::explore).replay, recorded);
 }
 
 TEST(Check, RefusesAMangledReplay) {
   for (const char* value : {"search", "search::1", "search:deadlock:1.!", "a:b:zzzzzzzzzz"}) {
-    const ReplayVariable variable(value);
+    const Variable variable("POOLPROOF_REPLAY", value);
     expect_inconclusive(check::run(add_carelessly, Mode::explore), "POOLPROOF_REPLAY is not");
   }
 }

@@ -46,7 +46,10 @@ class ScopedTrace {
 /// Catches the failures of code that was compiled without this header.
 class StrayFailures : testing::ScopedFakeTestPartResultReporter {
  public:
-  StrayFailures() : ScopedFakeTestPartResultReporter(INTERCEPT_ONLY_CURRENT_THREAD, nullptr) {
+  // On the checked types, GoogleTest takes all of a body's threads for the caller's.
+  StrayFailures()
+      : ScopedFakeTestPartResultReporter(
+            instrumented() ? INTERCEPT_ALL_THREADS : INTERCEPT_ONLY_CURRENT_THREAD, nullptr) {
     SUCCEED();  // GoogleTest allocates at its first result, which must not be in a body.
   }
 

@@ -23,6 +23,7 @@ using checker::Timeouts;
 
 enum class Mode : std::uint8_t { explore, fuzz };
 
+/// A variable such as POOLPROOF_BOUND takes the place of its option: docs/commands.md lists them.
 struct Options {
   /// To explore: the most preemptions in a schedule. With none, every schedule is covered.
   std::optional<int> bound = 2;
@@ -60,7 +61,12 @@ struct Result {
   std::string report;    ///< For people: what was covered, or the trace and how to replay it.
   std::string property;  ///< Such as "assertion", "exception", "data-race" or "deadlock".
   std::string replay;    ///< The value of POOLPROOF_REPLAY that repeats the violation.
-  std::set<std::string> outcomes;  ///< All that the body passed to record().
+  std::set<std::string> outcomes;    ///< All that the body passed to record().
+  std::string cause;                 ///< Why it is inconclusive.
+  std::vector<std::string> caveats;  ///< Sentences on what the search did not cover.
+  std::uint64_t executions = 0;
+  std::uint64_t states = 0;
+  checker::Trace trace;  ///< Of the violation.
 
   [[nodiscard]] bool passed() const {
     return verdict == Verdict::holds || verdict == Verdict::sampled;
@@ -92,6 +98,9 @@ namespace detail {
 
 /// Whether a search or a replay is going on in this process.
 bool searching();
+
+/// Whether this program links poolproof::instrumented.
+bool instrumented();
 
 [[noreturn]] void fail_assertion(const char* file, int line, std::string_view message);
 
