@@ -1,12 +1,14 @@
 # Users know this as poolproof::catalog: the scenarios and the fuzzer, for other people's pools.
-poolproof_library(PUBLIC poolproof::checker PRIVATE poolproof_invent poolproof_play)
+# It is optimised so that its bookkeeping calls no instrumented copy of an inline function.
+poolproof_library(FAST PUBLIC poolproof::checker PRIVATE poolproof_invent poolproof_play)
 add_library(poolproof::catalog ALIAS poolproof_adapter)
 set_target_properties(poolproof_adapter PROPERTIES EXPORT_NAME catalog)
 target_compile_definitions(poolproof_adapter
   PUBLIC $<BUILD_INTERFACE:POOLPROOF_CATALOG="${PROJECT_SOURCE_DIR}/models/catalog">)
 
 if(POOLPROOF_TESTS)
-  poolproof_test(adapter_test SOURCES tests/black_box_test.cpp LIBRARIES poolproof::catalog)
+  poolproof_test(adapter_test SOURCES tests/black_box_test.cpp tests/offers_test.cpp
+    LIBRARIES poolproof::catalog)
   target_include_directories(adapter_test PRIVATE ${PROJECT_SOURCE_DIR}/models)
 
   add_library(checker_with_macros OBJECT tests/macros.cpp)

@@ -1,117 +1,137 @@
-// Which scenarios a black box can play, and what their verdicts add up to.
+// What the verdicts of a black box's scenarios add up to.
 #include <poolproof/check/black_box.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
+#include <cstdlib>
+#include <string_view>
 
-#include "frontends/testkit/search.hpp"
-#include "pool/adapter/outsider.hpp"
-#include "pool/invent/invent.hpp"
+#include "pool/adapter/box_player.hpp"
+#include "pool/adapter/fitting.hpp"
 #include "pool/scenario/files.hpp"
 #include "pool/scenario/format.hpp"
-#include "pool/scenario/validate.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::check {
 namespace {
 
-using scenario::Scenario;
-using scenario::Step;
-using scenario::Verb;
+using scenario::ScenarioFile;
+using Search = std::function<Result(const ScenarioFile&, const Body&)>;
 
-bool can_play(const BlackBox& pool, Verb verb) {
-  if (verb == Verb::await_idle) return pool.await_idle != nullptr;
-  if (verb == Verb::throw_error || verb == Verb::throw_rejected) return pool.survives_exceptions;
-  constexpr std::array basic{Verb::execute, Verb::shutdown, Verb::await_termination,
-                             Verb::open,    Verb::wait,     Verb::hold,
-                             Verb::expire,  Verb::prestart, Verb::assert_stat};
-  return std::ranges::count(basic, verb) > 0;
+Result undecided(std::string_view cause) {
+  return {Verdict::inconclusive, fmt::format("inconclusive: {}\n", cause)};
 }
 
-/// The first thing that the scenario needs and the pool lacks.
-std::optional<std::string> need_of(const Scenario& scenario, const BlackBox& pool) {
-  for (const Step* step : steps_of(scenario)) {
-    if (!can_play(pool, step->verb)) return fmt::format("`{}`", spelling(step->verb));
-  }
-  if (scenario.pool.queue) return "a limit on the queue";
-  if (scenario.pool.order != QueueOrder::fifo) return "a priority queue";
-  return std::nullopt;
-}
-
-/// An invented scenario, with each step that the pool lacks made a plainer one or left out.
-Scenario cut_to_fit(Scenario scenario, const BlackBox& pool) {
-  const auto fit = [&](std::vector<Step>& steps) {
-    for (Step& step : steps) {
-      if (gives_task(step.verb)) step.verb = Verb::execute;
-      if (step.verb == Verb::shutdown_now) step.verb = Verb::shutdown;
-    }
-    std::erase_if(steps, [&](const Step& step) { return !can_play(pool, step.verb); });
-  };
-  fit(scenario.setup);
-  for (auto* scripts : {&scenario.threads, &scenario.tasks}) {
-    for (scenario::Script& script : *scripts) fit(script.steps);
-    std::erase_if(*scripts, [](const scenario::Script& script) { return script.steps.empty(); });
-  }
-  scenario.pool = {.core = scenario.pool.max, .max = scenario.pool.max};
-  return scenario;
-}
-
-std::vector<scenario::ScenarioFile> invent_for(const BlackBox& pool, const PoolOptions& options) {
-  std::vector<scenario::ScenarioFile> files;
-  for (std::uint64_t run = 0; files.size() < options.scenarios; ++run) {
-    const Scenario scenario = cut_to_fit(fuzz::invent(options.search.seed, run), pool);
-    if (scenario.threads.empty() || validate(scenario)) continue;
-    files.push_back({.name = fmt::format("invented-{}", run), .scenario = scenario});
-  }
-  return files;
+scenario::Selection select(const BlackBox& pool, Mode mode, const PoolOptions& options) {
+  if (mode == Mode::explore) return scenario::load_all(options.paths);
+  return {detail::invent_for(pool, options.search.seed, options.scenarios)};
 }
 
 /// Only what the adapter was given.
-std::string description(const scenario::ScenarioFile& file) {
-  Scenario shown{
+std::string description(const ScenarioFile& file, const scenario::Plan& plan) {
+  scenario::Scenario shown{
       .setup = file.scenario.setup, .tasks = file.scenario.tasks, .threads = file.scenario.threads};
-  shown.pool.core = shown.pool.max = file.scenario.pool.max;
+  const int threads = detail::first_size(plan);
+  shown.pool = {.core = threads, .max = threads, .queue = plan.pool.queue};
   return fmt::format("In the scenario {}:\n\n{}\n", quote(file.name), to_toml(shown));
+}
+
+/// The reports of the scenarios that passed. What they add to a verdict is said once.
+class Passes {
+ public:
+  void add(std::string_view name, std::string_view report) {
+    verdict_ = take_line(report);
+    verdicts_ += fmt::format("{}: {}", name, verdict_);
+    while (!report.empty()) {
+      const std::string caveat = take_line(report);
+      if (caveats_.find(caveat) == std::string::npos) caveats_ += caveat;
+    }
+  }
+
+  [[nodiscard]] std::string each() const { return verdicts_ + caveats_; }
+  [[nodiscard]] std::string together(std::size_t count) const {
+    return fmt::format("In each of {}, {}{}", counted(count, "scenario"), verdict_, caveats_);
+  }
+
+ private:
+  static std::string take_line(std::string_view& text) {
+    const std::string line(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
+    text.remove_prefix(line.size());
+    return line;
+  }
+
+  std::string verdict_;  ///< The latest.
+  std::string verdicts_;
+  std::string caveats_;
+};
+
+PoolResult play_all(const BlackBox& pool, Mode mode, scenario::Selection selection,
+                    const Search& search) {
+  if (!selection.errors.empty()) return {undecided(selection.errors.front())};
+
+  PoolResult result{undecided("The adapter can play none of the scenarios.")};
+  std::erase_if(selection.files, [&](const ScenarioFile& file) {
+    const auto need = detail::need_of(scenario::Plan(file.scenario), pool);
+    if (need) result.skipped.push_back(fmt::format("{}: needs {}", file.name, *need));
+    return need.has_value();
+  });
+
+  Passes passes;
+  for (const ScenarioFile& file : selection.files) {
+    const scenario::Plan plan(file.scenario);
+    result.played.push_back(file.name);
+    static_cast<Result&>(result) = search(file, [&] { detail::play_from_outside(plan, pool); });
+    if (!result.passed()) {
+      result.report.insert(0, description(file, plan));
+      return result;
+    }
+    passes.add(file.name, result.report);
+  }
+  if (result.passed()) {
+    result.report = mode == Mode::explore ? passes.each() : passes.together(result.played.size());
+  }
+  for (const std::string& line : result.skipped) result.report += "skipped " + line + '\n';
+  return result;
+}
+
+/// "Suite.Test:1:two-await-idle". A byte that a shell might read, or a colon, is written as %XX.
+std::string search_name(const Identity& identity, const ScenarioFile& file) {
+  constexpr std::string_view plain =
+      "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_./";
+  std::string name = identity.name + ':';
+  for (const char byte : file.name) {
+    const bool is_plain = plain.find(byte) != std::string_view::npos;
+    name += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", std::uint8_t(byte));
+  }
+  return name;
 }
 
 }  // namespace
 
 PoolResult run_scenarios(const BlackBox& pool, Mode mode, const PoolOptions& options,
+                         const Identity& identity) {
+  scenario::Selection selection = select(pool, mode, options);
+  const char* const variable = std::getenv("POOLPROOF_REPLAY");
+  const std::string_view word = variable != nullptr ? variable : "";
+  const auto is_replayed = [&](const ScenarioFile& file) {
+    return word.starts_with(search_name(identity, file) + ':');
+  };
+  if (std::ranges::any_of(selection.files, is_replayed)) {
+    std::erase_if(selection.files, std::not_fn(is_replayed));
+  }
+  return play_all(
+      pool, mode, std::move(selection), [&](const ScenarioFile& file, const Body& body) {
+        return run(body, mode, options.search, {search_name(identity, file), identity.arguments});
+      });
+}
+
+PoolResult run_scenarios(const BlackBox& pool, Mode mode, const PoolOptions& options,
                          const Runner& runner) {
-  scenario::Selection selection = mode == Mode::explore
-                                      ? scenario::load_all(options.paths)
-                                      : scenario::Selection{invent_for(pool, options)};
-  if (!selection.errors.empty()) return {detail::inconclusive(selection.errors.front())};
-
-  PoolResult result{detail::inconclusive("The adapter can play none of the scenarios.")};
-  std::erase_if(selection.files, [&](const scenario::ScenarioFile& file) {
-    const auto need = need_of(file.scenario, pool);
-    if (need) result.skipped.push_back(fmt::format("{}: needs {}", file.name, *need));
-    return need.has_value();
-  });
-
-  std::string passes;
-  for (const scenario::ScenarioFile& file : selection.files) {
-    const scenario::Plan plan(file.scenario);
-    result.played.push_back(file.name);
-    static_cast<Result&>(result) =
-        runner([&] { detail::play_from_outside(plan, pool); }, mode, options.search);
-    if (!result.passed()) {
-      result.report.insert(0, description(file));
-      return result;
-    }
-    passes += file.name + ": " + result.report;
-  }
-  if (result.passed()) {
-    result.report = mode == Mode::explore
-                        ? passes
-                        : fmt::format("In each of {}, {}",
-                                      counted(result.played.size(), "scenario"), result.report);
-  }
-  for (const std::string& line : result.skipped) result.report += "skipped " + line + '\n';
-  return result;
+  return play_all(pool, mode, select(pool, mode, options),
+                  [&](const ScenarioFile& /*file*/, const Body& body) {
+                    return runner(body, mode, options.search);
+                  });
 }
 
 }  // namespace poolproof::check

@@ -1,159 +1,214 @@
-// A black box as an environment. Where its steps fall is part of every schedule that a user has
-// saved.
+// Where the outsider's steps fall is part of every schedule that a user has saved.
 #include "pool/adapter/outsider.hpp"
 
-#include <bit>
-#include <stdexcept>
-#include <utility>
-#include <vector>
+#include <fmt/format.h>
 
-#include "pool/harness/checked_stage.hpp"
-#include "pool/play/director.hpp"
+#include <algorithm>
+#include <bit>
+
+#include <poolproof/check/search.hpp>
+#include <poolproof/checker/detail/calls.hpp>
+#include <poolproof/checker/model.hpp>
+
+#include "pool/adapter/fitting.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/property.hpp"
 
 namespace poolproof::check::detail {
 namespace {
 
 namespace model = checker::model;
 namespace fact = scenario::fact;
+namespace property = scenario::property;
+using scenario::bit;
 using scenario::Cue;
 using scenario::PlannedStep;
 using scenario::StepResult;
 using scenario::Verb;
 
-class BoxStage : public harness::CheckedStage {
- public:
-  /// The outsider has made a step of each beginning, and of a task's end.
-  static auto step(auto function) { return function(); }
+constexpr bool cancels(Verb verb) { return verb == Verb::cancel || verb == Verb::remove; }
 
-  void start_client(const std::string& name, auto body) {
-    threads_.push_back(named_thread(name, body));
+std::string word_for_end(const PlannedStep& step, StepResult result) {
+  if (result == StepResult::skipped) return "skips `" + to_string(step) + '`';
+  if (scenario::gives_task(step.verb)) {
+    return "has `" + step.name + (result == StepResult::refused ? "` refused" : "` accepted");
   }
-  void join_clients() {
-    for (checker::Thread& thread : threads_) thread.join();
+  if (cancels(step.verb)) {
+    return (result == StepResult::done ? "has cancelled `" : "fails to cancel `") + step.name + '`';
   }
-
- private:
-  std::vector<checker::Thread> threads_;
-};
-
-/// The witness. Its first violation ends the execution.
-class Outsider : public scenario::Witness {
- public:
-  explicit Outsider(const scenario::Plan& plan)
-      : Witness(plan, scenario::Subject::black_box, checker::detail::fail), plan_(plan) {}
-
-  void hear(const Cue& cue) override {
-    using enum Cue::Kind;
-    if (cue.kind == step_begin || cue.kind == task_end) model::pause();
-    if (const std::string text = word(cue); !text.empty()) {
-      model::observe();
-      note(text);
-    }
-    Witness::hear(cue);
-    if (cue.kind == step_begin && cue.step->verb == Verb::shutdown) shutdown_began = true;
-    if (cue.kind == rest) judge_rest();
-    if (cue.result == StepResult::refused) {
-      judge.judge_rejection(cue.step->target, "is refused", {.shut_down = shutdown_began});
-    }
-  }
-
-  bool shutdown_began = false;
-
- private:
-  /// The cues that have words are those whose order matters.
-  [[nodiscard]] std::string word(const Cue& cue) const {
-    using enum Cue::Kind;
-    if (cue.kind == step_begin) return "begins `" + to_string(*cue.step) + '`';
-    if (cue.kind == task_begin) return "starts " + plan_.names_of(scenario::bit(cue.task));
-    if (cue.kind == task_end) return "ends " + plan_.names_of(scenario::bit(cue.task));
-    if (cue.kind == terminated) return "has joined the pool";
-    if (cue.kind == holds_released) return "releases the holds";
-    if (cue.kind != step_end) return "";
-    if (cue.step->verb == Verb::await_idle) return "returns from `await-idle`";
-    if (cue.step->verb != Verb::execute) return "";
-    return "has `" + cue.step->name + (cue.result == StepResult::done ? "` accepted" : "` refused");
-  }
-
-  /// A task that has not started counts as queued, and one that is running as a worker.
-  void judge_rest() const {
-    const scenario::Mask waiting = judge.with(fact::accepted) & ~judge.with(fact::started);
-    judge.judge_rest({.state = shutdown_began ? RunState::shutdown : RunState::running,
-                      .sizes = {plan_.pool.max, plan_.pool.max},
-                      .count = std::popcount(judge.with(fact::running)),
-                      .queued = std::popcount(waiting),
-                      .queued_tasks = waiting});
-  }
-
-  const scenario::Plan& plan_;
-};
-
-class BoxPlayer : public scenario::Player<BoxStage> {
- public:
-  BoxPlayer(const scenario::Plan& its_plan, BoxStage& its_stage, Outsider& outsider,
-            const BlackBox& box)
-      : Player(its_plan, its_stage, outsider), outsider_(outsider), box_(box) {}
-
-  void make_pool() { pool_ = box_.make(plan.pool.max); }
-
-  /// A second shutdown could wake a worker that the first had missed, and so hide that.
-  void shut_down() override {
-    model::observe();
-    if (!outsider_.shutdown_began) perform({{Verb::shutdown}});
-  }
-
-  void destroy_pool() override {
-    perform({{Verb::await_termination}});
-    pool_.reset();
-  }
-
- private:
-  /// `prestart` concerns only our own pool, and does nothing here.
-  StepResult attempt(const PlannedStep& step, const StopToken& token) override {
-    if (step.verb == Verb::execute) {
-      const bool accepted = box_.execute(pool_.get(), [this, task = step.target] { run(task); });
-      return accepted ? StepResult::done : StepResult::refused;
-    }
-    if (step.verb == Verb::shutdown) {
-      box_.shutdown(pool_.get());
-      BoxStage::atomically([this] { shutdown_returned_ = true; });
-    }
-    if (step.verb == Verb::await_termination) await_termination();
-    if (step.verb == Verb::await_idle) box_.await_idle(pool_.get());
-    return Player::attempt(step, token);
-  }
-
-  void run(std::size_t task) {
-    // Nothing says whose thread this is, and less is asked of a caller's.
-    run_task(task, scenario::Runner::caller, {});
-    if (plan.tasks[task].throws) throw std::runtime_error("thrown by a task");
-  }
-
-  /// The first caller joins the pool, and the others wait for that.
-  void await_termination() {
-    model::await([this] { return shutdown_returned_; });
-    if (std::exchange(join_began_, true)) {
-      return model::await([this] { return witness.judge.terminations() > 0; });
-    }
-    box_.join(pool_.get());
-    witness.hear({Cue::Kind::terminated});
-  }
-
-  const Outsider& outsider_;
-  const BlackBox& box_;
-  std::shared_ptr<void> pool_;
-  bool shutdown_returned_ = false;
-  bool join_began_ = false;
-};
+  if (result == StepResult::dropped) return "is told that `" + step.name + "` was dropped";
+  const bool is_ordered = step.verb == Verb::await_idle || step.verb == Verb::get ||
+                          step.verb == Verb::shutdown_now || resizes(step.verb);
+  return is_ordered ? "returns from `" + to_string(step) + '`' : "";
+}
 
 }  // namespace
 
-void play_from_outside(const scenario::Plan& plan, const BlackBox& pool) {
-  // Nothing is destroyed if the pool throws, so that the exception is what gets reported.
-  auto& player = *new BoxPlayer(plan, *new BoxStage, *new Outsider(plan), pool);
-  auto& director = *new scenario::Director(player);
-  player.make_pool();
-  director.play();
-  director.destroy();
+Outsider::Outsider(const scenario::Plan& plan)
+    : Witness(plan, scenario::Subject::black_box, checker::detail::fail),
+      plan_(plan),
+      tasks_(plan.tasks.size()),
+      accepted_before_(plan.step_count),
+      least_size_(first_size(plan)) {}
+
+void Outsider::hear(const Cue& cue) {
+  using enum Cue::Kind;
+  if (cue.kind == step_begin || cue.kind == task_end) model::pause();
+  if (const std::string text = word(cue); !text.empty()) {
+    model::observe();
+    note(text);
+  }
+  if (cue.kind == step_begin) on_step_begin(*cue.step);
+  if (cue.kind == step_end) before_step_end(cue);
+  if (cue.kind == terminated) write_off(given_);
+  Witness::hear(cue);
+  if (cue.kind == step_end) after_step_end(cue);
+  if (cue.kind == rest) judge_rest();
+}
+
+/// The cues that have words are those whose order matters.
+std::string Outsider::word(const Cue& cue) const {
+  using enum Cue::Kind;
+  if (cue.kind == step_begin) return "begins `" + to_string(*cue.step) + '`';
+  if (cue.kind == step_end) return word_for_end(*cue.step, cue.result);
+  if (cue.kind == task_begin) return "starts " + plan_.names_of(bit(cue.task));
+  if (cue.kind == task_end) return "ends " + plan_.names_of(bit(cue.task));
+  if (cue.kind == terminated) return "has joined the pool";
+  return cue.kind == holds_released ? "releases the holds" : "";
+}
+
+void Outsider::on_step_begin(const PlannedStep& step) {
+  if (scenario::gives_task(step.verb)) {
+    given_ |= bit(step.target);
+    if (plan_.pool.queue) {
+      tasks_[step.target].out_of_queue = judge.with(fact::started | fact::refused);
+    }
+  } else if (cancels(step.verb)) {
+    ++tasks_[step.target].cancels;
+  } else if (resizes(step.verb)) {
+    least_asked_ = resizes_ == 0 ? size_after(step) : std::min(least_asked_, size_after(step));
+    least_size_ = std::min(least_size_, least_asked_);
+    ++resizes_;
+  } else if (step.verb == Verb::await_idle) {
+    accepted_before_[step.index] = judge.with(fact::accepted);
+  }
+  if (step.verb == Verb::shutdown_now) ++stops_;
+  if (step.verb == Verb::shutdown || step.verb == Verb::shutdown_now) shutdown_began_ = true;
+  if (stops_ > 0) stoppable_ = given_;
+}
+
+/// What the judge must know before it hears of the end.
+void Outsider::before_step_end(const Cue& cue) {
+  const PlannedStep& step = *cue.step;
+  if (step.verb == Verb::await_idle) {
+    if (cue.result == StepResult::done) write_off(accepted_before_[step.index]);
+    accepted_before_[step.index] = 0;
+  } else if (cue.result == StepResult::dropped) {
+    write_off(bit(step.target));
+    judge.judge_wait(cue, {.may_be_dropped = judge.knows(step.target, fact::let_go)});
+  } else if (scenario::gives_task(step.verb) && judge.terminations() > 0) {
+    write_off(bit(step.target));
+  }
+}
+
+void Outsider::after_step_end(const Cue& cue) {
+  const PlannedStep& step = *cue.step;
+  if (scenario::gives_task(step.verb)) {
+    if (cue.result == StepResult::refused) {
+      const bool full = may_have_been_full(step.target);
+      judge.judge_rejection(step.target, "is refused",
+                            {.shut_down = shutdown_began_, .queue_full = full, .at_max = full});
+    }
+    if (cue.result == StepResult::skipped) given_ &= ~bit(step.target);
+    tasks_[step.target].out_of_queue = 0;
+  } else if (cancels(step.verb)) {
+    on_cancel_end(step.target, cue.result == StepResult::done);
+  } else if (resizes(step.verb)) {
+    --resizes_;
+    if (resizes_ == 0 && cue.result == StepResult::done) least_size_ = least_asked_;
+  } else if (step.verb == Verb::shutdown_now) {
+    --stops_;
+  }
+}
+
+void Outsider::on_cancel_end(std::size_t task, bool dropped) {
+  --tasks_[task].cancels;
+  if (!dropped) return;
+  const scenario::Facts before = judge.record(task, fact::cancelled | fact::barred | fact::let_go);
+  if ((before & fact::started) == 0) return;
+  judge.report(property::at_most_once,
+               fmt::format("{} has started, and yet it is cancelled.", plan_.names_of(bit(task))));
+}
+
+Outsider::Mask Outsider::in_doubt() const {
+  Mask tasks = stoppable_;
+  for (std::size_t task = 0; task < tasks_.size(); ++task) {
+    if (tasks_[task].cancels > 0) tasks |= bit(task);
+  }
+  return tasks & ~judge.with(fact::fate);
+}
+
+void Outsider::write_off(Mask tasks) {
+  for (Mask left = tasks & in_doubt(); left != 0; left &= left - 1) {
+    judge.record(static_cast<std::size_t>(std::countr_zero(left)), fact::let_go);
+  }
+}
+
+/// A cancelled task may keep its place. A hand-off is full unless this is its first task.
+bool Outsider::may_have_been_full(std::size_t task) const {
+  if (!plan_.pool.queue) return false;
+  const Mask others = given_ & ~bit(task);
+  if (plan_.pool.queue == 0) return others != 0;
+  return std::popcount(others & ~tasks_[task].out_of_queue) >= *plan_.pool.queue;
+}
+
+/// A task that has not started counts as queued, and one that is running as a worker.
+void Outsider::judge_rest() const {
+  const Mask waiting = judge.with(fact::accepted) & ~judge.with(fact::fate) & ~in_doubt();
+  judge.judge_rest({.state = shutdown_began_ ? RunState::shutdown : RunState::running,
+                    .sizes = {least_size_, least_size_},
+                    .count = std::popcount(judge.with(fact::running)),
+                    .queued = std::popcount(waiting),
+                    .queued_tasks = waiting});
+  if (plan_.pool.queue) judge_room(waiting, *plan_.pool.queue);
+}
+
+void Outsider::judge_room(Mask waiting, int capacity) const {
+  if (std::popcount(waiting) > capacity) {
+    judge.report(property::queue_order,
+                 fmt::format("The pool is at rest with {} waiting, though its capacity is {}.",
+                             plan_.names_of(waiting), capacity));
+  }
+  const Mask unstarted = given_ & ~judge.with(fact::started | fact::refused);
+  const Mask queued = unstarted & judge.with(fact::accepted);
+  const Mask at_the_door = unstarted & ~queued;
+  if (at_the_door != 0 && !shutdown_began_ && std::popcount(queued) < capacity) {
+    judge.report(property::no_stranding,
+                 fmt::format("The pool is at rest with room in its queue, but the submission of {} "
+                             "has not returned.",
+                             plan_.names_of(at_the_door)));
+  }
+}
+
+void Outsider::on_dropped(std::optional<std::size_t> count) {
+  model::observe();
+  dropped_ = dropped_ && count ? std::optional(*dropped_ + *count) : std::nullopt;
+}
+
+/// The count may take in tasks that had been cancelled, or leave them out.
+void Outsider::judge_drops() const {
+  if (!dropped_) return;
+  const Mask unrun = judge.with(fact::accepted) & ~judge.with(fact::started);
+  const Mask uncancelled = unrun & ~judge.with(fact::cancelled);
+  const auto says = fmt::format("`shutdown_now` says that it dropped {}", *dropped_);
+  if (*dropped_ < static_cast<std::size_t>(std::popcount(uncancelled))) {
+    judge.report(property::no_lost_task,
+                 fmt::format("{}, but {} never ran.", says, plan_.names_of(uncancelled)));
+  }
+  if (*dropped_ > static_cast<std::size_t>(std::popcount(unrun))) {
+    judge.report(property::at_most_once,
+                 fmt::format("{}, but only {} did not run.", says, std::popcount(unrun)));
+  }
 }
 
 }  // namespace poolproof::check::detail

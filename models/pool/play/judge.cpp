@@ -82,7 +82,7 @@ void Judge::on_submitted(std::size_t task, StepResult result) {
                          : "The submission of {} throws, though the task has started.");
   }
   if (is_black_box() && terminations() > 0) {
-    blame_all(fact::accepted, fact::ended, property::no_lost_task,
+    blame_all(fact::accepted, fact::ended | fact::let_go, property::no_lost_task,
               "{} was accepted, but the pool has been joined and will never run it.");
   }
 }

@@ -21,7 +21,7 @@ class Witness {
     const bool idle = cue.step != nullptr && cue.step->verb == Verb::await_idle;
     if (cue.kind == Cue::Kind::step_end) {
       const Mask awaited = idle ? std::exchange(awaited_[cue.step->index], 0) : 0;
-      judge.judge_wait(cue, {.unfinished = awaited & ~judge.with(fact::ended)});
+      judge.judge_wait(cue, {.unfinished = awaited & ~judge.with(fact::ended | fact::let_go)});
     } else if (idle) {
       // Our pool may let an accepted task go before anyone hears of that.
       awaited_[cue.step->index] =

@@ -1,5 +1,6 @@
 // Runs the catalogue or the fuzzer on a pool of your own, inside a GoogleTest test. Link
-// poolproof::catalog. check/black_box.hpp says what the adapter must do.
+// poolproof::catalog, and for a pool on the standard's types poolproof::instrumented too.
+// check/adapter.hpp says what the adapter must do.
 #pragma once
 
 #include <poolproof/check.hpp>
@@ -18,7 +19,8 @@ namespace poolproof::check {
 /// Leaves the judgement to the caller.
 template <PoolAdapter Adapter>
 PoolResult attempt_pool(Mode mode = Mode::explore, const PoolOptions& options = {}) {
-  return run_scenarios(BlackBox::of<Adapter>(), mode, options, attempt);
+  const detail::StrayFailures stray_failures;
+  return run_scenarios(BlackBox::of<Adapter>(), mode, options, detail::next_search_of_test());
 }
 
 /// Explores each scenario that the adapter can play, and lists the others as skipped.
