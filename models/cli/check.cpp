@@ -8,9 +8,6 @@
 #include "cli/options.hpp"
 #include "cli/search_case.hpp"
 #include "pool/scenario/format.hpp"
-#include "report/formats.hpp"
-#include "report/shards.hpp"
-#include "support/jobs.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::cli {
@@ -23,31 +20,32 @@ constexpr const char* check_examples = R"(Examples:
   pool-check check --without recheck         What fails without one repair
   pool-check check --shard 1/4 --json 1.json A quarter of the work)";
 
-struct CheckOptions {
-  Request request;
+struct CheckOptions : Request {
   std::optional<std::optional<int>> bound;
   checker::SearchOptions search;
   int jobs = 1;
   std::optional<report::Shard> shard;
   std::string out;
   bool all_steps = false;
-  report::CommonOptions common;
 };
 
 class CheckRun {
  public:
-  explicit CheckRun(const CheckOptions& options)
-      : options_(options), budget_(options.common.time_limit) {}
+  explicit CheckRun(const CheckOptions& options) : options_(options), budget_(options.time_limit) {}
 
   report::Status run() {
-    const Paths inputs = scenario::input_files(options_.request.files);
-    report::prepare(options_.common.outputs, inputs);
-    Plan plan = make_plan(options_.request, budget_);
-    report_.errors = std::move(plan.errors);
-    take_share(std::move(plan.cases));
-    report::require_harmless(options_.common.outputs, inputs, possible_traces());
-    search_all();
-    return report::publish(report_, options_.common.outputs, counterexamples());
+    take_share(options_.cases(budget_, report_));
+    report::prepare(options_.outputs, scenario::input_files(options_.files), possible_traces());
+    const auto failed = [&](std::size_t index, const std::string& how) {
+      return failed_case(cases_[index], bound_of(cases_[index]), "the search " + how);
+    };
+    report::gather({.count = cases_.size(),
+                    .at_once = options_.jobs,
+                    .unit = "execution",
+                    .run = std::bind_front(&CheckRun::search_one, this),
+                    .failed = failed},
+                   budget_, report_);
+    return report::publish(report_, options_.outputs, counterexamples());
   }
 
  private:
@@ -84,23 +82,8 @@ class CheckRun {
     return paths;
   }
 
-  void search_all() {
-    report::ProgressLine progress;
-    report_.results.resize(cases_.size());
-    run_jobs({.count = cases_.size(),
-              .at_once = options_.jobs,
-              .run = std::bind_front(&CheckRun::search_one, this),
-              .on_end = std::bind_front(&CheckRun::record, this),
-              .on_progress =
-                  [&](std::size_t ended, std::uint64_t executions) {
-                    progress.show(fmt::format("{} of {} done, {}", ended, cases_.size(),
-                                              counted(executions, "execution")));
-                  }},
-             budget_);
-  }
-
   /// Runs in a child process.
-  std::string search_one(std::size_t index, WorkCounter& executions) const {
+  report::Report search_one(std::size_t index, WorkCounter& executions) const {
     const auto searches = static_cast<int>(cases_.size());
     const int spare = static_cast<int>(index) < options_.jobs % searches ? 1 : 0;
     checker::SearchOptions search = options_.search;
@@ -111,25 +94,10 @@ class CheckRun {
       executions = progress.executions;
       return !interrupted();
     };
-    const TraceOutput output{options_.out,
-                             options_.all_steps ? report::Steps::all : report::Steps::eventful,
-                             report::terminal_width()};
-    const report::Report part = search_case(cases_[index], search, output);
+    const auto steps = options_.all_steps ? report::Steps::all : report::Steps::eventful;
+    report::Report part = search_case(cases_[index], search, {options_.out, steps});
     executions = part.results.front().executions;
-    return report::to_json(part);
-  }
-
-  void record(std::size_t index, const JobEnd& end) {
-    const Case& item = cases_[index];
-    if (!end.output) {
-      report_.results[index] = failed_case(item, bound_of(item), "the search " + end.failure);
-      return;
-    }
-    const report::Report part = report::parse_report(*end.output);
-    report_.results[index] = part.results.at(0);
-    for (const std::string& error : part.errors) {
-      if (std::ranges::count(report_.errors, error) == 0) report_.errors.push_back(error);
-    }
+    return part;
   }
 
   /// All of one scenario's. Of many scenarios', the first few that were not expected.
@@ -165,16 +133,15 @@ class CheckRun {
 report::Action define_check(CLI::App& command) {
   const auto options = std::make_shared<CheckOptions>();
   checker::SearchOptions& search = options->search;
-  add_request_options(command, options->request);
-  add_bound_option(command, options->bound);
+  add_request_options(command, *options);
+  add_bound_option(command, options->bound, "Preemptions, in place of the file's own bound");
   command.add_flag("--stop-at-first", search.stop_at_first,
                    "End each search at its first violation");
   command.add_flag("--all-steps", options->all_steps, "Show setup and uneventful steps too");
-  add_out_option(command, options->out);
-  add_jobs_option(command, options->jobs);
+  add_out_and_jobs(command, options->out, options->jobs);
   add_memory_option(command, search.limits.memory_bytes);
   add_shard_option(command, options->shard);
-  report::add_common_flags(command, options->common);
+  report::add_common_flags(command, *options);
   for (const std::string& name : checker::reduction_names()) {
     command
         .add_flag_callback(

@@ -2,12 +2,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <limits>
 #include <memory>
 #include <random>
 
-#include "cli/campaign_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "pool/invent/invent.hpp"
 #include "pool/scenario/property.hpp"
 #include "support/table.hpp"
@@ -39,39 +38,38 @@ std::uint64_t executions_for(std::uint64_t run) {
   return executions;
 }
 
-struct FuzzOptions : CampaignFlags {
+struct FuzzOptions : Request {
+  fuzz::Campaign campaign;
   std::uint64_t seed = std::random_device()();
   std::optional<std::uint64_t> runs;
   std::optional<checker::Scheduler> scheduler;
 
-  [[nodiscard]] bool invents() const { return request.files.empty(); }
+  [[nodiscard]] bool invents() const { return files.empty(); }
 };
 
 class FuzzRun {
  public:
   explicit FuzzRun(const FuzzOptions& options)
       : options_(options),
-        budget_(options.invents() && !options.runs
-                    ? options.common.time_limit.value_or(usual_fuzz_seconds)
-                    : options.common.time_limit),
-        campaign_(campaign_options(options), budget_) {}
+        budget_(options.invents() && !options.runs ? options.time_limit.value_or(usual_fuzz_seconds)
+                                                   : options.time_limit) {}
 
   report::Status run() {
-    report::prepare(options_.common.outputs, inputs_);
-    std::cerr << fmt::format("Fuzzing with seed {}.\n", options_.seed);
+    constexpr const auto& properties = scenario::property::all;
+    for (std::string& word : campaign_.until)
+      word = properties.at(pick("property", word, properties));
     std::string repeat = fmt::format("--seed {}", options_.seed);
     if (options_.invents()) {
       invent();
-      repeat += fmt::format(" --runs {}", std::max<std::uint64_t>(campaign_.trials_run(), 1));
+      repeat += fmt::format(" --runs {}", std::max<std::uint64_t>(trials_, 1));
     } else {
       sample_files();
     }
-    for (const fuzz::Tally& tally : campaign_.tallies()) {
+    for (const fuzz::Tally& tally : campaign_.tallies) {
       fuzz::add_results(tally, clean_result(tally), report_);
     }
-    std::ranges::copy(campaign_.errors(), std::back_inserter(report_.errors));
-    report_.extra = {{"seed", options_.seed}, {"trials", campaign_.trials_run()}};
-    return report::publish(report_, options_.common.outputs,
+    report_.extra = {{"seed", options_.seed}, {"trials", trials_}};
+    return report::publish(report_, options_.outputs,
                            fmt::format("{}To repeat: {}\n\n", fuzz::surprises(report_), repeat));
   }
 
@@ -85,12 +83,18 @@ class FuzzRun {
             .seed = options_.seed * odd + trial};
   }
 
+  void run_trials(std::uint64_t count, const std::function<fuzz::Trial(std::uint64_t)>& source) {
+    const Paths inputs = scenario::input_files(options_.files);
+    report::prepare(options_.outputs, inputs, fuzz::possible_files(campaign_));
+    std::cerr << fmt::format("Fuzzing with seed {}.\n", options_.seed);
+    trials_ = fuzz::run_trials(campaign_, count, source, budget_, report_);
+  }
+
   void invent() {
     const std::string subject = "invented";
-    const std::vector<NamedVariant> variants = variants_asked(options_);
-    for (const NamedVariant& variant : variants) campaign_.tally_of(subject, variant);
-    report::require_harmless(options_.common.outputs, inputs_, campaign_.possible_files());
-    campaign_.run(options_.runs.value_or(most_runs), [&](std::uint64_t run) {
+    const std::vector<scenario::Tuned> variants = options_.tuned();
+    for (const auto& variant : variants) campaign_.tallies.push_back({subject, variant});
+    run_trials(options_.runs.value_or(most_runs), [&](std::uint64_t run) {
       fuzz::Effort effort = sampling(executions_for(run) / 8, run);
       effort.search = fuzz::short_search(3, executions_for(run));
       return fuzz::Trial{subject, fuzz::invent(options_.seed, run), variants, effort};
@@ -99,30 +103,24 @@ class FuzzRun {
 
   /// The files take turns, so that a time limit is shared among them.
   void sample_files() {
-    const Plan plan = make_plan(options_.request, budget_);
-    report_.errors = plan.errors;
-    for (const Case& item : plan.cases) campaign_.tally_of(item.file.name, as_named(item.variant));
-    report::require_harmless(options_.common.outputs, inputs_, campaign_.possible_files());
+    const std::vector<scenario::Case> cases = options_.cases(budget_, report_);
+    for (const auto& [file, variant] : cases) campaign_.tallies.push_back({file.name, variant});
     const std::uint64_t schedules =
-        options_.runs.value_or(options_.common.time_limit ? most_runs : usual_schedules_per_file);
+        options_.runs.value_or(options_.time_limit ? most_runs : usual_schedules_per_file);
     const std::uint64_t turns = (schedules + schedules_per_trial - 1) / schedules_per_trial;
-    campaign_.run(turns * plan.cases.size(), [&](std::uint64_t number) {
-      const Case& item = plan.cases[number % plan.cases.size()];
-      const std::uint64_t turn = number / plan.cases.size();
+    run_trials(turns * cases.size(), [&](std::uint64_t number) {
+      const auto& [file, variant] = cases[number % cases.size()];
+      const std::uint64_t turn = number / cases.size();
       const std::uint64_t left = schedules - turn * schedules_per_trial;
-      return fuzz::Trial{item.file.name,
-                         item.file.scenario,
-                         {as_named(item.variant)},
-                         sampling(std::min(left, schedules_per_trial), turn),
-                         item.file.path.string()};
+      const fuzz::Effort effort = sampling(std::min(left, schedules_per_trial), turn);
+      return fuzz::Trial{file.name, file.scenario, {variant}, effort, file.path.string()};
     });
   }
 
   [[nodiscard]] report::Result clean_result(const fuzz::Tally& tally) const {
     report::Result result{.verdict = report::Verdict::sampled,
-                          .coverage = options_.invents()
-                                          ? counted(campaign_.trials_run(), "scenario")
-                                          : counted(tally.executions, "schedule"),
+                          .coverage = options_.invents() ? counted(trials_, "scenario")
+                                                         : counted(tally.executions, "schedule"),
                           .extra = {{"seed", options_.seed}, {"trials", tally.trials}}};
     if (interrupted() || tally.executions == 0) {
       result.verdict = report::Verdict::inconclusive;
@@ -132,9 +130,9 @@ class FuzzRun {
   }
 
   const FuzzOptions& options_;
-  const Paths inputs_ = scenario::input_files(options_.request.files);
   Budget budget_;
-  fuzz::Campaign campaign_;
+  fuzz::Campaign campaign_ = options_.campaign;
+  std::uint64_t trials_ = 0;
   report::Report report_{.program = "pool-check"};
 };
 
@@ -146,27 +144,15 @@ report::Action define_fuzz(CLI::App& command) {
     constexpr std::array<std::string_view, 2> names{"pct", "random"};
     options->scheduler = static_cast<checker::Scheduler>(pick("scheduler", word, names));
   };
-  const auto set_until = [options](const std::vector<std::string>& words) {
-    constexpr const auto& all = scenario::property::all;
-    for (const std::string& word : words) {
-      options->campaign.until.emplace_back(all.at(pick("property", word, all)));
-    }
-  };
   report::add_seed_option(command, options->seed);
-  command.add_option("--runs", options->runs, "Scenarios to invent, or schedules of each file")
-      ->type_name("N")
-      ->check(CLI::Range(std::uint64_t{1}, most_runs).description(""));
-  command
-      .add_option_function<std::string>("--scheduler", set_scheduler,
-                                        "How to sample schedules (default: half each way)")
-      ->type_name("pct|random");
-  command
-      .add_option_function<std::vector<std::string>>(
-          "--until", set_until, "End once every variant has violated this; may be repeated")
-      ->type_name("PROPERTY")
-      ->delimiter(',')
-      ->allow_extra_args(false);
-  add_campaign_flags(command, *options);
+  report::add_value(command, "--runs", "N", options->runs,
+                    "Scenarios to invent, or schedules of each file")
+      ->check(report::within(std::uint64_t{1}, most_runs));
+  report::add_value(command, "--scheduler", "pct|random", set_scheduler,
+                    "How to sample schedules (default: half each way)");
+  report::add_list(command, "--until", "PROPERTY", options->campaign.until,
+                   "End once every variant has violated this");
+  add_campaign_flags(command, *options, options->campaign);
   command.footer(fuzz_examples);
   return [options] { return FuzzRun(*options).run(); };
 }

@@ -45,8 +45,8 @@ report::Status list_scenarios(const std::vector<std::string>& arguments) {
 
 report::Action define_list(CLI::App& command) {
   const auto files = std::make_shared<std::vector<std::string>>();
-  command.add_option("scenarios", *files, "Files or folders, in place of the catalogue")
-      ->type_name("");
+  report::add_value(command, "scenarios", "", *files,
+                    "Files or folders, in place of the catalogue");
   command.footer(R"(Examples:
   pool-check list                            All the names that the other subcommands take
   pool-check list scenarios/                 Read your files without searching them)");

@@ -2,7 +2,6 @@
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "pool/scenario/files.hpp"
 #include "report/formats.hpp"
 #include "report/shards.hpp"
 
@@ -19,12 +18,7 @@ report::Status merge_reports(const MergeOptions& options) {
   report::require_harmless(options.outputs, {options.files.begin(), options.files.end()});
   std::vector<report::ShardReport> parts;
   for (const std::string& file : options.files) {
-    const std::string text = read_file(file, largest_report_bytes);
-    try {
-      parts.push_back({file, report::parse_report(text)});
-    } catch (const BadInput& error) {
-      throw BadInput(file + ": " + error.what());
-    }
+    parts.push_back({file, parse_file(file, largest_report_bytes, report::parse_report)});
   }
   return report::publish(report::merge(parts), options.outputs);
 }
@@ -33,8 +27,7 @@ report::Status merge_reports(const MergeOptions& options) {
 
 report::Action define_merge(CLI::App& command) {
   const auto options = std::make_shared<MergeOptions>();
-  command.add_option("reports", options->files, "The JSON report of each shard")
-      ->type_name("")
+  report::add_value(command, "reports", "", options->files, "The JSON report of each shard")
       ->required();
   report::add_output_flags(command, options->outputs);
   command.footer(R"(Example:

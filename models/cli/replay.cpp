@@ -1,11 +1,13 @@
 // pool-check replay
-#include <iostream>
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <memory>
 
 #include "cli/commands.hpp"
-#include "cli/rerun.hpp"
-#include "pool/scenario/files.hpp"
-#include "report/page.hpp"
+#include "pool/harness/pool_program.hpp"
+#include "pool/scenario/format.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/trace_file.hpp"
 #include "support/table.hpp"
 
@@ -18,21 +20,113 @@ struct ReplayOptions {
   bool all_steps = false;
 };
 
-report::TraceFile load_trace(const std::string& path) {
-  const std::string text = read_file(path, report::largest_trace_bytes);
-  try {
-    return report::parse_trace(text);
-  } catch (const BadInput& error) {
-    throw BadInput(path + ": " + error.what());
+constexpr std::string_view replayed = "Replayed";
+
+std::string story_of(const checker::Event& event) { return event.thread + ' ' + event.text; }
+
+/// Where the two part, or nothing. An event that has only moved in the source is the same event.
+std::string departure(const checker::Trace& stored, const checker::Trace& fresh) {
+  const auto [was, is] = std::ranges::mismatch(stored.events, fresh.events, {}, story_of, story_of);
+  if (was == stored.events.end() && is == fresh.events.end()) {
+    return stored.message == fresh.message ? "" : "it now ends otherwise: " + fresh.message;
   }
+  return fmt::format(
+      "step {} {}", was - stored.events.begin() + 1,
+      is == fresh.events.end() ? "no longer happens" : "is now " + quote(story_of(*is)));
+}
+
+/// Whether `fresh` has each eventful step of `stored`, in order, and the same end.
+bool retells(const checker::Trace& stored, const checker::Trace& fresh) {
+  auto next = fresh.events.begin();
+  for (const std::size_t index : report::eventful_steps(stored)) {
+    next = std::ranges::find(next, fresh.events.end(), story_of(stored.events[index]), story_of);
+    if (next == fresh.events.end()) return false;
+    ++next;
+  }
+  return stored.message == fresh.message;
+}
+
+std::string cannot_be_run(const report::TraceFile& file, std::string_view obstacle) {
+  return fmt::format(
+      "This trace can no longer be run: {}. These are the steps that commit {} stored.", obstacle,
+      file.build.commit);
+}
+
+std::string search_again(const report::TraceFile& file, const checker::Program& program,
+                         std::string_view obstacle) {
+  constexpr double patience_seconds = 10;
+  const checker::Trace& stored = file.trace;
+  const int bound = std::clamp(stored.preemptions, 0, scenario::limit::bound);
+  const checker::SearchResult search =
+      checker::explore(program, {.bound = bound, .limits = {.seconds = patience_seconds}});
+  const auto fresh =
+      std::ranges::find(search.violations, stored.property, &checker::Trace::property);
+  const bool found = fresh != search.violations.end();
+  if (found && retells(stored, *fresh)) {
+    return fmt::format(
+        "{} by a search: this build takes the same eventful steps, and violates the same property. "
+        "Its other steps have changed since commit {}, whose steps these are.",
+        replayed, file.build.commit);
+  }
+  const std::string refusal = cannot_be_run(file, obstacle);
+  if (found) return refusal + " This build violates the same property, by other steps.";
+  if (!search.complete) return refusal;
+  return fmt::format("{} In this build no schedule of up to {} violates that property.", refusal,
+                     counted(bound, "preemption"));
+}
+
+std::string obstacle_to(const checker::Trace& trace, const checker::Program& program) {
+  try {
+    return departure(trace, checker::replay(program, trace.choices, trace.property));
+  } catch (const checker::Diverged& error) {
+    return error.what();
+  }
+}
+
+/// Runs in a child process. Throws if the trace gives no program to run.
+std::string run_again(const report::TraceFile& file) {
+  const scenario::Scenario scenario = scenario::parse(file.scenario, "its scenario");
+  const scenario::Tuned tuned = scenario::tune({file.variant}, file.without).at(0);
+  if (const auto lack = scenario::lacks(tuned.variant, scenario)) {
+    return cannot_be_run(file, fmt::format("its variant {}", *lack));
+  }
+  if (file.trace.property.empty()) return cannot_be_run(file, "it names no property");
+  const checker::Program program = harness::pool_program(scenario, tuned.variant);
+  const std::string obstacle = obstacle_to(file.trace, program);
+  if (obstacle.empty()) {
+    return fmt::format("{}: this build takes the same steps, and violates the same property.",
+                       replayed);
+  }
+  if (file.build.sources == report::this_build().sources) return cannot_be_run(file, obstacle);
+  return search_again(file, program, obstacle);
+}
+
+/// Follows the trace's choices, in a child process. Those of another build may no longer fit the
+/// code, so it then searches for a schedule with the trace's eventful steps. Answers in sentences.
+std::string rerun(const report::TraceFile& file) {
+  std::string outcome;
+  const auto run = [&](std::size_t /*index*/, WorkCounter& /*work*/) {
+    try {
+      return run_again(file);
+    } catch (const std::runtime_error& error) {
+      return cannot_be_run(file, error.what());
+    }
+  };
+  const auto on_end = [&](std::size_t /*index*/, const JobEnd& end) {
+    outcome = end.output.value_or(cannot_be_run(file, "the replay " + end.failure));
+  };
+  run_jobs({.count = 1, .run = run, .on_end = on_end, .grace_seconds = 0}, Budget());
+  return outcome;
 }
 
 report::Status replay_trace(const ReplayOptions& options) {
   Paths pages;
   if (!options.html.empty()) pages.emplace_back(options.html);
   require_distinct({options.file}, pages);
-  const report::TraceFile file = load_trace(options.file);
-  const auto [repeats, outcome] = rerun(file);
+  const report::TraceFile file =
+      parse_file(options.file, report::largest_trace_bytes, report::parse_trace);
+  const std::string outcome = rerun(file);
+  const bool repeats = outcome.starts_with(replayed);
   if (interrupted()) return report::Status::undecided;
 
   const std::size_t width = report::terminal_width();
@@ -51,9 +145,8 @@ report::Status replay_trace(const ReplayOptions& options) {
 
 report::Action define_replay(CLI::App& command) {
   const auto options = std::make_shared<ReplayOptions>();
-  command.add_option("trace", options->file, "A *.trace.json file")->type_name("")->required();
-  command.add_option("--html", options->html, "Write a page that steps through it")
-      ->type_name("FILE");
+  report::add_value(command, "trace", "", options->file, "A *.trace.json file")->required();
+  report::add_value(command, "--html", "FILE", options->html, "Write a page that steps through it");
   command.add_flag("--all-steps", options->all_steps, "Show setup and uneventful steps too");
   command.footer(R"(Examples:
   pool-check replay poolproof-traces/bug-65454.tomcat.no-stranding.trace.json

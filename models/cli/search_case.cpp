@@ -10,15 +10,16 @@
 #include "pool/harness/pool_program.hpp"
 #include "pool/scenario/property.hpp"
 #include "report/expectation.hpp"
-#include "support/budget.hpp"
+#include "report/output.hpp"
 
 namespace poolproof::cli {
 namespace {
 
 report::Expectation expectation_of(const Case& item) {
   const scenario::Scenario& scenario = item.file.scenario;
+  const std::string name(item.variant.name);
   report::Expectation expectation{.bound = scenario.bound, .hardened = item.variant.hardened};
-  if (const auto found = scenario.expect.find(item.variant.name); found != scenario.expect.end()) {
+  if (const auto found = scenario.expect.find(name); found != scenario.expect.end()) {
     expectation.violated = found->second;
   }
   return expectation;
@@ -52,11 +53,12 @@ void add_traces(const Case& item, const std::vector<checker::Trace>& violations,
   const bool any_surprise = std::ranges::any_of(violations, is_surprise);
   const checker::Trace* shown = nullptr;
   for (const checker::Trace& trace : violations) {
-    const report::TraceFile file{item.file.name, item.file.text, item.variant.name,
+    const report::TraceFile file{item.file.name, item.file.text, std::string(item.variant.name),
                                  item.variant.without, trace};
-    std::string text = shown != nullptr && shown->events == trace.events
-                           ? "  After the same steps:\n" + report::conclusion(trace, output.width)
-                           : report::counterexample(file, output.steps, output.width);
+    std::string text =
+        shown != nullptr && shown->events == trace.events
+            ? "  After the same steps:\n" + report::conclusion(trace, report::terminal_width())
+            : report::counterexample(file, output.steps, report::terminal_width());
     try {
       result.traces.push_back(report::save_trace(file, output.folder).string());
       text += fmt::format("  Trace: {}\n", printable(result.traces.back()));

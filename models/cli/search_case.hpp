@@ -5,16 +5,16 @@
 
 #include <poolproof/checker/search.hpp>
 
-#include "cli/plan.hpp"
-#include "report/result.hpp"
+#include "pool/scenario/files.hpp"
 #include "report/trace_file.hpp"
 
 namespace poolproof::cli {
 
+using scenario::Case;
+
 struct TraceOutput {
   std::filesystem::path folder;
   report::Steps steps = report::Steps::eventful;
-  std::size_t width = 0;
 };
 
 /// Searches in this process. The report has one result, whose details are the counterexamples: the

@@ -5,10 +5,9 @@
 
 #include <memory>
 
-#include "cli/campaign_options.hpp"
 #include "cli/commands.hpp"
+#include "cli/options.hpp"
 #include "report/expectation.hpp"
-#include "report/shards.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::cli {
@@ -24,7 +23,8 @@ The steps are `execute` of a task that returns, holds or throws, `shutdown`, `sh
 or holds 1, and start idle or with one task held. A finding that the catalogue expects of a faithful
 variant is known, and leaves the exit status 0.)";
 
-struct SweepOptions : CampaignFlags {
+struct SweepOptions : Request {
+  fuzz::Campaign campaign;
   int steps = 2;
   std::optional<std::optional<int>> bound;
   checker::SearchOptions search;
@@ -49,10 +49,8 @@ report::Result share_covered(const fuzz::Tally& tally, std::uint64_t scenarios,
 }
 
 report::Status run_sweep(const SweepOptions& options) {
-  const Paths inputs = scenario::input_files({});
-  report::prepare(options.common.outputs, inputs);
-  const Budget budget(options.common.time_limit);
-  const std::vector<NamedVariant> variants = variants_asked(options);
+  const Budget budget(options.time_limit);
+  const std::vector<scenario::Tuned> variants = options.tuned();
   const fuzz::Sweep sweep(options.steps);
   const report::Shard shard = options.shard.value_or(report::Shard{});
   fuzz::Effort effort{options.search};
@@ -61,35 +59,35 @@ report::Status run_sweep(const SweepOptions& options) {
   std::string subject = fmt::format("sweep-{}", options.steps);
   std::string plan = subject + report::bound_text(bound);
   if (options.shard) subject += fmt::format("-shard-{}", shard.index);
-  fuzz::Campaign campaign(campaign_options(options), budget);
-  for (const NamedVariant& variant : variants) {
-    plan += report::variant_label(variant.name, campaign.tally_of(subject, variant).without);
+  fuzz::Campaign campaign = options.campaign;
+  for (const scenario::Tuned& variant : variants) {
+    campaign.tallies.push_back({subject, variant});
+    plan += report::variant_label(variant.name, variant.without);
   }
-  report::require_harmless(options.common.outputs, inputs, campaign.possible_files());
-  const std::uint64_t scenarios = (sweep.size() + shard.count - shard.index) / shard.count;
-  campaign.run(scenarios, [&](std::uint64_t number) {
-    return fuzz::Trial{subject, sweep.at(number * shard.count + shard.index - 1), variants, effort};
-  });
-
-  report::Report report{
-      .program = "pool-check", .shard = options.shard, .errors = campaign.errors()};
+  report::prepare(options.outputs, scenario::input_files({}), fuzz::possible_files(campaign));
+  report::Report report{.program = "pool-check", .shard = options.shard};
   if (report.shard) report.shard->plan = report::plan_digest(plan);
-  for (const fuzz::Tally& tally : campaign.tallies()) {
+
+  const std::uint64_t scenarios = (sweep.size() + shard.count - shard.index) / shard.count;
+  const auto source = [&](std::uint64_t number) {
+    return fuzz::Trial{subject, sweep.at(number * shard.count + shard.index - 1), variants, effort};
+  };
+  fuzz::run_trials(campaign, scenarios, source, budget, report);
+  for (const fuzz::Tally& tally : campaign.tallies) {
     if (scenarios > 0) fuzz::add_results(tally, share_covered(tally, scenarios, bound), report);
   }
-  return report::publish(report, options.common.outputs, fuzz::surprises(report));
+  return report::publish(report, options.outputs, fuzz::surprises(report));
 }
 
 }  // namespace
 
 report::Action define_sweep(CLI::App& command) {
   const auto options = std::make_shared<SweepOptions>();
-  command.add_option("--steps", options->steps, "The most client steps in all (default: 2)")
-      ->type_name("N")
-      ->check(CLI::Range(1, fuzz::Sweep::most_steps).description(""));
-  add_bound_option(command, options->bound);
-  command.get_option("--bound")->description("Preemptions (default: 2)");
-  add_campaign_flags(command, *options);
+  report::add_value(command, "--steps", "N", options->steps,
+                    "The most client steps in all (default: 2)")
+      ->check(report::within(1, fuzz::Sweep::most_steps));
+  add_bound_option(command, options->bound, "Preemptions (default: 2)");
+  add_campaign_flags(command, *options, options->campaign);
   command.remove_option(command.get_option("scenarios"));
   add_memory_option(command, options->search.limits.memory_bytes);
   add_shard_option(command, options->shard);

@@ -3,79 +3,40 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <functional>
-#include <list>
 #include <string>
 #include <vector>
 
 #include "fuzz/findings.hpp"
 #include "fuzz/probe.hpp"
-#include "pool/invent/known.hpp"
-#include "report/output.hpp"
-#include "support/jobs.hpp"
+#include "support/files.hpp"
 
 namespace poolproof::fuzz {
 
 struct Trial {
   std::string subject;  ///< Findings are grouped by this, the variant and the property.
   scenario::Scenario scenario;
-  std::vector<NamedVariant> variants;  ///< Those that cannot play the scenario are passed over.
+  std::vector<scenario::Tuned> variants;  ///< Those that cannot play the scenario are passed over.
   Effort effort;
   std::string file;  ///< Where the scenario is from, or nothing if it was invented.
 };
 
-struct CampaignOptions {
+struct Campaign {
   int jobs = 1;
-  std::filesystem::path folder;
-  std::vector<std::string> without;  ///< The repairs that the trials' variants have switched off.
+  std::string folder;
   bool no_shrink = false;
   bool stop_at_first = false;
   std::vector<std::string> until;  ///< If given, it stops once every tally has all of these.
+  std::vector<Tally> tallies;      ///< One for each subject and variant that a trial may have.
 };
 
-class Campaign {
- public:
-  using Source = std::function<Trial(std::uint64_t number)>;
+/// All that it could save.
+Paths possible_files(const Campaign& campaign);
 
-  Campaign(CampaignOptions options, const Budget& budget);
-
-  /// Made on first use. A tally that no trial reaches is reported too.
-  Tally& tally_of(const std::string& subject, const NamedVariant& variant);
-
-  /// All that it could save for its tallies.
-  [[nodiscard]] Paths possible_files() const;
-
-  /// Runs trials 0 to `count` - 1, or until the budget is spent.
-  void run(std::uint64_t count, const Source& source);
-
-  [[nodiscard]] const std::list<Tally>& tallies() const { return tallies_; }
-  [[nodiscard]] std::uint64_t trials_run() const { return trials_run_; }
-  [[nodiscard]] const std::vector<std::string>& errors() const { return errors_; }
-
- private:
-  void run_round(const std::vector<Trial>& trials);
-  std::string run_trial(const Trial& trial, WorkCounter& executions);
-  void record(const Trial& trial, const JobEnd& end);
-  void record(const Trial& trial, const NamedVariant& variant, const report::Result& part);
-  void record_trouble(const Trial& trial, const NamedVariant& variant, const std::string& what);
-  void add_error(const std::string& error);
-
-  enum class Which : std::uint8_t { urgent, all };
-  void settle(Which which);
-  void settle(Finding& finding, const Tally& tally, const JobEnd& end);
-
-  [[nodiscard]] bool has_enough() const;
-  void show_progress(std::string_view doing, std::uint64_t more_executions);
-
-  const CampaignOptions options_;
-  const Budget& budget_;
-  const KnownFindings known_;
-  report::ProgressLine progress_;
-  std::list<Tally> tallies_;
-  std::vector<std::string> errors_;
-  std::uint64_t trials_run_ = 0;
-  double cpu_seconds_ = 0;
-};
+/// Runs trials 0 to `count` - 1, or until the budget is spent, and returns how many ran. They fill
+/// in the tallies, and add their errors to `report`.
+std::uint64_t run_trials(Campaign& campaign, std::uint64_t count,
+                         const std::function<Trial(std::uint64_t number)>& source,
+                         const Budget& budget, report::Report& report);
 
 }  // namespace poolproof::fuzz

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "pool/scenario/format.hpp"
-#include "pool/scenario/validate.hpp"
 #include "report/output.hpp"
 #include "report/trace_file.hpp"
 #include "support/table.hpp"
@@ -16,7 +15,7 @@ namespace {
 report::TraceFile trace_file_of(const Finding& finding, const Tally& tally) {
   return {std::filesystem::path(finding.scenario_path).stem().string(),
           scenario::to_toml(finding.witness.scenario), std::string(tally.variant.name),
-          tally.without, finding.witness.trace};
+          tally.variant.without, finding.witness.trace};
 }
 
 report::Result result_of(const Finding& finding, const Tally& tally, report::Result result) {
@@ -61,28 +60,22 @@ bool Tally::wants(const Witness& witness) const {
 std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
                                     const std::filesystem::path& folder) {
   std::string stem = fmt::format("{}-{}", tally.subject, tally.variant.name);
-  for (const std::string& repair : tally.without) stem += "-without-" + repair;
+  for (const std::string& repair : tally.variant.without) stem += "-without-" + repair;
   std::ranges::replace(stem, '/', '_');  // Files that share a stem are named by their paths.
   return folder / fmt::format("{}-{}.toml", stem, label);
 }
 
-std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
-                                    std::string_view label, const std::filesystem::path& folder) {
-  std::filesystem::path path = scenario_path(tally, label, folder);
-  write_file(path, scenario::to_toml(scenario));
-  return path;
-}
-
 void save(Finding& finding, const Tally& tally, const std::filesystem::path& folder) {
-  const Witness& witness = finding.witness;
-  finding.scenario_path = save_scenario(witness.scenario, tally, witness.trace.property, folder);
+  const std::filesystem::path path = scenario_path(tally, finding.property(), folder);
+  write_file(path, scenario::to_toml(finding.witness.scenario));
+  finding.scenario_path = path;
   finding.trace_path = report::save_trace(trace_file_of(finding, tally), folder);
 }
 
 void add_results(const Tally& tally, report::Result clean, report::Report& report) {
   clean.subject = tally.subject;
   clean.variant = tally.variant.name;
-  clean.without = tally.without;
+  clean.without = tally.variant.without;
   clean.executions = tally.executions;
   clean.seconds = tally.seconds;
   if (!tally.trouble.empty()) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "fuzz/shrink.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/result.hpp"
 
 namespace poolproof::fuzz {
@@ -28,8 +29,7 @@ struct Finding {
 /// All the trials of one subject on one variant.
 struct Tally {
   std::string subject;
-  NamedVariant variant;
-  std::vector<std::string> without;
+  scenario::Tuned variant;
   std::uint64_t trials = 0;
   std::uint64_t covered = 0;  ///< Trials whose search was complete.
   std::uint64_t executions = 0;
@@ -47,11 +47,7 @@ struct Tally {
 std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
                                     const std::filesystem::path& folder);
 
-/// Writes that file. Throws BadInput, as does the next.
-std::filesystem::path save_scenario(const scenario::Scenario& scenario, const Tally& tally,
-                                    std::string_view label, const std::filesystem::path& folder);
-
-/// Writes the finding's scenario and its trace.
+/// Writes the finding's scenario and its trace. Throws BadInput.
 void save(Finding& finding, const Tally& tally, const std::filesystem::path& folder);
 
 /// Adds one result for each finding. `clean` is what the tally would give with no finding and no

@@ -30,10 +30,6 @@ void absorb(checker::SearchResult& whole, checker::SearchResult part) {
 
 }  // namespace
 
-checker::SearchOptions short_search(std::optional<int> bound, std::uint64_t executions) {
-  return {.bound = bound, .limits = {.executions = executions}};
-}
-
 checker::SearchResult probe(const scenario::Scenario& scenario, Variant variant,
                             const Effort& effort, const Budget& budget) {
   const checker::Program program = harness::pool_program(scenario, variant);

@@ -21,7 +21,9 @@ struct Effort {
 };
 
 /// A search that gives up after so many executions.
-checker::SearchOptions short_search(std::optional<int> bound, std::uint64_t executions);
+inline checker::SearchOptions short_search(std::optional<int> bound, std::uint64_t executions) {
+  return {.bound = bound, .limits = {.executions = executions}};
+}
 
 /// The parts' results, joined. `complete` is the search's, and `limit` names only a limit other
 /// than the effort and the budget. Runs in this process, and throws checker::BadProgram.

@@ -3,7 +3,6 @@
 #pragma once
 
 #include <CLI/CLI.hpp>
-#include <charconv>
 #include <cmath>
 #include <csignal>
 #include <cstdint>
@@ -30,12 +29,34 @@ struct CommonOptions {
   Outputs outputs;
 };
 
+/// An option whose value the help calls `type`. `target` is a variable, or a function of the text.
+template <class Target>
+CLI::Option* add_value(CLI::App& command, const std::string& name, const std::string& type,
+                       Target&& target, const std::string& help) {
+  if constexpr (std::is_invocable_v<Target, std::string>) {
+    return command.add_option_function<std::string>(name, target, help)->type_name(type);
+  } else {
+    return command.add_option(name, target, help)->type_name(type);
+  }
+}
+
+/// Its words come one to each use, or with commas between.
+inline CLI::Option* add_list(CLI::App& command, const std::string& name, const std::string& type,
+                             std::vector<std::string>& words, const std::string& help) {
+  CLI::Option* const option = add_value(command, name, type, words, help + "; may be repeated");
+  return option->delimiter(',')->allow_extra_args(false);
+}
+
+template <class Number>
+CLI::Validator within(Number least, Number most) {
+  return CLI::Range(least, most).description("");
+}
+
 inline void add_output_flags(CLI::App& command, Outputs& outputs) {
-  command.add_option("--json", outputs.json, "Write the report as JSON; - is the standard output")
-      ->type_name("FILE");
-  command.add_option("--junit", outputs.junit, "Write it as JUnit XML")->type_name("FILE");
-  command.add_option("--markdown", outputs.markdown, "Write its summary as Markdown")
-      ->type_name("FILE");
+  add_value(command, "--json", "FILE", outputs.json,
+            "Write the report as JSON; - is the standard output");
+  add_value(command, "--junit", "FILE", outputs.junit, "Write it as JUnit XML");
+  add_value(command, "--markdown", "FILE", outputs.markdown, "Write its summary as Markdown");
 }
 
 inline void add_common_flags(CLI::App& command, CommonOptions& options) {
@@ -54,14 +75,11 @@ inline void add_common_flags(CLI::App& command, CommonOptions& options) {
 /// `seed` keeps its value unless one is given.
 inline void add_seed_option(CLI::App& command, std::uint64_t& seed) {
   const auto set_seed = [&seed](const std::string& text) {
-    const char* const end = text.data() + text.size();
-    if (std::from_chars(text.data(), end, seed) != std::from_chars_result{end, {}}) {
-      throw CLI::ValidationError("--seed", "must be a whole number from 0 to 2^64 - 1");
-    }
+    const auto number = whole_number<std::uint64_t>(text);
+    if (!number) throw CLI::ValidationError("--seed", "must be a whole number from 0 to 2^64 - 1");
+    seed = *number;
   };
-  command
-      .add_option_function<std::string>("--seed", set_seed, "Default: a new one, always printed")
-      ->type_name("N");
+  add_value(command, "--seed", "N", set_seed, "Default: a new one, always printed");
 }
 
 struct Subcommand {

@@ -1,8 +1,7 @@
 // A report to and from JSON.
-#include <algorithm>
 
+#include "report/json.hpp"
 #include "report/formats.hpp"
-#include "report/json_reading.hpp"
 
 namespace poolproof::report {
 namespace {
@@ -12,14 +11,7 @@ using json::Json;
 
 void add_fields(Json& object, const Fields& fields) {
   for (const auto& [key, field] : fields) {
-    const auto convert = []<class T>(const T& value) {
-      if constexpr (std::is_same_v<T, std::monostate>) {
-        return Json(nullptr);
-      } else {
-        return Json(value);
-      }
-    };
-    object.emplace(key, std::visit(convert, field));
+    object.emplace(key, std::visit([](const auto& value) { return Json(value); }, field));
   }
 }
 
@@ -42,57 +34,48 @@ Fields other_fields(const Input& object, const Json& known) {
   return fields;
 }
 
-Json from_result(const Result& result, const std::string& subject) {
-  Json object{{subject, result.subject},
-              {"variant", result.variant},
-              {"without", result.without},
-              {"verdict", name_of(result.verdict)},
-              {"status", status_names.at(static_cast<std::size_t>(status_of(result)))},
-              {"violated", result.violated},
-              {"bound", result.bound ? Json(*result.bound) : Json(nullptr)},
-              {"complete", result.complete},
-              {"executions", result.executions},
-              {"seconds", result.seconds},
-              {"traces", result.traces},
-              {"coverage", result.coverage},
-              {"note", result.note},
-              {"details", result.details}};
-  add_fields(object, result.extra);
-  return object;
+void result_members(auto& result, const std::string& subject, auto member) {
+  member(subject, result.subject);
+  member("variant", result.variant);
+  member("without", result.without);
+  member("verdict", result.verdict, verdict_names);
+  member("status", result.status, status_names);
+  member("violated", result.violated);
+  member("bound", result.bound);
+  member("complete", result.complete);
+  member("executions", result.executions);
+  member("seconds", result.seconds);
+  member("traces", result.traces);
+  member("coverage", result.coverage);
+  member("note", result.note);
+  member("details", result.details);
 }
 
-Result to_result(const Input& object, const std::string& subject) {
-  Result result;
-  object.at(subject).get_to(result.subject);
-  object.at("variant").get_to(result.variant);
-  object.at("without").get_to(result.without);
-  result.verdict = json::named<Verdict>(object.at("verdict"), verdict_names);
-  result.status = json::named<Status>(object.at("status"), status_names);
-  object.at("violated").get_to(result.violated);
-  if (!object.at("bound").is_null()) result.bound = json::integer<int>(object.at("bound"));
-  object.at("complete").get_to(result.complete);
-  result.executions = json::integer<std::uint64_t>(object.at("executions"));
-  object.at("seconds").get_to(result.seconds);
-  object.at("traces").get_to(result.traces);
-  object.at("coverage").get_to(result.coverage);
-  object.at("note").get_to(result.note);
-  object.at("details").get_to(result.details);
-  result.extra = other_fields(object, from_result({}, subject));
-  return result;
+void shard_members(auto& shard, auto member) {
+  member("index", shard.index);
+  member("count", shard.count);
+  member("plan", shard.plan);
+}
+
+Json from_result(Result result, const std::string& subject) {
+  Json object;
+  result.status = status_of(result);
+  result_members(result, subject, json::Writer{object});
+  add_fields(object, result.extra);
+  return object;
 }
 
 Json from_report(const Report& report) {
   Json root{{"format", json::format_number},
             {"program", report.program},
             {"subject", report.subject},
-            {"build", json::from_build(report.build)},
+            {"build", nullptr},
             {"exit_status", static_cast<int>(status_of(report))},
             {"shard", nullptr},
             {"errors", report.errors},
             {"results", Json::array()}};
-  if (const auto& shard = report.shard) {
-    root["shard"] = {{"index", shard->index}, {"count", shard->count}, {"plan", shard->plan}};
-  }
+  json::build_members(report.build, json::Writer{root["build"]});
+  if (report.shard) shard_members(*report.shard, json::Writer{root["shard"]});
   for (const Result& result : report.results) {
     root["results"].push_back(from_result(result, report.subject));
   }
@@ -105,13 +88,16 @@ Report to_report(const Input& root) {
   const auto& results = json::list(root.at("results"));
   root.at("program").get_to(report.program);
   root.at("subject").get_to(report.subject);
-  report.build = json::to_build(root.at("build"));
+  json::build_members(report.build, json::Reader{root.at("build")});
   if (const Input& shard = root.at("shard"); !shard.is_null()) {
-    report.shard = {json::integer<int>(shard.at("index")), json::integer<int>(shard.at("count")),
-                    shard.at("plan").get<std::string>()};
+    shard_members(report.shard.emplace(), json::Reader{shard});
   }
   root.at("errors").get_to(report.errors);
-  for (const Input& result : results) report.results.push_back(to_result(result, report.subject));
+  for (const Input& object : results) {
+    Result& result = report.results.emplace_back();
+    result_members(result, report.subject, json::Reader{object});
+    result.extra = other_fields(object, from_result({}, report.subject));
+  }
   report.extra = other_fields(root, from_report({}));
   return report;
 }

@@ -4,13 +4,13 @@
 #include <sys/ioctl.h>
 #include <unistd.h>
 
-#include <chrono>
 #include <cstdio>
 #include <iostream>
 #include <utility>
 
 #include "pool/scenario/files.hpp"
 #include "report/formats.hpp"
+#include "support/table.hpp"
 #include "support/text.hpp"
 
 namespace poolproof::report {
@@ -64,8 +64,6 @@ void prepare(const Outputs& outputs, const Paths& inputs, const Paths& saved) {
     std::error_code ignored;
     // A pipe's reader would take this for the whole report.
     if (std::filesystem::is_fifo(file, ignored)) continue;
-    // The traces that a run may save are known only later, and it is refused then if this is one.
-    if (file.string().ends_with(".trace.json") && std::filesystem::exists(file, ignored)) continue;
     write_file(file, "");
   }
 }
@@ -85,14 +83,27 @@ Status publish(const Report& report, const Outputs& outputs, std::string_view pr
 
 std::size_t terminal_width() { return width_of_terminal(STDOUT_FILENO); }
 
-ProgressLine::ProgressLine() : on_terminal_(isatty(STDERR_FILENO) != 0) {}
+void gather(const Gathering& work, const Budget& budget, Report& report) {
+  ProgressLine progress;
+  report.results.resize(work.count);
+  const auto run = [&](std::size_t i, WorkCounter& done) { return to_json(work.run(i, done)); };
+  const auto record = [&](std::size_t i, const JobEnd& end) {
+    const Report part =
+        end.output ? parse_report(*end.output) : Report{.results = {work.failed(i, end.failure)}};
+    report.results[i] = part.results.at(0);
+    for (const std::string& error : part.errors) report.add_error(error);
+  };
+  const auto show = [&](std::size_t ended, std::uint64_t done) {
+    progress.show(fmt::format("{} of {} done, {}", ended, work.count, counted(done, work.unit)));
+  };
+  run_jobs({work.count, work.at_once, run, record, show, work.grace_seconds}, budget);
+}
 
 void ProgressLine::show(std::string_view text) {
-  constexpr std::chrono::milliseconds interval{100};
-  const Clock::time_point now = Clock::now();
-  if (!on_terminal_ || now - shown_ < interval) return;
-  const std::string line = fmt::format(
-      "{:4.0f} s  {}", std::chrono::duration<double>(now - start_).count(), printable(text));
+  constexpr double interval_seconds = 0.1;
+  const double now = clock_.seconds_used();
+  if (now - shown_ < interval_seconds || isatty(STDERR_FILENO) == 0) return;
+  const std::string line = fmt::format("{:4.0f} s  {}", now, printable(text));
   std::cerr << fmt::format("\r{}\x1b[K", clip(line, width_of_terminal(STDERR_FILENO) - 1));
   shown_ = now;
   showing_ = true;

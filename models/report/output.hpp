@@ -1,15 +1,13 @@
 // Where a program's words go: its files, its terminal and its line of progress.
 #pragma once
 
-#include <chrono>
 #include <cstddef>
-#include <filesystem>
 #include <string>
 #include <string_view>
 
 #include "report/result.hpp"
 #include "support/files.hpp"
-#include "support/paths.hpp"
+#include "support/jobs.hpp"
 
 namespace poolproof::report {
 
@@ -24,8 +22,8 @@ struct Outputs {
 /// files that the run may have `saved`. Throws BadInput, as do the next two.
 void require_harmless(const Outputs& outputs, const Paths& inputs, const Paths& saved = {});
 
-/// The same, and then empties the reports, so that a bad path is refused at once and an earlier
-/// report is never taken for this run's.
+/// The same, and then empties the reports, so that a bad path is refused before the work and an
+/// earlier report is never taken for this run's. Call it once all of `saved` is known.
 void prepare(const Outputs& outputs, const Paths& inputs = {}, const Paths& saved = {});
 
 /// Writes the files, prints `preface` and the summary, and returns the exit status. The summary
@@ -39,10 +37,23 @@ bool standard_output_is_whole();
 inline constexpr std::size_t page_width = 110;
 std::size_t terminal_width();
 
+/// Jobs that each give a report of one result. Jobs has the meaning of the numbers.
+struct Gathering {
+  std::size_t count = 0;
+  int at_once = 1;
+  double grace_seconds = Jobs().grace_seconds;
+  std::string_view unit;  ///< Of their work, for the line of progress.
+  std::function<Report(std::size_t index, WorkCounter& work)> run;
+  std::function<Result(std::size_t index, const std::string& how)> failed;
+};
+
+/// Runs them in child processes, and puts their results, in order, and errors into `report`.
+void gather(const Gathering& work, const Budget& budget, Report& report);
+
 /// One line on the error stream, rewritten in place. Only a terminal shows it.
 class ProgressLine {
  public:
-  ProgressLine();
+  ProgressLine() = default;
   ProgressLine(const ProgressLine&) = delete;
   ProgressLine& operator=(const ProgressLine&) = delete;
   ~ProgressLine() { clear(); }
@@ -52,12 +63,9 @@ class ProgressLine {
   void clear();
 
  private:
-  using Clock = std::chrono::steady_clock;
-
-  bool on_terminal_;
+  Budget clock_;
+  double shown_ = 0;
   bool showing_ = false;
-  Clock::time_point start_ = Clock::now();
-  Clock::time_point shown_ = start_;
 };
 
 }  // namespace poolproof::report

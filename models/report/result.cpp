@@ -6,6 +6,10 @@
 
 namespace poolproof::report {
 
+void Report::add_error(const std::string& error) {
+  if (std::ranges::count(errors, error) == 0) errors.push_back(error);
+}
+
 std::string_view name_of(Verdict verdict) {
   return verdict_names.at(static_cast<std::size_t>(verdict));
 }

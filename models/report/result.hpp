@@ -10,8 +10,6 @@
 #include <variant>
 #include <vector>
 
-#include "report/build.hpp"
-
 namespace poolproof::report {
 
 enum class Verdict : std::uint8_t {
@@ -37,7 +35,7 @@ inline constexpr std::array<std::string_view, 4> status_names{"expected", "unexp
                                                               "undecided"};
 
 /// A program's own addition to the JSON. The first alternative is null.
-using Field = std::variant<std::monostate, bool, std::int64_t, std::uint64_t, double, std::string,
+using Field = std::variant<std::nullptr_t, bool, std::int64_t, std::uint64_t, double, std::string,
                            std::vector<std::string>>;
 using Fields = std::map<std::string, Field>;
 
@@ -71,6 +69,22 @@ struct Shard {
   bool operator==(const Shard&) const = default;
 };
 
+/// Which build of the project this is.
+struct Build {
+  std::string version;
+  std::string commit;   ///< With "-dirty" after local changes, or "unknown" outside a checkout.
+  std::string sources;  ///< A digest of the pool's and the checker's code.
+  std::map<std::string, std::string> tools;  ///< Versions, by name.
+
+  bool operator==(const Build&) const = default;
+};
+
+Build this_build();
+
+/// Where it was compiled. A compiler cache may have made its files' paths relative to the second.
+const char* source_folder();
+const char* build_folder();
+
 struct Report {
   std::string program;               ///< "pool-check"
   std::string subject = "scenario";  ///< Or "property": the key under which JSON names a subject.
@@ -79,6 +93,8 @@ struct Report {
   std::vector<Result> results;
   std::vector<std::string> errors;  ///< Bad input that did not stop the rest of the run.
   Fields extra;
+
+  void add_error(const std::string& error);  ///< Unless it is there already.
 
   bool operator==(const Report&) const = default;
 };

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <map>
 
 #include "support/text.hpp"
@@ -15,12 +14,6 @@ constexpr int most_shards = 100'000;
 
 bool is_valid(const Shard& shard) {
   return shard.index >= 1 && shard.index <= shard.count && shard.count <= most_shards;
-}
-
-int whole_number_or_zero(std::string_view text) {
-  int number = 0;
-  const char* const end = text.data() + text.size();
-  return std::from_chars(text.data(), end, number).ptr == end ? number : 0;
 }
 
 std::string build_text(const Build& build) {
@@ -77,8 +70,8 @@ std::map<int, const ShardReport*> complete_set(const std::vector<ShardReport>& p
 
 Shard parse_shard(std::string_view text) {
   const std::size_t slash = text.find('/');
-  Shard shard{.index = whole_number_or_zero(text.substr(0, slash)),
-              .count = whole_number_or_zero(text.substr(slash + 1))};
+  Shard shard{.index = whole_number<int>(text.substr(0, slash)).value_or(0),
+              .count = whole_number<int>(text.substr(slash + 1)).value_or(0)};
   if (slash == std::string_view::npos || !is_valid(shard)) {
     throw BadInput(fmt::format("the shard {} must be I/N, with I from 1 to N and N at most {}",
                                quote(text), most_shards));
@@ -98,9 +91,7 @@ Report merge(const std::vector<ShardReport>& parts) {
   std::size_t rounds = 0;
   for (const auto& [index, part] : by_index) {
     rounds = std::max(rounds, part->report.results.size());
-    for (const std::string& error : part->report.errors) {
-      if (std::ranges::count(whole.errors, error) == 0) whole.errors.push_back(error);
-    }
+    for (const std::string& error : part->report.errors) whole.add_error(error);
   }
   for (std::size_t round = 0; round < rounds; ++round) {
     for (const auto& [index, part] : by_index) {

@@ -7,9 +7,9 @@
 #include <set>
 
 #include "pool/scenario/property.hpp"
-#include "report/json_reading.hpp"
-#include "report/output.hpp"
-#include "report/result.hpp"
+#include "report/json.hpp"
+#include "report/page_parts.hpp"
+#include "support/files.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::report {
@@ -17,28 +17,25 @@ namespace {
 
 constexpr std::array<std::string_view, 3> phase_names{"setup", "explored", "closing"};
 
-json::Json from_event(const checker::Event& event) {
-  return {{"thread", event.thread},
-          {"text", event.text},
-          {"file", event.file},
-          {"line", event.line},
-          {"phase", phase_names.at(static_cast<std::size_t>(event.phase))},
-          {"eventful", event.eventful},
-          {"preempts", event.preempts},
-          {"state", event.state}};
+void event_members(auto& event, auto member) {
+  member("thread", event.thread);
+  member("text", event.text);
+  member("file", event.file);
+  member("line", event.line);
+  member("phase", event.phase, phase_names);
+  member("eventful", event.eventful);
+  member("preempts", event.preempts);
+  member("state", event.state);
 }
 
-checker::Event to_event(const json::Input& object) {
-  checker::Event event;
-  object.at("thread").get_to(event.thread);
-  object.at("text").get_to(event.text);
-  object.at("file").get_to(event.file);
-  event.line = json::integer<int>(object.at("line"));
-  event.phase = json::named<checker::Phase>(object.at("phase"), phase_names);
-  object.at("eventful").get_to(event.eventful);
-  object.at("preempts").get_to(event.preempts);
-  object.at("state").get_to(event.state);
-  return event;
+void head_members(auto& file, auto member) {
+  member("name", file.name);
+  member("variant", file.variant);
+  member("without", file.without);
+  member("property", file.trace.property);
+  member("message", file.trace.message);
+  member("preemptions", file.trace.preemptions);
+  member("scenario", file.scenario);
 }
 
 TraceFile to_trace_file(const json::Input& root) {
@@ -47,21 +44,16 @@ TraceFile to_trace_file(const json::Input& root) {
     file.trace.choices.push_back(json::integer<std::int32_t>(choice));
   }
   std::set<std::string> threads;
-  for (const json::Input& event : json::list(root.at("events"))) {
-    threads.insert(file.trace.events.emplace_back(to_event(event)).thread);
+  for (const json::Input& object : json::list(root.at("events"))) {
+    event_members(file.trace.events.emplace_back(), json::Reader{object});
+    threads.insert(file.trace.events.back().thread);
     if (threads.size() > most_trace_threads) {
       throw BadInput(fmt::format("it has more than the limit of {} threads", most_trace_threads));
     }
   }
-  root.at("name").get_to(file.name);
-  root.at("scenario").get_to(file.scenario);
-  root.at("variant").get_to(file.variant);
-  root.at("without").get_to(file.without);
-  root.at("property").get_to(file.trace.property);
-  root.at("message").get_to(file.trace.message);
-  file.trace.preemptions = json::integer<int>(root.at("preemptions"));
+  head_members(file, json::Reader{root});
   root.at("sources").get_to(file.sources);
-  file.build = json::to_build(root.at("build"));
+  json::build_members(file.build, json::Reader{root.at("build")});
   return file;
 }
 
@@ -111,26 +103,35 @@ std::string counterexample(const TraceFile& file, Steps steps, std::size_t width
 }
 
 std::string to_json(const TraceFile& file) {
-  const json::Json head{{"format", json::format_number},
-                        {"name", file.name},
-                        {"variant", file.variant},
-                        {"without", file.without},
-                        {"property", file.trace.property},
-                        {"message", file.trace.message},
-                        {"preemptions", file.trace.preemptions},
-                        {"scenario", file.scenario},
-                        {"build", json::from_build(file.build)},
-                        {"choices", file.trace.choices},
-                        {"sources", file.sources}};
+  json::Json head{{"format", json::format_number}};
+  head_members(file, json::Writer{head});
+  json::build_members(file.build, json::Writer{head["build"]});
+  head["choices"] = file.trace.choices;
+  head["sources"] = file.sources;
   // One line for each member and each event, so that two traces can be compared with diff.
   std::string out = "{\n";
   for (const auto& [key, value] : head.items()) {
     out += fmt::format("  \"{}\": {},\n", key, json::dump(value, -1));
   }
-  std::vector<std::string> events(file.trace.events.size());
-  std::ranges::transform(file.trace.events, events.begin(),
-                         [](const auto& event) { return json::dump(from_event(event), -1); });
+  std::vector<std::string> events;
+  for (const checker::Event& event : file.trace.events) {
+    json::Json object;
+    event_members(event, json::Writer{object});
+    events.push_back(json::dump(object, -1));
+  }
   return out + fmt::format("  \"events\": [\n    {}\n  ]\n}}\n", fmt::join(events, ",\n    "));
+}
+
+std::string to_html(const TraceFile& file, std::string_view outcome) {
+  const json::Json view{{"variant", variant_label(file.variant, file.without)},
+                        {"eventful", eventful_steps(file.trace)},
+                        {"outcome", outcome}};
+  std::string page(page_before_data);
+  // Only a "<" can end the element that holds the data, and JSON has them only inside strings.
+  for (const char c : fmt::format("[{}, {}]", to_json(file), json::dump(view, -1))) {
+    page += c == '<' ? std::string_view("\\u003c") : std::string_view(&c, 1);
+  }
+  return page.append(page_after_data);
 }
 
 TraceFile parse_trace(std::string_view text) { return json::parse(text, "trace", to_trace_file); }

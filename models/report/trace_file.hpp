@@ -11,7 +11,7 @@
 #include <poolproof/checker/trace.hpp>
 
 #include "counterexample/counterexample.hpp"
-#include "report/build.hpp"
+#include "report/result.hpp"
 
 namespace poolproof::report {
 
@@ -30,6 +30,9 @@ struct TraceFile {
 };
 
 std::string to_json(const TraceFile& file);
+
+/// One web page that needs nothing else. `outcome` says whether the trace can still be run.
+std::string to_html(const TraceFile& file, std::string_view outcome);
 
 /// Throws BadInput.
 TraceFile parse_trace(std::string_view text);

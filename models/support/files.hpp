@@ -5,8 +5,10 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/budget.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::inline support {
 
@@ -18,7 +20,26 @@ namespace poolproof::inline support {
 std::string read_file(const std::filesystem::path& path, std::size_t most_bytes,
                       const Budget& budget = Budget());
 
+/// What `parse` makes of those bytes. Its BadInput gains the file's name.
+auto parse_file(const std::filesystem::path& path, std::size_t most_bytes, auto parse) {
+  const std::string text = read_file(path, most_bytes);
+  try {
+    return parse(text);
+  } catch (const BadInput& error) {
+    refuse_file(path, error.what());
+  }
+}
+
 /// Makes the folders on the way. Throws BadInput.
 void write_file(const std::filesystem::path& path, std::string_view bytes);
+
+using Paths = std::vector<std::filesystem::path>;
+
+/// Throws BadInput if an output is the same file as an input or as another output, by any
+/// link or spelling. The standard output counts as one. A pipe or a device may be named twice.
+void require_distinct(const Paths& inputs, const Paths& outputs);
+
+/// In ../share/poolproof from the running program, both installed and in a build folder.
+std::filesystem::path shared_file(std::string_view name);
 
 }  // namespace poolproof::inline support

@@ -1,5 +1,4 @@
-#include "support/paths.hpp"
-
+// Keeps a command from writing over what it reads, or over what else it writes.
 #include <fmt/core.h>
 #include <sys/stat.h>
 
@@ -8,6 +7,7 @@
 #include <string>
 #include <system_error>
 
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace poolproof::inline support {

@@ -1,7 +1,9 @@
 // Words as people type them, in any script: comparing, measuring and quoting them.
 #pragma once
 
+#include <charconv>
 #include <cstddef>
+#include <optional>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -47,5 +49,14 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
 /// "unknown KIND `word`; did you mean `x`?".
 std::size_t pick(std::string_view kind, std::string_view word,
                  std::span<const std::string_view> choices);
+
+/// Nothing unless all of the text is a decimal number that fits.
+template <class Integer>
+std::optional<Integer> whole_number(std::string_view text) {
+  Integer number{};
+  const char* const end = text.data() + text.size();
+  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  return stop == end && error == std::errc{} ? std::optional(number) : std::nullopt;
+}
 
 }  // namespace poolproof::inline support

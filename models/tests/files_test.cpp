@@ -73,6 +73,13 @@ TEST_F(Files, NoSavedTraceOrScenarioOverwritesAnInput) {
   expect_spared(trace, "pool-check calm.toml --out out --json " + trace);
 }
 
+TEST_F(Files, AReportIsEmptiedOnlyOnceEveryOutputIsHarmless) {
+  const std::string saved = "out/calm.jdk.deadlock.trace.json";
+  run(0, "mkdir out && cp t.json " + saved + " && ln " + saved + " link && cp t.json r.xml");
+  expect_spared(saved, "pool-check calm.toml --out out --json link");
+  expect_spared("r.xml", "pool-check calm.toml --out out --junit r.xml --json " + saved);
+}
+
 TEST_F(Files, NoOutputOverwritesAnother) {
   run(0, "ln -s later dangling");
   for (const std::string outputs :

@@ -6,7 +6,6 @@
 
 #include "pool/scenario/format.hpp"
 #include "report/formats.hpp"
-#include "report/page.hpp"
 #include "report/trace_file.hpp"
 
 namespace poolproof {

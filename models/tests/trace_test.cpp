@@ -4,7 +4,6 @@
 
 #include <sstream>
 
-#include "report/page.hpp"
 #include "report/trace_file.hpp"
 #include "tests/support.hpp"
 

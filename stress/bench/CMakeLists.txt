@@ -9,24 +9,25 @@ target_link_libraries(poolproof_bench_pools PRIVATE poolproof::pool Boost::heade
 poolproof_settings(poolproof_bench_pools)
 target_compile_options(poolproof_bench_pools PRIVATE -O3 -DNDEBUG)
 
-add_library(poolproof_bench STATIC bench.cpp jdk_peer.cpp rounds.cpp)
+add_library(poolproof_bench STATIC bench.cpp)
 target_link_libraries(poolproof_bench
   PUBLIC poolproof_bench_pools poolproof_report PRIVATE benchmark::benchmark)
-poolproof_settings(poolproof_bench UNITY)
+poolproof_settings(poolproof_bench)
 
 # The program finds this in the same place beside it, whether it is installed or not.
 configure_file(JdkPeer.java ${PROJECT_BINARY_DIR}/share/poolproof/JdkPeer.java COPYONLY)
 
+# CTest ignores the exit status of a test that has a pattern, so the status is printed and matched.
+function(poolproof_bench_test name pattern status)
+  add_test(NAME Bench.${name} COMMAND sh -c [["$@" 2>&1; echo "exit status $?"]] sh ${ARGN})
+  set_tests_properties(Bench.${name} PROPERTIES TIMEOUT 600
+    PASS_REGULAR_EXPRESSION "${pattern}.*exit status ${status}\n$")
+endfunction()
+
 if(POOLPROOF_TESTS)
-  add_test(NAME Bench.MeasuresEveryPeer
-    COMMAND pool-stress bench --rounds 1 --tasks 2000 --retirements 100)
-  set_tests_properties(Bench.MeasuresEveryPeer PROPERTIES TIMEOUT 600
-    PASS_REGULAR_EXPRESSION "[0-9] x jdk, [0-9.]+ x asio, [0-9.]+ x tbb.*All as expected")
-  add_test(NAME Bench.SaysThatJavaIsMissing
-    COMMAND ${CMAKE_COMMAND} -E env PATH=/nonexistent $<TARGET_FILE:pool-stress> bench --peer jdk)
-  set_tests_properties(Bench.SaysThatJavaIsMissing PROPERTIES
-    PASS_REGULAR_EXPRESSION "needs a JDK")
-  add_test(NAME Bench.IsUndecidedWithNoTime
-    COMMAND pool-stress bench --peer asio --time-limit 0.000001)
-  set_tests_properties(Bench.IsUndecidedWithNoTime PROPERTIES PASS_REGULAR_EXPRESSION "UNDECIDED")
+  set(bench $<TARGET_FILE:pool-stress> bench)
+  poolproof_bench_test(MeasuresEveryPeer "[0-9] x jdk, [0-9.]+ x asio, [0-9.]+ x tbb.*All as expected"
+    0 ${bench} --rounds 1 --tasks 2000 --retirements 100)
+  poolproof_bench_test(SaysThatJavaIsMissing "needs a JDK" 2 env PATH=/nonexistent ${bench} --peer jdk)
+  poolproof_bench_test(IsUndecidedWithNoTime UNDECIDED 3 ${bench} --peer asio --time-limit 0.000001)
 endif()

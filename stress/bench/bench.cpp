@@ -1,17 +1,79 @@
 #include "bench/bench.hpp"
 
+#include <benchmark/benchmark.h>
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 #include <cmath>
 #include <cstddef>
+#include <iterator>
+#include <sstream>
 
-#include "bench/rounds.hpp"
+#include "bench/workload.hpp"
+#include "report/output.hpp"
+#include "support/process.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::bench {
 namespace {
+
+struct Trial {
+  Workload workload;
+  std::vector<Samples> samples;  ///< One list for each peer, from all rounds.
+  int rounds = 0;                ///< That every peer finished.
+};
+
+class Progress : public benchmark::BenchmarkReporter {
+ public:
+  bool ReportContext(const Context& /*context*/) override { return true; }
+  void ReportRuns(const std::vector<Run>& runs) override {
+    line_.show(runs.front().run_name.function_name);
+  }
+
+ private:
+  report::ProgressLine line_;
+};
+
+/// Each round starts with another peer, since a run inherits the caches of the one before it.
+void run_trial(Trial& trial, const std::vector<Peer>& peers, const Budget& budget) {
+  std::vector<Samples> fresh(peers.size());
+  for (std::size_t turn = 0; turn < peers.size(); ++turn) {
+    const std::size_t peer = (turn + static_cast<std::size_t>(trial.rounds)) % peers.size();
+    if (budget.spent()) return;
+    fresh[peer] = peers[peer].measure(trial.workload);
+  }
+  trial.samples.resize(peers.size());
+  for (std::size_t peer = 0; peer < peers.size(); ++peer) {
+    trial.samples[peer].insert(trial.samples[peer].end(), fresh[peer].begin(), fresh[peer].end());
+  }
+  ++trial.rounds;
+}
+
+/// In each round, every peer runs every trial once, so that a change in the machine's load falls on
+/// all alike. It stops early when the budget is spent.
+void run_rounds(const std::vector<Trial*>& trials, const std::vector<Peer>& peers, int rounds,
+                const Budget& budget) {
+  benchmark::ClearRegisteredBenchmarks();
+  for (int round = 1; round <= rounds; ++round) {
+    for (Trial* trial : trials) {
+      const auto body = [&, trial](benchmark::State& state) {
+        while (state.KeepRunning()) run_trial(*trial, peers, budget);
+      };
+      const std::string name = fmt::format("round {} of {}", round, rounds);
+      benchmark::RegisterBenchmark(name.c_str(), body)->Iterations(1);
+    }
+  }
+  Progress progress;
+  benchmark::RunSpecifiedBenchmarks(&progress, "all");
+}
+
+/// The sample with `fraction` of the others below it. There must be one.
+double quantile(Samples samples, double fraction) {
+  std::ranges::sort(samples);
+  const double place = fraction * static_cast<double>(samples.size() - 1);
+  return samples.at(static_cast<std::size_t>(std::lround(place)));
+}
 
 /// One row of the table: a quantile of a trial's samples.
 struct Figure {
@@ -21,6 +83,25 @@ struct Figure {
   double scale = 1;
   double fraction = 0.5;
 };
+
+/// The JDK's pool, in one JVM that answers a line for each workload and lasts as long as the
+/// function. See JdkPeer.java. Throws BadInput if there is no JDK.
+std::function<Samples(const Workload&)> start_jdk() {
+  // A heap that never has to grow or be paged in.
+  const std::vector<std::string> command{"java", "-Xms1g", "-XX:+AlwaysPreTouch",
+                                         shared_file("JdkPeer.java")};
+  const auto java = std::make_shared<Process>(
+      command, "the jdk peer needs a JDK's java on the PATH; or choose peers with --peer");
+
+  return [java](const Workload& workload) {
+    java->write_line(fmt::format("{} {} {} {}", static_cast<int>(workload.kind), workload.producers,
+                                 workload.workers, workload.tasks));
+    std::istringstream words(java->read_line().value_or(""));
+    Samples samples(std::istream_iterator<double>(words), {});
+    if (samples.empty()) throw BadInput("java gave no figure; the jdk peer needs JDK 17 or later");
+    return samples;
+  };
+}
 
 std::vector<Peer> peers_of(const Settings& settings) {
   const auto wanted = [&](const char* name) {

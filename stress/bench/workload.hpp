@@ -35,9 +35,6 @@ Samples measure_poolproof(const Workload& workload);
 Samples measure_asio(const Workload& workload);
 Samples measure_tbb(const Workload& workload);
 
-/// Starts a JVM, which lasts as long as the function. Throws BadInput if there is no JDK.
-std::function<Samples(const Workload&)> start_jdk();
-
 // These are asked of this project's pool alone.
 
 /// The processor time, in microseconds, that eight idle workers use in half a second.

@@ -9,8 +9,6 @@
 
 #include <poolproof/checker/search.hpp>
 
-#include "jvm/races.hpp"
-#include "jvm/scripts.hpp"
 #include "jvm/snapshot.hpp"
 #include "jvm/stepwise.hpp"
 #include "pool/invent/smaller.hpp"
@@ -242,10 +240,7 @@ Paths possible_scripts(const Settings& settings, const std::vector<scenario::Sce
 
 Findings compare(const Settings& settings, const std::vector<scenario::ScenarioFile>& files,
                  const Budget& budget) {
-  std::vector<NamedVariant> variants;
-  for (const NamedVariant& named : named_variants) {
-    if (std::ranges::count(settings.variants, named.name) > 0) variants.push_back(named);
-  }
+  const std::vector<scenario::Tuned> variants = scenario::tune(settings.variants);
   Comparer comparer(settings, budget);
   for (const NamedVariant& named : variants) {
     if (settings.scripts > 0) comparer.add_scripts(named);

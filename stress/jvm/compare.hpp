@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,7 +11,7 @@
 #include "pool/scenario/files.hpp"
 #include "report/result.hpp"
 #include "support/budget.hpp"
-#include "support/paths.hpp"
+#include "support/files.hpp"
 
 namespace poolproof::jvm {
 
@@ -27,6 +28,16 @@ struct Findings {
   report::Report report;
   std::string text;  ///< Each difference, and the departures that were met.
 };
+
+/// A random script: a valid scenario that is all setup, which the variant and its upstream can both
+/// play. It depends on the arguments alone. Its steps may block, which the checker's own setup
+/// would refuse.
+scenario::Scenario script_for(Variant variant, std::uint32_t seed, std::uint32_t number);
+
+/// Searches at the scenario's bound, and at higher ones while an outcome of `seen` is unreached.
+/// Fills in all of the result but its names and its time. Throws checker::BadProgram.
+report::Result judge_outcomes(const scenario::Scenario& scenario, Variant variant,
+                              const std::set<std::string>& seen, const Budget& budget);
 
 /// All that compare() could save.
 Paths possible_scripts(const Settings& settings, const std::vector<scenario::ScenarioFile>& files);

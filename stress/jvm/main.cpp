@@ -44,13 +44,12 @@ int run(std::vector<std::string> arguments) {
     const Budget budget(common.time_limit);
     Paths inputs = scenario::input_files(names);
     std::ranges::copy(entries_of(settings.tomcat_classpath), std::back_inserter(inputs));
-    report::prepare(common.outputs, inputs);
     if (!names.empty() && app.count("--scripts") == 0) settings.scripts = 0;
     const scenario::Selection selection = scenario::load_all(names, budget);
+    report::prepare(common.outputs, inputs, possible_scripts(settings, selection.files));
     if (selection.files.empty() && !selection.errors.empty()) {
       throw BadInput(selection.errors.front());
     }
-    report::require_harmless(common.outputs, inputs, possible_scripts(settings, selection.files));
     Findings findings = compare(settings, selection.files, budget);
     auto& errors = findings.report.errors;
     errors.insert(errors.end(), selection.errors.begin(), selection.errors.end());

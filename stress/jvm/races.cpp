@@ -1,5 +1,4 @@
-#include "jvm/races.hpp"
-
+// Whether the checker reaches every outcome that the JVM showed for a racing scenario.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -7,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "jvm/compare.hpp"
 #include "pool/harness/pool_program.hpp"
 #include "support/table.hpp"
 

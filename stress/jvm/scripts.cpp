@@ -1,5 +1,4 @@
-#include "jvm/scripts.hpp"
-
+// Random scripts: scenarios that are all setup.
 #include <algorithm>
 #include <array>
 #include <cstddef>
@@ -8,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "jvm/upstream.hpp"
+#include "jvm/compare.hpp"
 
 namespace poolproof::jvm {
 namespace {

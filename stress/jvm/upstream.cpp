@@ -13,6 +13,7 @@
 #include "jvm/snapshot.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"
+#include "support/files.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -31,8 +32,7 @@ void require_tomcat(const std::string& classpath) {
 /// The driver is compiled against the very classes that it will run, so the build needs no Java.
 Process start_driver(const std::string& tomcat, const std::string& classes) {
   require_tomcat(tomcat);
-  const auto prefix = std::filesystem::canonical("/proc/self/exe").parent_path().parent_path();
-  const std::filesystem::path sources = prefix / "share/poolproof/jvm";
+  const std::filesystem::path sources = shared_file("jvm");
   Process compiler({"javac", "-J-XX:TieredStopAtLevel=1", "-J-XX:+UseSerialGC", "-proc:none", "-cp",
                     tomcat, "-sourcepath", sources, "-d", classes, sources / "Driver.java"},
                    no_jdk);

@@ -1,10 +1,7 @@
 # Nothing here needs the checker, so it all builds under the sanitizers.
-add_library(poolproof_rest STATIC rest.cpp)
-target_include_directories(poolproof_rest PUBLIC ..)
-poolproof_settings(poolproof_rest)
-
 add_library(poolproof_rounds STATIC jitter.cpp mix.cpp play.cpp)
-target_link_libraries(poolproof_rounds PUBLIC poolproof_play poolproof_rest)
+target_link_libraries(poolproof_rounds PUBLIC poolproof_play)
+target_include_directories(poolproof_rounds PUBLIC ..)
 poolproof_settings(poolproof_rounds UNITY FAST)
 
 add_library(poolproof_soak STATIC soak.cpp)

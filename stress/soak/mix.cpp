@@ -7,7 +7,6 @@
 #include <vector>
 
 #include "pool/scenario/property.hpp"
-#include "soak/rounds.hpp"
 #include "soak/watch.hpp"
 
 namespace poolproof::soak {

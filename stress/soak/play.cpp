@@ -8,7 +8,6 @@
 #include "pool/play/director.hpp"
 #include "pool/play/pool_player.hpp"
 #include "pool/scenario/property.hpp"
-#include "soak/rounds.hpp"
 #include "soak/watch.hpp"
 
 namespace poolproof::soak {

@@ -4,47 +4,30 @@
 
 #include <algorithm>
 #include <future>
-#include <memory>
-#include <thread>
 
 #include "pool/invent/known.hpp"
 #include "pool/scenario/files.hpp"
 #include "pool/scenario/property.hpp"
-#include "pool/scenario/validate.hpp"
-#include "report/formats.hpp"
 #include "report/output.hpp"
 #include "soak/jitter.hpp"
-#include "support/jobs.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::soak {
 namespace {
 
-struct Case {
-  scenario::ScenarioFile file;  ///< With no path for the mix.
-  NamedVariant variant;
-};
+using scenario::Case;
 
+/// The mix is a file with no path.
 std::vector<Case> cases_of(const Settings& settings, const Budget& budget,
                            std::vector<std::string>& errors) {
   scenario::Selection selection{.files = {{.name = "mix"}}};
   if (!settings.files.empty()) selection = scenario::load_all(settings.files, budget);
+  std::vector<scenario::Tuned> variants = scenario::tune(settings.variants);
+  if (settings.files.empty() && settings.variants.empty()) {
+    std::erase_if(variants, [](const NamedVariant& named) { return !named.hardened; });
+  }
+  std::vector<Case> cases = scenario::cases_of(selection, variants, scenario::Unlisted::skipped);
   errors = selection.errors;
-  std::vector<std::string_view> asked;
-  for (const std::string& name : settings.variants)
-    asked.push_back(scenario::variant_named(name).name);
-
-  std::vector<Case> cases;
-  for (const scenario::ScenarioFile& file : selection.files) {
-    for (const NamedVariant& named : scenario::variants_of(file.scenario)) {
-      const bool usual = named.hardened || !settings.files.empty();
-      if (asked.empty() ? usual : std::ranges::count(asked, named.name) > 0)
-        cases.push_back({file, named});
-    }
-  }
-  if (cases.empty() && errors.empty()) {
-    errors.emplace_back("none of these scenarios lists a variant that was asked for");
-  }
   return cases;
 }
 
@@ -152,29 +135,21 @@ report::Report run(const Settings& settings, const Budget& budget) {
     try {
       soak.run(tasks);
     } catch (const BadInput& error) {
-      return report::to_json(report::Report{
-          .results = {{.note = "the setup cannot be played"}},
-          .errors = {fmt::format("{}:{}", cases[index].file.path.string(), error.what())}});
+      const std::string cause = fmt::format("{}:{}", cases[index].file.path.string(), error.what());
+      return report::Report{.results = {{.note = "the setup cannot be played"}}, .errors = {cause}};
     }
-    return report::to_json(report::Report{.results = {soak.result(known)}});
+    return report::Report{.results = {soak.result(known)}};
   };
-  const auto record = [&](std::size_t index, const JobEnd& end) {
-    const report::Report part =
-        end.output ? report::parse_report(*end.output)
-                   : report::Report{.results = {failure(end.failure, settings.seed)}};
-    report::Result& result = report.results.emplace_back(part.results.at(0));
-    result.subject = cases[index].file.name;
-    result.variant = cases[index].variant.name;
-    for (const std::string& error : part.errors) {
-      if (std::ranges::count(report.errors, error) == 0) report.errors.push_back(error);
-    }
-  };
-  report::ProgressLine progress;
-  const auto show = [&](std::size_t ended, std::uint64_t tasks) {
-    progress.show(fmt::format("{} of {} done, {}", ended, cases.size(), counted(tasks, "task")));
+  const auto failed = [&](std::size_t /*index*/, const std::string& how) {
+    return failure(how, settings.seed);
   };
   // A round that hangs as the time runs out is still the watchdog's to report.
-  run_jobs({cases.size(), 1, soak_one, record, show, 2 * settings.watchdog_seconds}, budget);
+  report::gather({cases.size(), 1, 2 * settings.watchdog_seconds, "task", soak_one, failed}, budget,
+                 report);
+  for (std::size_t i = 0; i < cases.size(); ++i) {
+    report.results[i].subject = cases[i].file.name;
+    report.results[i].variant = cases[i].variant.name;
+  }
   return report;
 }
 

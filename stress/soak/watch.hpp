@@ -6,7 +6,7 @@
 #include <poolproof/basic_thread_pool.hpp>
 
 #include "soak/jitter.hpp"
-#include "soak/log.hpp"
+#include "soak/rounds.hpp"
 
 template <>
 struct poolproof::detail::Inspector<poolproof::soak::JitterRuntime> {

@@ -9,7 +9,6 @@
 #include <system_error>
 
 #include "pool/scenario/format.hpp"
-#include "pool/scenario/validate.hpp"
 
 namespace poolproof::scenario {
 namespace {
@@ -57,10 +56,7 @@ void collecting(std::vector<std::string>& errors, Action action) {
 
 }  // namespace
 
-fs::path catalog_folder() {
-  const fs::path prefix = fs::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return fs::weakly_canonical(prefix / "share/poolproof/catalog");
-}
+fs::path catalog_folder() { return fs::weakly_canonical(shared_file("catalog")); }
 
 bool has_scenario_extension(const fs::path& path) {
   return folded(printable(path.extension().string())) == ".toml";
@@ -108,6 +104,28 @@ Selection load_all(const std::vector<std::string>& arguments, const Budget& budg
       file.name = printable(fs::path(file.path).replace_extension().string());
   }
   return selection;
+}
+
+std::vector<Case> cases_of(Selection& selection, const std::vector<Tuned>& variants,
+                           Unlisted unlisted) {
+  std::vector<Case> cases;
+  for (const ScenarioFile& file : selection.files) {
+    const std::vector<NamedVariant> listed = variants_of(file.scenario);
+    const bool insisted = !file.in_folder && unlisted == Unlisted::run;
+    for (const Tuned& tuned : variants) {
+      if (!insisted && std::ranges::count(listed, tuned.name, &NamedVariant::name) == 0) continue;
+      if (const auto lack = lacks(tuned.variant, file.scenario)) {
+        selection.errors.push_back(
+            fmt::format("{}: the variant `{}` {}", file.path.string(), tuned.name, *lack));
+      } else {
+        cases.push_back({file, tuned});
+      }
+    }
+  }
+  if (cases.empty() && selection.errors.empty()) {
+    selection.errors.emplace_back("none of these scenarios lists a variant that was asked for");
+  }
+  return cases;
 }
 
 }  // namespace poolproof::scenario

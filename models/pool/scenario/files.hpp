@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "pool/scenario/scenario.hpp"
+#include "pool/scenario/validate.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -25,7 +25,6 @@ struct Selection {
   std::vector<std::string> errors;  ///< One "FILE:LINE: cause" for each that could not be loaded.
 };
 
-/// ../share/poolproof/catalog from the running program, both installed and in a build folder.
 std::filesystem::path catalog_folder();
 
 /// Whether it ends in .toml, in any letter case.
@@ -40,5 +39,17 @@ Selection load_all(const std::vector<std::string>& arguments, const Budget& budg
 
 /// The files that load_all() would read, and the catalogue's, which some commands read besides.
 std::vector<std::filesystem::path> input_files(const std::vector<std::string>& arguments);
+
+struct Case {
+  ScenarioFile file;
+  Tuned variant;
+};
+
+/// What becomes of a variant that a file does not list, if the file was asked for by name.
+enum class Unlisted : std::uint8_t { skipped, run };
+
+/// Each file on each of the variants that it lists. Adds to the selection's errors.
+std::vector<Case> cases_of(Selection& selection, const std::vector<Tuned>& variants,
+                           Unlisted unlisted);
 
 }  // namespace poolproof::scenario

@@ -2,7 +2,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
 
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"
@@ -79,15 +78,12 @@ const Syntax& syntax_of(const std::vector<std::string>& words) {
 }
 
 int parse_number(std::string_view word) {
-  const std::string digits = folded(word);
-  const char* const end = digits.data() + digits.size();
-  int number = 0;
-  const auto [stop, error] = std::from_chars(digits.data(), end, number);
-  if (error != std::errc{} || stop != end || number < -limit::number || number > limit::number) {
+  const std::optional<int> number = whole_number<int>(folded(word));
+  if (!number || *number < -limit::number || *number > limit::number) {
     throw BadInput(
         fmt::format("{0} is not a whole number from -{1} to {1}", quote(word), limit::number));
   }
-  return number;
+  return *number;
 }
 
 }  // namespace

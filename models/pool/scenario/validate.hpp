@@ -15,8 +15,7 @@ namespace poolproof::scenario {
 
 namespace limit {
 inline constexpr std::size_t file_bytes = std::size_t{64} * 1024;
-inline constexpr std::ptrdiff_t dots =
-    2000;  ///< Each can nest a table, and toml++ recurses on those.
+inline constexpr std::ptrdiff_t dots = 2000;  ///< Each can nest a table, and toml++ recurses.
 inline constexpr std::size_t threads = 16;
 inline constexpr std::size_t tasks = 64;
 inline constexpr std::size_t gates = 64;
@@ -44,6 +43,16 @@ std::vector<NamedVariant> variants_of(const Scenario& scenario);
 /// These throw BadInput, with the nearest valid name.
 const NamedVariant& variant_named(std::string_view name);
 Repair repair_named(std::string_view name);
+
+/// A named variant, with some of its repairs switched off.
+struct Tuned : NamedVariant {
+  std::vector<std::string> without;
+};
+
+/// The variants named or, with no name, all that have the repairs. Throws BadInput for an unknown
+/// name, or a repair that a named variant does not have.
+std::vector<Tuned> tune(const std::vector<std::string>& names,
+                        const std::vector<std::string>& without = {});
 
 /// Whether the verb gives a task to the pool.
 constexpr bool gives_task(Verb verb) {

@@ -1,5 +1,8 @@
 // Variants by name, and which of them can play a scenario.
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <set>
 
 #include "pool/scenario/validate.hpp"
 #include "support/text.hpp"
@@ -33,6 +36,31 @@ const NamedVariant& variant_named(std::string_view name) {
 
 Repair repair_named(std::string_view name) {
   return static_cast<Repair>(pick("repair", name, repair_names));
+}
+
+std::vector<Tuned> tune(const std::vector<std::string>& names,
+                        const std::vector<std::string>& without) {
+  std::set<std::string_view> asked;
+  for (const std::string& name : names) asked.insert(variant_named(name).name);
+  std::set<Repair> repairs;
+  for (const std::string& word : without) repairs.insert(repair_named(word));
+  std::vector<Tuned> variants;
+  for (const NamedVariant& named : named_variants) {
+    const bool has_all =
+        std::ranges::all_of(repairs, [&](Repair r) { return named.variant.has(r); });
+    if (asked.empty() ? !has_all : !asked.contains(named.name)) continue;
+    Tuned& tuned = variants.emplace_back(Tuned{named});
+    for (const Repair repair : repairs) {
+      const std::string_view word = repair_names.at(static_cast<std::size_t>(repair));
+      if (!named.variant.has(repair)) {
+        throw BadInput(
+            fmt::format("the variant `{}` has no repair `{}` to switch off", named.name, word));
+      }
+      tuned.variant = tuned.variant.without(repair);
+      tuned.without.emplace_back(word);
+    }
+  }
+  return variants;
 }
 
 }  // namespace poolproof::scenario

@@ -5,8 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "jvm/races.hpp"
-#include "jvm/scripts.hpp"
+#include "jvm/compare.hpp"
 #include "jvm/snapshot.hpp"
 #include "jvm/stepwise.hpp"
 #include "jvm/upstream.hpp"

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
-#include "report/build.hpp"
+#include "report/result.hpp"
 #include "support/text.hpp"
 
 namespace poolproof::report::json {
@@ -37,25 +37,45 @@ inline const Input::array_t& list(const Input& value) {
   return value.get_ref<const Input::array_t&>();
 }
 
-template <class Enum>
-Enum named(const Input& value, std::span<const std::string_view> names) {
-  return static_cast<Enum>(pick("word", value.get<std::string>(), names));
-}
+// A type lists its members once, in a function that takes either of the next two.
 
-inline Json from_build(const Build& build) {
-  return {{"version", build.version},
-          {"commit", build.commit},
-          {"sources", build.sources},
-          {"tools", build.tools}};
-}
+struct Writer {
+  void operator()(const std::string& key, const auto& value) { object[key] = value; }
+  void operator()(const std::string& key, const std::optional<int>& value) {
+    object[key] = value ? Json(*value) : Json(nullptr);
+  }
+  void operator()(const std::string& key, auto value, std::span<const std::string_view> names) {
+    object[key] = names[static_cast<std::size_t>(value)];
+  }
 
-inline Build to_build(const Input& value) {
-  Build build;
-  value.at("version").get_to(build.version);
-  value.at("commit").get_to(build.commit);
-  value.at("sources").get_to(build.sources);
-  value.at("tools").get_to(build.tools);
-  return build;
+  Json& object;
+};
+
+struct Reader {
+  template <class T>
+  void operator()(const std::string& key, T& value) {
+    if constexpr (std::is_integral_v<T> && !std::is_same_v<T, bool>) {
+      value = integer<T>(object.at(key));
+    } else {
+      object.at(key).get_to(value);
+    }
+  }
+  void operator()(const std::string& key, std::optional<int>& value) {
+    if (!object.at(key).is_null()) value = integer<int>(object.at(key));
+  }
+  template <class Enum>
+  void operator()(const std::string& key, Enum& value, std::span<const std::string_view> names) {
+    value = static_cast<Enum>(pick("word", object.at(key).get<std::string>(), names));
+  }
+
+  const Input& object;
+};
+
+void build_members(auto& build, auto member) {
+  member("version", build.version);
+  member("commit", build.commit);
+  member("sources", build.sources);
+  member("tools", build.tools);
 }
 
 /// Checks the format number and calls `read`. Whatever goes wrong becomes BadInput.
