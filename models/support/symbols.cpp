@@ -1,122 +1,116 @@
 #include "support/symbols.hpp"
 
 #include <cxxabi.h>
-#include <dwarf.h>
 #include <elfutils/libdwfl.h>
-#include <execinfo.h>
 #include <link.h>
 
-#include <array>
+#include <algorithm>
 #include <cstdlib>
-#include <memory>
+#include <map>
 #include <stdexcept>
-
-// The linker puts these around the static variables.
-extern "C" char __data_start, _end;
+#include <utility>
 
 namespace poolproof::inline support {
 namespace {
 
-/// Addresses here are those in the file. The running program's are these plus load_bias().
-class Executable {
- public:
-  Executable() : module_(dwfl_report_elf(session_.get(), "", "/proc/self/exe", -1, 0, true)) {
-    if (module_ == nullptr) throw std::runtime_error(dwfl_errmsg(-1));
-    dwfl_report_end(session_.get(), nullptr, nullptr);
+constexpr Dwfl_Callbacks libdw_callbacks{.find_debuginfo = dwfl_standard_find_debuginfo};
+
+/// The symbols that a loaded file's relocations take from other files.
+std::set<std::string_view> imports_of(const dl_phdr_info& file) {
+  std::map<Elf64_Sxword, std::uintptr_t> table;
+  for (const Elf64_Phdr& segment : std::span(file.dlpi_phdr, file.dlpi_phnum)) {
+    if (segment.p_type != PT_DYNAMIC) continue;
+    const auto* entry = reinterpret_cast<const Elf64_Dyn*>(file.dlpi_addr + segment.p_vaddr);
+    for (; entry->d_tag != DT_NULL; ++entry) table[entry->d_tag] = entry->d_un.d_val;
   }
-  [[nodiscard]] Dwfl_Module* module() const { return module_; }
+  const auto* const symbols = reinterpret_cast<const Elf64_Sym*>(table[DT_SYMTAB]);
+  const auto* const names = reinterpret_cast<const char*>(table[DT_STRTAB]);
+  std::set<std::string_view> imports;
+  for (const auto& [start, bytes] : {std::pair(DT_RELA, DT_RELASZ), {DT_JMPREL, DT_PLTRELSZ}}) {
+    const auto* const first = reinterpret_cast<const Elf64_Rela*>(table[start]);
+    for (const Elf64_Rela& relocation : std::span(first, table[bytes] / sizeof *first)) {
+      const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
+      if (symbol.st_shndx == SHN_UNDEF && symbol.st_name != 0)
+        imports.insert(names + symbol.st_name);
+    }
+  }
+  return imports;
+}
 
- private:
-  static constexpr Dwfl_Callbacks callbacks{.find_debuginfo = dwfl_standard_find_debuginfo};
-
-  std::unique_ptr<Dwfl, void (*)(Dwfl*)> session_{dwfl_begin(&callbacks), dwfl_end};
-  Dwfl_Module* module_;
-};
-
-std::uintptr_t load_bias() { return _r_debug.r_map->l_addr; }
-
-std::string demangled(const std::string& symbol) {
-  const std::unique_ptr<char, void (*)(void*)> name(
-      abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr), std::free);
-  return name && symbol.starts_with("_Z") ? name.get() : symbol;
+std::vector<Module> loaded_files() {
+  std::vector<Module> files;
+  const auto add = [](dl_phdr_info* file, std::size_t, void* list) {
+    auto& found = *static_cast<std::vector<Module>*>(list);
+    const auto* const pointer = static_cast<const char*>(__builtin_thread_pointer());
+    const auto* const storage = static_cast<const char*>(file->dlpi_tls_data);
+    found.push_back({.path = found.empty() ? "/proc/self/exe" : file->dlpi_name,
+                     .bias = file->dlpi_addr,
+                     .thread_storage = storage != nullptr ? storage - pointer : 0,
+                     .imports = imports_of(*file)});
+    return 0;
+  };
+  dl_iterate_phdr(add, &files);
+  return files;
 }
 
 std::vector<Variable> read_variables() {
-  const Executable executable;
+  const Image image;
   std::vector<Variable> variables;
-  bool has_locals = false;
-  for (int index = dwfl_module_getsymtab(executable.module()); index-- > 0;) {
-    GElf_Sym symbol{};
-    GElf_Addr in_file = 0;
-    const char* const name = dwfl_module_getsym_info(executable.module(), index, &symbol, &in_file,
-                                                     nullptr, nullptr, nullptr);
-    if (name == nullptr || symbol.st_size == 0 || GELF_ST_TYPE(symbol.st_info) == STT_TLS) continue;
-    const auto* const address = reinterpret_cast<const char*>(in_file + load_bias());
-    if (address < &__data_start || address + symbol.st_size > &_end) continue;
-    has_locals = has_locals || GELF_ST_BIND(symbol.st_info) == STB_LOCAL;
-    const std::string versioned = name;  // A shared library's has its version after an @.
+  const std::vector<Symbol> symbols = image.modules().front().symbols();
+  // The C runtime puts this before the first writable variable.
+  const auto start = std::ranges::find(symbols, "__data_start", &Symbol::name);
+  for (const Symbol& symbol : symbols) {
+    if (start == symbols.end() || symbol.address < start->address || symbol.size == 0) continue;
     variables.push_back(
-        {demangled(versioned.substr(0, versioned.find('@'))), address, symbol.st_size});
+        {demangled(symbol.name), reinterpret_cast<const char*>(symbol.address), symbol.size});
   }
-  // In a stripped file libdw finds the few dynamic symbols, which must not pass for all.
-  return has_locals ? variables : std::vector<Variable>();
-}
-
-Dwarf_Word number_in(Dwarf_Die& die, unsigned attribute) {
-  Dwarf_Attribute found;
-  Dwarf_Word number = 0;
-  dwarf_formudata(dwarf_attr(&die, attribute, &found), &number);
-  return number;
-}
-
-/// Goes through a whole unit, because dwarf_getscopes does not look inside namespaces and classes.
-/// An outer call is met before an inner one, so each goes just after the line's own place.
-void add_inlined_calls(Dwarf_Die parent, Dwarf_Files* files,
-                       std::map<std::uintptr_t, std::vector<Place>>& places) {
-  Dwarf_Die die;
-  for (int end = dwarf_child(&parent, &die); end == 0; end = dwarf_siblingof(&die, &die)) {
-    if (dwarf_tag(&die) == DW_TAG_inlined_subroutine) {
-      const char* file = dwarf_filesrc(files, number_in(die, DW_AT_call_file), nullptr, nullptr);
-      for (auto& [call, chain] : places) {
-        if (file == nullptr || dwarf_haspc(&die, call) != 1) continue;
-        chain.insert(chain.begin() + 1, {file, static_cast<int>(number_in(die, DW_AT_call_line))});
-      }
-    }
-    add_inlined_calls(die, files, places);
-  }
+  return variables;
 }
 
 }  // namespace
 
-std::vector<std::uintptr_t> calls_in_progress() {
-  std::array<void*, 64> returns{};
-  std::vector<std::uintptr_t> calls(backtrace(returns.data(), returns.size()));
-  for (std::size_t i = 0; i < calls.size(); ++i) {
-    calls[i] = reinterpret_cast<std::uintptr_t>(returns[i]) - 1 - load_bias();
+std::vector<Symbol> Module::symbols() const {
+  std::vector<Symbol> symbols;
+  for (int index = dwfl_module_getsymtab(handle); index-- > 0;) {
+    GElf_Sym symbol{};
+    GElf_Addr address = 0;
+    GElf_Word section = 0;
+    const char* const name =
+        dwfl_module_getsym_info(handle, index, &symbol, &address, &section, nullptr, nullptr);
+    const unsigned type = GELF_ST_TYPE(symbol.st_info);
+    const bool is_loaded = section != SHN_UNDEF && section < SHN_LORESERVE;
+    if (name == nullptr || !is_loaded || type == STT_TLS || type == STT_SECTION) continue;
+    const unsigned binding = GELF_ST_BIND(symbol.st_info);
+    const std::string_view versioned = name;  // A shared library's has its version after an @.
+    symbols.push_back({versioned.substr(0, versioned.find('@')), address, symbol.st_size,
+                       type == STT_FUNC ? Symbol::Kind::function : Symbol::Kind::data,
+                       binding == STB_LOCAL  ? Symbol::Binding::local
+                       : binding == STB_WEAK ? Symbol::Binding::weak
+                                             : Symbol::Binding::global});
   }
-  return calls;
+  // In a stripped file libdw finds the few dynamic symbols, which must not pass for all.
+  if (std::ranges::count(symbols, Symbol::Binding::local, &Symbol::binding) == 0) return {};
+  std::sort(symbols.data(), symbols.data() + symbols.size(),
+            [](const Symbol& one, const Symbol& other) { return one.address < other.address; });
+  return symbols;
 }
 
-// Each unit is asked in turn, because clang writes no index of addresses.
-std::map<std::uintptr_t, std::vector<Place>> places_of(const std::set<std::uintptr_t>& calls) {
-  const Executable executable;
-  std::map<std::uintptr_t, std::vector<Place>> places;
-  Dwarf_Addr bias = 0;
-  Dwarf_Die* unit = nullptr;
-  while ((unit = dwfl_module_nextcu(executable.module(), unit, &bias)) != nullptr) {
-    std::map<std::uintptr_t, std::vector<Place>> in_unit;
-    for (const std::uintptr_t call : calls) {
-      Dwarf_Line* line = dwarf_haspc(unit, call) == 1 ? dwarf_getsrc_die(unit, call) : nullptr;
-      if (line == nullptr) continue;
-      Place& place = in_unit[call].emplace_back(Place{dwarf_linesrc(line, nullptr, nullptr)});
-      dwarf_lineno(line, &place.line);
-    }
-    Dwarf_Files* files = nullptr;
-    if (in_unit.empty() || dwarf_getsrcfiles(unit, &files, nullptr) != 0) continue;
-    add_inlined_calls(*unit, files, in_unit);
-    places.merge(in_unit);
+Image::Image() : session_(dwfl_begin(&libdw_callbacks), dwfl_end) {
+  for (Module& file : loaded_files()) {
+    if (!modules_.empty() && !file.imports.contains("__tsan_init")) continue;
+    const char* const path = file.path.c_str();
+    file.handle = dwfl_report_elf(session_.get(), path, path, -1, file.bias, true);
+    if (file.handle == nullptr) throw std::runtime_error(file.path + ": " + dwfl_errmsg(-1));
+    modules_.push_back(std::move(file));
   }
-  return places;
+  dwfl_report_end(session_.get(), nullptr, nullptr);
+}
+
+std::string demangled(std::string_view symbol) {
+  const std::string mangled(symbol);
+  const std::unique_ptr<char, void (*)(void*)> name(
+      abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr), std::free);
+  return name && symbol.starts_with("_Z") ? name.get() : mangled;
 }
 
 const std::vector<Variable>& static_variables() {

@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
+#include <cstdlib>
 #include <map>
 #include <memory>
-#include <set>
 #include <vector>
 
 #include <poolproof/checker/detail/calls.hpp>
@@ -14,7 +13,7 @@
 #include <poolproof/checker/model.hpp>
 
 #include "counterexample/counterexample.hpp"
-#include "support/symbols.hpp"
+#include "frontends/testkit/story/steps.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 
@@ -34,46 +33,57 @@ using checker::Operation;
 using checker::detail::marks;
 using checker::detail::pointer_of;
 using checker::detail::word_of;
+using story::is_pools;
+using story::is_users;
 
 constexpr std::size_t story_width = 100;
 
-bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
-/// Whether the file is neither ours nor the standard library's.
-bool is_users(std::string_view file) {
-  constexpr std::array folders{"/include/c++/",      "/include/poolproof/", "/include/gtest/",
-                               "/include/relacy/",   "/models/engine/",     "/models/support/",
-                               "/models/frontends/", "/models/pool/"};
-  if (contains(file, "/tests/") && !contains(file, "/include/")) return true;
-  return !file.empty() &&
-         std::ranges::none_of(folders, [&](const char* folder) { return contains(file, folder); });
-}
-
-bool is_pools(std::string_view file) {
-  return contains(file, "/include/poolproof/") && !contains(file, "/include/poolproof/check");
-}
-
-/// Where a thread was at one operation.
-struct Sighting {
-  std::string thread;
-  std::size_t event = 0;              ///< The index of its own event, or else of the next.
-  Place place;                        ///< To show if none of the calls is the user's.
-  std::vector<std::uintptr_t> calls;  ///< The innermost first.
-};
-
 /// What outlives the narrator, which the checker owns.
 struct Told {
-  std::size_t events = 0;
-  std::vector<Sighting> sightings;
-  std::map<std::uint64_t, std::string> names;   ///< By the thread's number.
-  std::map<std::size_t, std::uint64_t> spawns;  ///< The thread that each such event starts.
+  story::Scene scene;
+  std::vector<story::Step> steps;
+  std::map<int, std::string> names;   ///< Of the threads.
+  std::map<int, story::Step> latest;  ///< Where each thread was last seen.
+  std::vector<story::Mention> blanks;
+
+  /// A thread that has taken no step still has the engine's name for it.
+  [[nodiscard]] int number_of(const std::string& thread) const {
+    for (const auto& [number, name] : names) {
+      if (name == thread) return number;
+    }
+    return std::atoi(thread.c_str() + thread.rfind(' ') + 1);
+  }
 };
+
+/// Stands in a text for a block, whose best name is known only at the end.
+std::string blank(std::size_t index) { return fmt::format("\x01{}\x02", index); }
+
+void fill_blanks(std::string& text, const Told& told) {
+  for (std::size_t at = 0; (at = text.find('\x01', at)) != std::string::npos; ++at) {
+    const std::size_t index = std::strtoul(&text[at + 1], nullptr, 10);
+    if (index >= told.blanks.size() || !text.substr(at).starts_with(blank(index))) continue;
+    text.replace(at, blank(index).size(), told.scene.name_of(told.blanks[index]));
+  }
+}
 
 class Narrator : public checker::Observer {
  public:
-  explicit Narrator(Told& told) : told_(told) {}
+  Narrator(Told& told, bool is_native) : told_(told), is_native_(is_native) {}
+
+  std::string name_of(const void* object, std::size_t size) {
+    story::Mention mention;
+    story::with_stack([&](const story::Stack& stack) {
+      told_.scene.see(stack);
+      mention = told_.scene.mention({word_of(object), size});
+    });
+    if (mention.block == nullptr && !mention.object) return "";
+    told_.blanks.push_back(mention);
+    return blank(told_.blanks.size() - 1);
+  }
+
+  void on_arrival(int thread) override {
+    story::with_stack([&](const story::Stack& stack) { sight(thread, stack); });
+  }
 
   void on_operation(const Operation& operation, Event& event) override {
     if (operation.action == Action::remark) {
@@ -85,10 +95,9 @@ class Narrator : public checker::Observer {
       event.eventful = is_users(event.file);
     }
     told_.names[operation.thread] = event.thread;
-    if (operation.action == Action::spawn) told_.spawns[told_.events] = operation.after;
-    if (operation.action != Action::time_out) sight(event);  // That may be on another stack.
+    story::with_stack([&](const story::Stack& stack) { record(operation, event, stack); });
     if (event.text.empty()) return;
-    poolproof_steps = ++told_.events;
+    poolproof_steps = told_.steps.size();
     poolproof_step();
   }
 
@@ -108,53 +117,65 @@ class Narrator : public checker::Observer {
 
   static void reword_pool_step(const Operation& operation, Event& event) {
     const Action action = operation.action;
-    if (action == Action::wait) event.text += ", in the pool";
+    if (action == Action::wait) event.text = "waits in the pool";
     event.eventful = action == Action::wait || action == Action::wake ||
                      action == Action::time_out || action == Action::join;
   }
 
-  /// std::unique_lock, an operator and the pool cannot pass on their caller's line.
-  void sight(const Event& event) {
-    Sighting& sighting = told_.sightings.emplace_back(Sighting{event.thread, told_.events});
-    const bool on_users_line = is_users(event.file);
-    if (on_users_line || is_pools(event.file)) sighting.place = {event.file, event.line};
-    if (!on_users_line) sighting.calls = calls_in_progress();
+  void sight(int thread, const story::Stack& stack) {
+    told_.scene.see(stack);
+    story::Step& step = told_.latest[thread] = {.position = told_.scene.position_of(stack)};
+    if (const std::uintptr_t object = step.position.callees_object; object != 0 && is_native_) {
+      const std::size_t size = step.position.callees_class.number(DW_AT_byte_size).value_or(0);
+      step.callees_object = told_.scene.mention({object, size});
+    }
+  }
+
+  void record(const Operation& operation, const Event& event, const story::Stack& stack) {
+    // A time-out may be told on another thread's stack.
+    if (operation.action != Action::time_out) sight(operation.thread, stack);
+    story::Step& latest = told_.latest[operation.thread];
+    // A checked type knows its caller's line with no debugging information.
+    if (is_users(event.file) || (is_pools(event.file) && latest.position.place.file.empty())) {
+      latest.position.place = {event.file, event.line};
+    }
+    if (event.text.empty()) return;
+    story::Step& step = told_.steps.emplace_back(latest);
+    step.operation = operation;
   }
 
   Told& told_;
+  bool is_native_;
 };
 
-/// An event with no sighting is a time-out, or a thread blocked in a deadlock. It stands where its
-/// thread was last seen.
-void locate_events(checker::Trace& trace, const Told& told) {
-  std::set<std::uintptr_t> calls;
-  for (const Sighting& each : told.sightings) calls.insert(each.calls.begin(), each.calls.end());
-  std::map<std::uintptr_t, Place> places;
-  for (const auto& [call, chain] : places_of(calls)) {
-    for (const Place& place : chain) {
-      if (place.line > 0 && is_users(place.file)) places.emplace(call, place);
-    }
-  }
-
-  std::map<std::string, Place> latest;
-  auto next = told.sightings.begin();
+/// An event with no step is that of a thread in a deadlock, which stands where it was last seen.
+void place_events(checker::Trace& trace, Told& told) {
   for (std::size_t index = 0; index < trace.events.size(); ++index) {
-    for (; next != told.sightings.end() && next->event <= index; ++next) {
-      const auto call =
-          std::ranges::find_if(next->calls, [&](auto at) { return places.contains(at); });
-      latest[next->thread] = call != next->calls.end() ? places.at(*call) : next->place;
-    }
     Event& event = trace.events[index];
-    if (is_users(event.file)) continue;
-    event.file = latest[event.thread].file;
-    event.line = latest[event.thread].line;
+    if (index == told.steps.size()) told.steps.push_back(told.latest[told.number_of(event.thread)]);
+    const story::Step& step = told.steps[index];
+    if (!is_users(event.file)) {
+      event.file = step.position.place.file;
+      event.line = step.position.place.line;
+    }
+    // A pool's thread takes its name only once it runs.
+    if (step.is({Action::spawn}) && told.names.contains(step.operation->after)) {
+      event.text = "starts " + told.names.at(step.operation->after);
+    }
+    fill_blanks(event.text, told);
   }
+  fill_blanks(trace.message, told);
 }
 
-/// A pool's thread takes its name only once it runs.
-void name_started_threads(checker::Trace& trace, const Told& told) {
-  for (const auto& [index, thread] : told.spawns) {
-    if (told.names.contains(thread)) trace.events[index].text = "starts " + told.names.at(thread);
+/// Gives each blocked thread's clause the words and the line that its event has come to have.
+void reword_deadlock(checker::Trace& trace, const std::vector<Event>& original, const Told& told) {
+  for (std::size_t index = 0; index < original.size(); ++index) {
+    const Event& event = trace.events[index];
+    const std::string clause = event.thread + ' ' + original[index].text;
+    const std::size_t at = trace.message.find(clause);
+    if (told.steps[index].operation || at == std::string::npos) continue;
+    const std::string place = event.file.empty() ? "" : " (" + report::place_of(event) + ')';
+    trace.message.replace(at, clause.size(), event.thread + ' ' + event.text + place);
   }
 }
 
@@ -180,10 +201,11 @@ void detail::fail_assertion(const char* file, int line, std::string_view message
 detail::Story detail::tell(checker::Program program, const checker::Choices& choices,
                            const std::string& property) {
   Told told;
-  program.narrator = [&] { return std::make_unique<Narrator>(told); };
+  program.narrator = [&] { return std::make_unique<Narrator>(told, program.native != nullptr); };
   checker::Trace trace = checker::replay(program, choices, property);
-  locate_events(trace, told);
-  name_started_threads(trace, told);
+  place_events(trace, told);
+  const std::vector<Event> unfolded = trace.events;
+  reword_deadlock(trace, unfolded, told);
   const std::string details = take_details(trace.message);
   return {trace, fmt::format(
                      "A schedule with {}{}:\n\n{}{}", counted(trace.preemptions, "preemption"),

@@ -1,0 +1,256 @@
+// Walks the machine code of every unit that was compiled with -fsanitize=thread, as its debugging
+// information records, and looks at each function that it calls or takes the address of, directly
+// or through static data such as a virtual table.
+#include "frontends/instrumented/unseen.hpp"
+
+#include <dwarf.h>
+#include <elfutils/libdwfl.h>
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <map>
+#include <set>
+
+#include "frontends/instrumented/instruction.hpp"
+#include "support/symbols.hpp"
+
+namespace poolproof::instrumented {
+namespace {
+
+constexpr std::size_t most_named = 3;
+constexpr std::size_t longest_name = 100;
+constexpr std::size_t largest_table = std::size_t{64} << 10U;
+
+bool mentions(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> starts) {
+  return std::ranges::any_of(starts, [&](auto start) { return name.starts_with(start); });
+}
+
+/// GoogleTest, our own libraries, and the stubs and arithmetic that a compiler links in.
+bool is_always_trusted(const Symbol& symbol) {
+  const std::string_view name = symbol.name;
+  if (starts_with_any(name, {"__atomic_", "__sync_"})) return false;
+  if (starts_with_any(name, {"_ZN9poolproof", "_ZNK9poolproof"})) {
+    return symbol.binding == Symbol::Binding::global;
+  }
+  if (starts_with_any(name, {"_ZNSt", "_ZNKSt", "_ZSt"})) return mentions(name, "N7testing");
+  return starts_with_any(name, {"__", "_ZN7testing", "_ZNK7testing", "_ZTVN7testing"}) ||
+         name == "atexit" || name == "at_quick_exit" || name == "pthread_atfork";
+}
+
+/// A compiler's thunk, or its way in to a thread_local. It may have no debugging information.
+bool only_passes_on(std::string_view name) {
+  return starts_with_any(name, {"_ZTh", "_ZTv", "_ZTc", "_ZTW", "_ZTH"});
+}
+
+struct Unseen {
+  std::set<std::string> copies;
+  std::set<std::string> functions;
+  std::set<std::string> assembly;
+};
+
+class Survey {
+ public:
+  Survey(const Module& module, const std::vector<std::string>& trusted, Unseen& unseen)
+      : module_(module), trusted_(trusted), unseen_(unseen), symbols_(module.symbols()) {
+    std::erase_if(symbols_, [](const Symbol& symbol) {
+      return symbol.size == 0 && symbol.binding == Symbol::Binding::local;
+    });
+    Dwarf_Addr bias = 0;
+    for (Dwarf_Die* unit = nullptr;
+         (unit = dwfl_module_nextcu(module.handle, unit, &bias)) != nullptr;) {
+      add_unit(*unit);
+    }
+  }
+
+  /// Returns false if there is no instrumented code to be found.
+  bool walk() {
+    bool found = false;
+    for (const Symbol& symbol : symbols_) {
+      if (symbol.kind != Symbol::Kind::function || !is_instrumented(symbol)) continue;
+      found = true;
+      walk_code(symbol);
+    }
+    return found;
+  }
+
+  /// The loader prefers the executable's definition of a function to a library's own.
+  void reach_definitions_of(const std::set<std::string_view>& names) {
+    for (const Symbol& symbol : symbols_) {
+      const bool is_shared = symbol.binding != Symbol::Binding::local;
+      if (is_shared && symbol.kind == Symbol::Kind::function && names.contains(symbol.name)) {
+        reach(symbol.address);
+      }
+    }
+  }
+
+  void add_own_and_imported(std::set<std::string_view>& names) const {
+    names.insert(module_.imports.begin(), module_.imports.end());
+    for (const Symbol& symbol : symbols_) {
+      if (symbol.binding == Symbol::Binding::weak) names.insert(symbol.name);
+    }
+  }
+
+ private:
+  struct Range {
+    std::uintptr_t end = 0;
+    Dwarf_Die* unit = nullptr;
+    bool instrumented = false;
+  };
+
+  // A copy that the linker has dropped is at address 0, unless it is as long as the one kept. Then
+  // instrumentation added nothing to it.
+  void add_unit(Dwarf_Die& unit) {
+    Dwarf_Attribute attribute;
+    const char* const producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
+    const bool instrumented = producer != nullptr && mentions(producer, " -fsanitize=thread") &&
+                              !mentions(producer, " -fno-sanitize=thread") &&
+                              !mentions(producer, " -fno-sanitize=all");
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;) {
+      if (start <= 1) continue;
+      Range& range = ranges_[start + module_.bias];
+      if (!range.instrumented) range = {end + module_.bias, &unit, instrumented};
+    }
+  }
+
+  [[nodiscard]] Range range_of(const Symbol& function) const {
+    const auto after = ranges_.upper_bound(function.address);
+    const bool is_within =
+        after != ranges_.begin() && function.address < std::prev(after)->second.end;
+    return is_within ? std::prev(after)->second : Range();
+  }
+
+  [[nodiscard]] bool is_instrumented(const Symbol& function) const {
+    return range_of(function).instrumented;
+  }
+
+  [[nodiscard]] bool is_trusted(const Symbol& function) const {
+    Dwarf_Die* const unit = range_of(function).unit;
+    const char* const file = unit != nullptr ? dwarf_diename(unit) : nullptr;
+    const std::string name = demangled(function.name);
+    return std::ranges::any_of(trusted_, [&](const std::string& part) {
+      return mentions(name, part) || (file != nullptr && mentions(file, part));
+    });
+  }
+
+  static std::string quoted_name(const Symbol& function) {
+    const std::string name = demangled(function.name);
+    return fmt::format("`{:.{}}{}`", name, longest_name, name.size() > longest_name ? "..." : "");
+  }
+
+  void walk_code(const Symbol& function) {
+    for (std::uintptr_t at = function.address; at < function.address + function.size;) {
+      const Instruction instruction = decode(reinterpret_cast<const std::uint8_t*>(at));
+      if (instruction.relative - function.address >= function.size) reach(instruction.relative);
+      if (module_.bias == 0) reach(instruction.immediate);
+      if (instruction.is_atomic && !is_trusted(function)) note_assembly(function, at);
+      at += instruction.length;
+    }
+  }
+
+  void note_assembly(const Symbol& function, std::uintptr_t instruction) {
+    Dwarf_Line* const line = dwarf_getsrc_die(range_of(function).unit, instruction - module_.bias);
+    int number = 0;
+    const std::string_view file =
+        dwarf_lineno(line, &number) == 0 ? dwarf_linesrc(line, nullptr, nullptr) : "";
+    unseen_.assembly.insert(fmt::format("{} at {}:{}", quoted_name(function),
+                                        file.substr(file.rfind('/') + 1), number));
+  }
+
+  void walk_table(const Symbol& table) {
+    const std::uintptr_t end = table.address + std::min(table.size, largest_table);
+    for (std::uintptr_t at = table.address; at + sizeof at <= end; at += sizeof at) {
+      std::uintptr_t word = 0;
+      std::memcpy(&word, reinterpret_cast<const void*>(at), sizeof word);
+      reach(word);
+    }
+  }
+
+  void reach(std::uintptr_t address) {
+    if (address == 0) return;
+    const auto after = std::ranges::upper_bound(symbols_, address, {}, &Symbol::address);
+    if (after == symbols_.begin()) return;
+    const Symbol& symbol = *std::prev(after);
+    const bool is_function = symbol.kind == Symbol::Kind::function;
+    if (address - symbol.address >= (is_function ? 1 : symbol.size)) return;
+    if (!reached_.insert(symbol.address).second || is_always_trusted(symbol)) return;
+    if (!is_function) return walk_table(symbol);
+    if (is_instrumented(symbol) || is_trusted(symbol)) return;
+    if (only_passes_on(symbol.name)) return walk_code(symbol);
+    const bool is_copy = symbol.binding == Symbol::Binding::weak;
+    (is_copy ? unseen_.copies : unseen_.functions).insert(quoted_name(symbol));
+  }
+
+  const Module& module_;
+  const std::vector<std::string>& trusted_;
+  Unseen& unseen_;
+  std::vector<Symbol> symbols_;
+  std::map<std::uintptr_t, Range> ranges_;  ///< By their starts.
+  std::set<std::uintptr_t> reached_;
+};
+
+/// The shortest names come first, as the likeliest to be the user's own.
+std::string some_of(const std::set<std::string>& all) {
+  std::vector<std::string> names(all.begin(), all.end());
+  std::ranges::stable_sort(names, {}, [](const std::string& name) {
+    return std::pair(mentions(name, "std::"), name.size());
+  });
+  names.resize(std::min(names.size(), most_named));
+  const std::size_t more = all.size() - names.size();
+  return fmt::format("{}{}", fmt::join(names, ", "),
+                     more > 0 ? fmt::format(" and {} more", more) : "");
+}
+
+}  // namespace
+
+std::vector<std::string> unseen_code(const std::vector<std::string>& trusted) {
+  const Image image;
+  std::vector<std::string> sentences;
+  Unseen unseen;
+  std::set<std::string_view> wanted;
+  const Module& executable = image.modules().front();
+  const bool searches_main = std::ranges::none_of(executable.imports, [](std::string_view name) {
+    return name.starts_with("_ZN9poolproof5check3run");
+  });
+  if (searches_main) wanted.insert("main");
+
+  for (auto module = image.modules().rbegin(); module != image.modules().rend(); ++module) {
+    const bool is_executable = &*module == &executable;
+    Survey survey(*module, trusted, unseen);
+    if (!survey.walk() && module->imports.contains("__tsan_init")) {
+      sentences.push_back(fmt::format(
+          "{} is stripped, or was not compiled with -g -grecord-gcc-switches, so there is no "
+          "telling whether all its code is instrumented.",
+          is_executable ? "The executable" : module->path));
+    } else if (is_executable) {
+      survey.reach_definitions_of(wanted);
+    } else {
+      survey.add_own_and_imported(wanted);
+    }
+  }
+
+  const auto report = [&](const std::set<std::string>& names,
+                          fmt::format_string<std::string> text) {
+    if (!names.empty()) sentences.push_back(fmt::format(text, some_of(names)));
+  };
+  report(unseen.copies,
+         "The linker kept an uninstrumented copy of {}. Put the instrumented objects first on the "
+         "link line, or instrument the object that has the other copy.");
+  report(unseen.functions,
+         "Code that is not instrumented is linked in and used: {}. Compile it for "
+         "poolproof::instrumented too or, if it shares nothing between threads, trust it by a part "
+         "of its name or its source file's.");
+  report(unseen.assembly,
+         "Inline assembly has an atomic instruction, which the checker cannot see: {}. Use "
+         "std::atomic or the __atomic built-ins.");
+  return sentences;
+}
+
+}  // namespace poolproof::instrumented
