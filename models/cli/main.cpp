@@ -8,6 +8,7 @@ namespace {
 
 constexpr auto subcommands = std::to_array<report::Subcommand>({
     {"check", "Search every schedule up to a preemption bound (the default)", define_check},
+    {"run", "Compile C or C++ as it is written, and search its schedules", define_run},
     {"fuzz", "Sample schedules, of given or of invented scenarios", define_fuzz},
     {"sweep", "Search every scenario up to a size", define_sweep},
     {"replay", "Show a trace, and run it again", define_replay},
@@ -19,6 +20,7 @@ constexpr const char* overview = R"(Examples:
   pool-check                                 Check the whole catalogue
   pool-check bug-65454 --variant tomcat      One scenario, with its counterexample
   pool-check mine.toml --bound 3             Your own file, at a higher bound
+  pool-check run main.cpp                    Your own program, unmodified
   pool-check replay TRACE --html page.html   Step through a trace in a browser
   pool-check check --help                    The options of one subcommand
 
@@ -36,10 +38,11 @@ bool needs_default_subcommand(const std::vector<std::string>& arguments) {
 }
 
 int run(std::vector<std::string> arguments) {
-  CLI::App app("Model-checks the thread pool on scenarios.", "pool-check");
+  CLI::App app("Model-checks the thread pool on scenarios, or your own program.", "pool-check");
   const report::Action action = report::add_subcommands(app, subcommands);
   app.footer(overview);
   if (needs_default_subcommand(arguments)) arguments.insert(arguments.begin(), "check");
+  if (arguments.front() == "run") arguments = with_compiler_flags_named(arguments);
   return report::run_program(app, std::move(arguments), action);
 }
 

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "cli/commands.hpp"
+#include "cli/run_trace.hpp"
 #include "pool/harness/pool_program.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"
@@ -119,13 +120,25 @@ std::string rerun(const report::TraceFile& file) {
   return outcome;
 }
 
+/// The same for a trace of `run`.
+std::string rerun_program(const report::TraceFile& file, const std::string& path) try {
+  const std::string obstacle = departure(file.trace, replay_program(file, path));
+  if (!obstacle.empty()) return cannot_be_run(file, obstacle);
+  return fmt::format(
+      "{}: the saved program takes the same steps, and violates the same property. To check a "
+      "change to its sources, use `pool-check run`.",
+      replayed);
+} catch (const std::runtime_error& error) {
+  return cannot_be_run(file, error.what());
+}
+
 report::Status replay_trace(const ReplayOptions& options) {
   Paths pages;
   if (!options.html.empty()) pages.emplace_back(options.html);
   require_distinct({options.file}, pages);
   const report::TraceFile file =
       parse_file(options.file, report::largest_trace_bytes, report::parse_trace);
-  const std::string outcome = rerun(file);
+  const std::string outcome = file.program ? rerun_program(file, options.file) : rerun(file);
   const bool repeats = outcome.starts_with(replayed);
   if (interrupted()) return report::Status::undecided;
 

@@ -38,6 +38,11 @@ void head_members(auto& file, auto member) {
   member("scenario", file.scenario);
 }
 
+void invocation_members(auto& invocation, auto member) {
+  member("arguments", invocation.arguments);
+  member("environment", invocation.environment);
+}
+
 TraceFile to_trace_file(const json::Input& root) {
   TraceFile file;
   for (const json::Input& choice : json::list(root.at("choices"))) {
@@ -54,6 +59,9 @@ TraceFile to_trace_file(const json::Input& root) {
   head_members(file, json::Reader{root});
   root.at("sources").get_to(file.sources);
   json::build_members(file.build, json::Reader{root.at("build")});
+  if (root.contains("program")) {
+    invocation_members(file.program.emplace(), json::Reader{root.at("program")});
+  }
   return file;
 }
 
@@ -106,6 +114,7 @@ std::string to_json(const TraceFile& file) {
   json::Json head{{"format", json::format_number}};
   head_members(file, json::Writer{head});
   json::build_members(file.build, json::Writer{head["build"]});
+  if (file.program) invocation_members(*file.program, json::Writer{head["program"]});
   head["choices"] = file.trace.choices;
   head["sources"] = file.sources;
   // One line for each member and each event, so that two traces can be compared with diff.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -17,6 +18,14 @@ namespace poolproof::report {
 
 inline constexpr std::size_t largest_trace_bytes = std::size_t{64} << 20U;
 
+/// How `pool-check run` started a program.
+struct Invocation {
+  std::vector<std::string> arguments;
+  std::map<std::string, std::string> environment;
+
+  bool operator==(const Invocation&) const = default;
+};
+
 struct TraceFile {
   std::string name;      ///< The scenario's.
   std::string scenario;  ///< Its text.
@@ -25,6 +34,7 @@ struct TraceFile {
   checker::Trace trace;
   std::map<std::string, std::string> sources;  ///< Lines of code, by place_of().
   Build build = this_build();
+  std::optional<Invocation> program;  ///< If set, `scenario` only lists its sources and flags.
 
   bool operator==(const TraceFile&) const = default;
 };

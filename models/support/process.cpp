@@ -17,13 +17,16 @@ namespace poolproof::inline support {
 namespace {
 
 /// Returns 0 if it cannot.
-pid_t spawn(std::vector<std::string>& command, int channel) {
+pid_t spawn(std::vector<std::string>& command, int channel, Process::Errors errors) {
   std::vector<char*> argv(command.size() + 1);
   for (std::size_t word = 0; word < command.size(); ++word) argv[word] = command[word].data();
   posix_spawn_file_actions_t actions;
   posix_spawn_file_actions_init(&actions);
   posix_spawn_file_actions_adddup2(&actions, channel, STDIN_FILENO);
   posix_spawn_file_actions_adddup2(&actions, channel, STDOUT_FILENO);
+  if (errors == Process::Errors::with_output) {
+    posix_spawn_file_actions_adddup2(&actions, channel, STDERR_FILENO);
+  }
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
@@ -36,13 +39,13 @@ pid_t spawn(std::vector<std::string>& command, int channel) {
 
 }  // namespace
 
-Process::Process(std::vector<std::string> command, const std::string& if_missing) {
+Process::Process(std::vector<std::string> command, const std::string& if_missing, Errors errors) {
   std::array<int, 2> ends{};
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
     throw std::system_error(errno, std::generic_category(), "socketpair");
   }
   socket_ = ends[0];
-  process_ = spawn(command, ends[1]);
+  process_ = spawn(command, ends[1], errors);
   close(ends[1]);
   if (process_ == 0) {
     close(socket_);
@@ -76,9 +79,15 @@ std::optional<std::string> Process::read_line() {
 }
 
 // It reads as it writes, or a program with much to say would stop listening.
-std::optional<std::string> Process::exchange(std::string_view input, const Budget& budget) {
+std::optional<std::string> Process::exchange(std::string_view input, const Budget& budget,
+                                             double grace_seconds) {
   constexpr int milliseconds = 100;
-  while (!budget.spent()) {
+  for (std::optional<Budget> grace; !grace || grace->seconds_left() > 0;) {
+    if (!grace && budget.spent()) {
+      grace.emplace(grace_seconds);
+      if (interrupted()) kill(process_, SIGINT);
+      continue;
+    }
     if (input.empty()) shutdown(socket_, SHUT_WR);
     pollfd request{.fd = socket_,
                    .events = input.empty() ? short{POLLIN} : short{POLLIN | POLLOUT}};

@@ -4,6 +4,7 @@
 
 #include <sys/types.h>
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -13,12 +14,14 @@
 
 namespace poolproof::inline support {
 
-/// Its standard output comes here, and its error stream is ours. Ctrl-C does not reach it: it must
-/// end when its input does.
+/// Its standard output comes here. Ctrl-C does not reach it: it must end when its input does.
 class Process {
  public:
+  enum class Errors : std::uint8_t { ours, with_output };
+
   /// Looks for the program on the PATH. Throws BadInput(`if_missing`) if it cannot start.
-  Process(std::vector<std::string> command, const std::string& if_missing);
+  Process(std::vector<std::string> command, const std::string& if_missing,
+          Errors errors = Errors::ours);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process() { finish(); }
@@ -29,8 +32,10 @@ class Process {
   /// Nothing once the program has ended.
   std::optional<std::string> read_line();
 
-  /// Sends all of its input, and returns all of its output. Kills it if the budget is spent first.
-  std::optional<std::string> exchange(std::string_view input, const Budget& budget);
+  /// Sends all of its input, and returns all of its output. Kills it if the budget is spent first,
+  /// but only after the grace, during which it hears of an interrupt.
+  std::optional<std::string> exchange(std::string_view input, const Budget& budget,
+                                      double grace_seconds = 0);
 
   /// Ends its input, waits for it, and returns its status as waitpid gives it: 0 is success.
   int finish();

@@ -1,8 +1,10 @@
 // Keeps a search apart from the test or the program that asks for it.
 #include <fmt/core.h>
+#include <sys/prctl.h>
 
 #include <algorithm>
 #include <cerrno>
+#include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <fstream>
@@ -72,11 +74,13 @@ bool instrumented() { return front_end != nullptr; }
   constexpr int undecided = 3;
   try {
     const auto [mode, options] = with_environment({});
-    const Identity identity{"main", own_arguments()};
+    const Identity identity{whole_program, own_arguments()};
+    const char* const file = std::getenv("POOLPROOF_RESULT");  // If `pool-check` is asking.
+    if (file != nullptr) prctl(PR_SET_PDEATHSIG, SIGKILL);
     catch_interrupts();
     const Result result =
         search_or_replay({body, mode, options, identity, __builtin_frame_address(0)});
-    if (const char* const file = std::getenv("POOLPROOF_RESULT")) {  // `pool-check` is asking.
+    if (file != nullptr) {
       write_file(file, pack(result));
     } else if (std::fputs(result.report.c_str(), stdout) < 0 || std::fflush(stdout) != 0) {
       throw BadInput("cannot write to the standard output");

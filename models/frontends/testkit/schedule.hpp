@@ -9,6 +9,9 @@
 
 namespace poolproof::check::detail {
 
+/// The name of the one search of a program whose `main` is the body.
+inline constexpr const char* whole_program = "main";
+
 struct Schedule {
   std::string search;
   std::string property;

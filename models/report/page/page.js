@@ -109,7 +109,7 @@ function showState(event, previous) {
 }
 
 function showSource(event) {
-  byId("place").textContent = placeOf(event) || "This step has no line in the pool's source.";
+  byId("place").textContent = placeOf(event) || "This step has no line of source.";
   byId("source").replaceChildren();
   for (let line = event.line - 2; line <= event.line + 2; line++) {
     const text = trace.sources[placeOf({ file: event.file, line })];
@@ -162,5 +162,9 @@ byId("description").textContent =
   "Step with the arrow keys; End goes to the violation.";
 byId("verdict").append(element("b", "", `${trace.property} is violated: `), ...prose(trace.message));
 byId("scenario").textContent = trace.scenario;
+if (trace.program) {
+  byId("state-title").remove();
+  byId("scenario-title").textContent = "Sources and flags";
+}
 byId("outcome").textContent = view.outcome;
 layOut();

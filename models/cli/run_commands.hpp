@@ -1,0 +1,61 @@
+// The other programs that `pool-check run` starts: compilers, and what they make.
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "frontends/testkit/settings.hpp"
+#include "support/budget.hpp"
+
+namespace poolproof::cli {
+
+using Words = std::vector<std::string>;
+using check::detail::Environment;
+
+struct Command {
+  Words words;
+  Environment environment;  ///< In addition to ours. An empty value leaves a setting unset.
+};
+
+struct Ended {
+  enum class How : char { well = 'w', badly = 'b', unstarted = 'u', stopped = 's' };
+
+  How how = How::stopped;
+  std::string output;  ///< With its errors.
+};
+
+struct Pace {
+  std::string_view activity;  ///< For the line of progress.
+  int at_once = 1;
+  double grace_seconds = 0;  ///< How long a command may go on once the budget is spent.
+};
+
+/// Each gets an empty standard input.
+std::vector<Ended> run_commands(const std::vector<Command>& commands, const Pace& pace,
+                                const Budget& budget);
+
+/// Prints what a command said on our error stream.
+void pass_on(std::string_view output);
+
+/// Has an instrumented program search itself, or replay. Its result is inconclusive if it gave
+/// none.
+check::Result ask_program(Command program, const Budget& budget);
+
+/// A new folder, which goes with all that is in it.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
+}  // namespace poolproof::cli
