@@ -18,6 +18,7 @@ if(CMAKE_VERSION VERSION_LESS 3.25 AND (POOLPROOF_CHECKER OR POOLPROOF_TOOLS OR 
 endif()
 
 include(ci/cmake/targets.cmake)
+include(ci/cmake/instrumented.cmake)
 
 add_subdirectory(core)
 if(POOLPROOF_TOOLS OR POOLPROOF_CHECKER)

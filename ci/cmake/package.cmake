@@ -26,6 +26,9 @@ install(FILES ${generated}/poolproof.pc DESTINATION ${CMAKE_INSTALL_DATADIR}/pkg
 if(TARGET poolproof::checker)
   include(ci/cmake/checker.cmake)
 endif()
+if(TARGET poolproof::instrumented)
+  poolproof_install_instrumented(${package} ${generated})
+endif()
 
 # The programs look for their data in ../share/poolproof.
 if(POOLPROOF_TOOLS)

@@ -60,7 +60,7 @@ std::map<std::string, Words> read_recipe() {
   if (recipe["library"].empty() || !fs::exists(recipe["library"].front())) {
     throw BadInput(
         "the runtime of `run` is missing; on Linux with x86-64, build the target "
-        "poolproof_instrumented, or install the component `programs`");
+        "poolproof_instrumented, or install the component `instrumented`");
   }
   return recipe;
 }
