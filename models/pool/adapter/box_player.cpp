@@ -234,7 +234,7 @@ class BoxPlayer : public scenario::Player<BoxStage> {
 
 void play_from_outside(const scenario::Plan& plan, const BlackBox& pool) {
   // Nothing is destroyed if the pool throws, so that the exception is what gets reported.
-  auto& player = *new BoxPlayer(plan, *new BoxStage, *new Outsider(plan), pool);
+  auto& player = *new BoxPlayer(plan, *new BoxStage, *new Outsider(plan, pool.offers), pool);
   auto& director = *new scenario::Director(player);
   player.make_pool();
   director.play();

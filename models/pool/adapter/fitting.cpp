@@ -77,6 +77,17 @@ bool may_wait_for_ever(const Plan& plan, int capacity) {
          std::ranges::any_of(tasks_steps(plan), scenario::gives_task, &Step::verb);
 }
 
+/// Whether one task waits at a gate that a task opens.
+bool needs_two_at_once(const Plan& plan) {
+  scenario::Mask opened = 0;
+  scenario::Mask awaited = 0;
+  for (const PlannedStep& step : tasks_steps(plan)) {
+    if (step.verb == Verb::open) opened |= scenario::bit(step.target);
+    if (step.verb == Verb::wait) awaited |= scenario::bit(step.target);
+  }
+  return (opened & awaited) != 0;
+}
+
 std::optional<std::string> need_of_queue(const Plan& plan, int capacity, const BlackBox& pool) {
   if (!can_bound(pool, capacity)) return capacity == 0 ? "a hand-off" : "a limit on the queue";
   if (pool.offers.when_full == WhenFull::waits && may_wait_for_ever(plan, capacity)) {
@@ -135,6 +146,7 @@ std::optional<std::string> need_of(const Plan& plan, const BlackBox& pool) {
   if (std::ranges::count(tasks_steps(plan), Verb::destroy, &Step::verb) > 0) {
     return "a task to destroy the pool";
   }
+  if (pool.offers.queue_per_thread && needs_two_at_once(plan)) return "two tasks to run at once";
   if (plan.pool.order != QueueOrder::fifo) return "a priority queue";
   return plan.pool.queue ? need_of_queue(plan, *plan.pool.queue, pool) : std::nullopt;
 }

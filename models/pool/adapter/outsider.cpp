@@ -44,9 +44,10 @@ std::string word_for_end(const PlannedStep& step, StepResult result) {
 
 }  // namespace
 
-Outsider::Outsider(const scenario::Plan& plan)
+Outsider::Outsider(const scenario::Plan& plan, const Offers& offers)
     : Witness(plan, scenario::Subject::black_box, checker::detail::fail),
       plan_(plan),
+      offers_(offers),
       tasks_(plan.tasks.size()),
       accepted_before_(plan.step_count),
       least_size_(first_size(plan)) {}
@@ -165,8 +166,9 @@ bool Outsider::may_have_been_full(std::size_t task) const {
 /// A task that has not started counts as queued, and one that is running as a worker.
 void Outsider::judge_rest() const {
   const Mask waiting = judge.with(fact::accepted) & ~judge.with(fact::fate) & ~in_doubt();
+  const int width = offers_.queue_per_thread ? 1 : least_size_;
   judge.judge_rest({.state = shutdown_began_ ? RunState::shutdown : RunState::running,
-                    .sizes = {least_size_, least_size_},
+                    .sizes = {width, width},
                     .count = std::popcount(judge.with(fact::running)),
                     .queued = std::popcount(waiting),
                     .queued_tasks = waiting});

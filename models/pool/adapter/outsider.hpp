@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include <poolproof/check/adapter.hpp>
+
 #include "pool/play/witness.hpp"
 
 namespace poolproof::check::detail {
@@ -14,7 +16,7 @@ namespace poolproof::check::detail {
 /// Its first violation ends the execution. What it remembers changes only in observed steps.
 class Outsider : public scenario::Witness {
  public:
-  explicit Outsider(const scenario::Plan& plan);
+  Outsider(const scenario::Plan& plan, const Offers& offers);
 
   void hear(const scenario::Cue& cue) override;
 
@@ -49,6 +51,7 @@ class Outsider : public scenario::Witness {
   void judge_room(Mask waiting, int capacity) const;
 
   const scenario::Plan& plan_;
+  const Offers& offers_;
   std::vector<TaskState> tasks_;
   std::vector<Mask> accepted_before_;  ///< By step, during an `await-idle`.
   Mask given_ = 0;                     ///< Their submissions have begun.

@@ -30,6 +30,11 @@ struct HasOneThread : Sound {
   explicit HasOneThread(int /*threads*/) : Sound(1) {}
 };
 
+struct HasAQueuePerThread : HasOneThread {
+  using HasOneThread::HasOneThread;
+  static constexpr check::Offers offers{.queue_per_thread = true};
+};
+
 struct LeavesTasksRunning {
   explicit LeavesTasksRunning(int /*threads*/) {}
   static bool execute(const Job& task) {
@@ -74,6 +79,15 @@ TEST(BlackBox, EachPropertyFires) {
       play<HasOneThread>("[tasks]\na = ['hold']\n[threads]\nclient = ['execute a', 'execute b']")
           .property,
       "no-stranding");
+}
+
+TEST(BlackBox, WithAQueuePerThreadATaskMayWaitBehindAnother) {
+  const std::string client = "[threads]\nclient = ['execute a', 'execute b']";
+  EXPECT_EQ(play<HasAQueuePerThread>("[tasks]\na = ['hold']\n" + client).verdict,
+            check::Verdict::holds);
+  EXPECT_THAT(
+      play<HasAQueuePerThread>("[tasks]\na = ['wait g']\nb = ['open g']\n" + client).skipped,
+      testing::ElementsAre(testing::EndsWith("needs two tasks to run at once")));
 }
 
 TEST(BlackBox, SkippingEverythingIsNoPass) {

@@ -72,6 +72,9 @@ struct Offers {
 
   /// The capacity may be 0: a task goes straight to a thread that is free.
   bool hand_off = false;
+
+  /// It promises less: a task may wait behind a running one, though another thread is free.
+  bool queue_per_thread = false;
 };
 
 template <class Adapter>
