@@ -20,7 +20,7 @@ using scenario::ScenarioFile;
 using Search = std::function<Result(const ScenarioFile&, const Body&)>;
 
 Result undecided(std::string_view cause) {
-  return {Verdict::inconclusive, fmt::format("inconclusive: {}\n", cause)};
+  return {.report = fmt::format("inconclusive: {}\n", cause), .cause = std::string(cause)};
 }
 
 scenario::Selection select(const BlackBox& pool, Mode mode, const PoolOptions& options) {
@@ -37,33 +37,34 @@ std::string description(const ScenarioFile& file, const scenario::Plan& plan) {
   return fmt::format("In the scenario {}:\n\n{}\n", quote(file.name), to_toml(shown));
 }
 
-/// The reports of the scenarios that passed. What they add to a verdict is said once.
+/// Adds up the scenarios that passed. What they did not cover is said once.
 class Passes {
  public:
-  void add(std::string_view name, std::string_view report) {
-    verdict_ = take_line(report);
+  void add(std::string_view name, const Result& result) {
+    verdict_ = result.report.substr(0, result.report.find('\n') + 1);
     verdicts_ += fmt::format("{}: {}", name, verdict_);
-    while (!report.empty()) {
-      const std::string caveat = take_line(report);
-      if (caveats_.find(caveat) == std::string::npos) caveats_ += caveat;
+    sum_.verdict = result.verdict;
+    sum_.executions += result.executions;
+    sum_.states += result.states;
+    sum_.outcomes.insert(result.outcomes.begin(), result.outcomes.end());
+    for (const std::string& caveat : result.caveats) {
+      if (std::ranges::count(sum_.caveats, caveat) == 0) sum_.caveats.push_back(caveat);
     }
   }
 
-  [[nodiscard]] std::string each() const { return verdicts_ + caveats_; }
-  [[nodiscard]] std::string together(std::size_t count) const {
-    return fmt::format("In each of {}, {}{}", counted(count, "scenario"), verdict_, caveats_);
+  [[nodiscard]] Result sum(Mode mode, std::size_t count) const {
+    Result result = sum_;
+    result.report = mode == Mode::explore
+                        ? verdicts_
+                        : fmt::format("In each of {}, {}", counted(count, "scenario"), verdict_);
+    for (const std::string& caveat : result.caveats) result.report += caveat + '\n';
+    return result;
   }
 
  private:
-  static std::string take_line(std::string_view& text) {
-    const std::string line(text.substr(0, std::min(text.find('\n'), text.size() - 1) + 1));
-    text.remove_prefix(line.size());
-    return line;
-  }
-
-  std::string verdict_;  ///< The latest.
+  Result sum_;
+  std::string verdict_;  ///< The latest, as a line.
   std::string verdicts_;
-  std::string caveats_;
 };
 
 PoolResult play_all(const BlackBox& pool, Mode mode, scenario::Selection selection,
@@ -86,11 +87,9 @@ PoolResult play_all(const BlackBox& pool, Mode mode, scenario::Selection selecti
       result.report.insert(0, description(file, plan));
       return result;
     }
-    passes.add(file.name, result.report);
+    passes.add(file.name, result);
   }
-  if (result.passed()) {
-    result.report = mode == Mode::explore ? passes.each() : passes.together(result.played.size());
-  }
+  if (result.passed()) static_cast<Result&>(result) = passes.sum(mode, result.played.size());
   for (const std::string& line : result.skipped) result.report += "skipped " + line + '\n';
   return result;
 }

@@ -61,6 +61,7 @@ class Offers : public testing::Test {
 TEST_F(Offers, APoolWithAllOfThemHoldsOnMostOfTheCatalogue) {
   const auto result = check::attempt_pool<FullPool>(check::Mode::explore, {.search = {.bound = 1}});
   EXPECT_EQ(result.verdict, check::Verdict::holds) << result.report;
+  EXPECT_THAT(result.caveats, Contains(testing::StartsWith("Not seen")).Times(1));
   EXPECT_GT(result.played.size(), 3 * result.skipped.size());
   std::cout << "It plays " << result.played.size() << " and skips " << result.skipped.size()
             << '\n';
