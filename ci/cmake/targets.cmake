@@ -52,5 +52,7 @@ function(poolproof_library)
     target_include_directories(${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
   endif()
   target_link_libraries(${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
+  # poolproof::instrumented is a shared library of the same objects. With these they are no slower.
+  target_compile_options(${name} PRIVATE -fPIC -fno-semantic-interposition -ftls-model=initial-exec)
   poolproof_settings(${name} UNITY ${arg_UNPARSED_ARGUMENTS})
 endfunction()

@@ -1,22 +1,16 @@
-// The way from the program into the machine, and back.
-//
-// Invariant: a call leaves nothing of the machine's on the thread's stack or in its registers. What
-// it would leave depends on the search, not on the program, so equal states would look different.
+// The calls of the checked types, and of model.hpp.
 #include <poolproof/checker/detail/calls.hpp>
 
 #include <functional>
 #include <stdexcept>
 #include <string>
-#include <type_traits>
 
 #include <poolproof/checker/model.hpp>
 
-#include "engine/machine/services.hpp"
+#include "engine/machine/gates.hpp"
 #include "engine/semantics/data.hpp"
 #include "engine/semantics/thread.hpp"
 #include "engine/semantics/time.hpp"
-
-#define POOLPROOF_GATE __attribute__((noinline, zero_call_used_regs("all-gpr")))
 
 namespace poolproof::checker {
 namespace detail {
@@ -30,56 +24,22 @@ Execution& active() {
   return *Session::active();
 }
 
-/// Crosses to the checker's side.
-[[gnu::always_inline]] inline Execution& leave_program() {
-  if (side == Side::checker) {
-    throw std::logic_error("only a program under explore, sample or replay can do this");
-  }
-  side = Side::checker;
-  services::check_room(*Session::active());
-  return *Session::active();
-}
-
-template <auto service, class... Arguments>
-[[gnu::noinline]] auto on_checker_side(Arguments... arguments) {
-  const Side caller = side;
-  Execution& execution = leave_program();
-  if constexpr (std::is_void_v<std::invoke_result_t<decltype(service), Execution&, Arguments...>>) {
-    std::invoke(service, execution, arguments...);
-    side = caller;
-    return 0;
-  } else {
-    const auto result = std::invoke(service, execution, arguments...);
-    side = caller;
-    return result;
-  }
-}
-
-/// Calls a function of the Execution for the program, and leaves no trace of that on its stack.
-template <auto service, class... Arguments>
-[[gnu::always_inline]] inline auto serve(Arguments... arguments) {
-  const auto result = on_checker_side<service, Arguments...>(arguments...);
-  scrub_below(below_caller());
-  return result;
-}
-
-// These two have frames of their own, so that step() can scrub all that they leave.
-
 [[gnu::noinline]] bool begin_step(Action action, const Cell* cell, std::uint64_t first,
                                   std::uint64_t second, Where where, Flags flags) {
   Execution& execution = leave_program();
-  if ((flags & weaker_order) != 0) execution.findings.weaker_orders = true;
-  const std::uint64_t top = word_of(execution.memory.stack_top(execution.current));
-  const auto depth = static_cast<std::uint32_t>(top - word_of(__builtin_frame_address(0)));
   Cell* const object = pointer_of<Cell>(word_of(cell));
-  Request& request = execution.world.request_of(execution.current);
-  request = {object, first, second, where, depth, 0, action, flags};
-  return execution.stepper.announce();
+  return announce(execution, {object, first, second, where, 0, 0, action, flags});
 }
 
-[[gnu::noinline]] bool resume_step() { return Session::active()->stepper.resumed(); }
+/// It has a frame of its own, to put the program's registers where Heaps::reclaim will look.
+POOLPROOF_GATE void* allocate_with_registers_saved(std::size_t bytes, std::size_t alignment) {
+  __builtin_unwind_init();
+  return serve<services::allocate_natively>(bytes, alignment, below_caller());
+}
 
-[[gnu::noinline, noreturn]] void fail_by_exception() {
+}  // namespace
+
+[[gnu::noinline]] void fail_by_exception() {
   try {
     throw;
   } catch (const std::exception& error) {
@@ -89,19 +49,9 @@ template <auto service, class... Arguments>
   }
 }
 
-}  // namespace
-
 POOLPROOF_GATE std::uint64_t step(Action action, const Cell* cell, std::uint64_t first,
                                   std::uint64_t second, Where where, Flags flags) {
-  bool done = begin_step(action, cell, first, second, where, flags);
-  for (;;) {
-    scrub_below(below_caller());
-    if (done) break;
-    Session::active()->runner.suspend();
-    done = resume_step();
-  }
-  side = Side::program;
-  return Session::active()->stepper.result();
+  return finish_step(begin_step(action, cell, first, second, where, flags));
 }
 
 void thread_main() {
@@ -116,12 +66,15 @@ void thread_main() {
 }
 
 POOLPROOF_GATE void* allocate_in_program(std::size_t bytes, std::size_t alignment) {
+  if (Session::active()->accesses) return allocate_with_registers_saved(bytes, alignment);
   return serve<services::allocate>(bytes, alignment);
 }
 
 POOLPROOF_GATE bool release_in_program(void* block) {
-  const Memory* const memory = Arena::program_memory;
-  if (memory == nullptr || !memory->contains(block)) return false;
+  const Arena* const arena = Arena::current;
+  if (arena == nullptr) return false;
+  const bool is_native = side != Side::checker && Session::active()->accesses;
+  if (!is_native && !arena->memory.is_state(block)) return false;
   if (side != Side::checker) serve<services::release>(block);
   return true;
 }
@@ -233,7 +186,9 @@ POOLPROOF_GATE void watch(const void* object, void (*watcher)(const Operation&))
 
 POOLPROOF_GATE void remark(const void* object, std::uint64_t first, std::uint64_t second,
                            Where where) {
-  if (active().narrating()) serve<services::remark>(object, first, second, where);
+  // A native program's stack must be left the same, whether or not anybody listens.
+  if (active().narrating() || active().native != nullptr)
+    serve<services::remark>(object, first, second, where);
 }
 
 POOLPROOF_GATE void enter(Phase phase) { serve<services::enter>(phase); }

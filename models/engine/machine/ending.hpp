@@ -1,7 +1,8 @@
 // Records what an execution has shown, and ends it.
 //
 // Invariant: an execution that is cut short leaves a violation, a limit or an error, unless the
-// program itself asked to finish. Otherwise the search would take it for a pass.
+// program itself asked to finish, or it is to be repeated. Otherwise the search would take it for a
+// pass.
 #pragma once
 
 #include <exception>
@@ -27,8 +28,21 @@ class Ending {
 
   /// Records a violation by the choices so far.
   void record(std::string_view property, std::string_view message) {
+    if (!trusted_ || on_trial_) return;
     findings_.add(property, message, schedule_.choices(), schedule_.preemptions());
   }
+
+  void note_limit(std::string_view limit) {
+    if (!on_trial_) findings_.note_limit(limit);
+  }
+
+  /// The execution may have passed a race unseen, so nothing that it shows counts. See Suspects.
+  void distrust() { trusted_ = false; }
+  void trust() { trusted_ = true; }
+  bool trusted() const { return trusted_; }
+
+  /// See Machine::Trial.
+  void set_on_trial(bool on_trial) { on_trial_ = on_trial; }
 
   /// Leaves the program's thread for good.
   [[noreturn]] void finish() {
@@ -50,6 +64,8 @@ class Ending {
   Merger& merger_;
   Fibers& fibers_;
   bool reached_ = false;
+  bool trusted_ = true;
+  bool on_trial_ = false;
   std::exception_ptr error_;
 };
 

@@ -1,13 +1,20 @@
 #include "engine/machine/execution.hpp"
 
+#include <cerrno>
 #include <string>
 #include <utility>
 
 namespace poolproof::checker::detail {
 
-Execution::Execution(Findings& its_findings, MachineOptions its_options)
-    : Context(Arena::instance().memory), findings(its_findings), options(its_options) {
-  if (options.races == MachineOptions::Races::in_the_key) {
+Execution::Execution(const Program& program, Findings& its_findings, MachineOptions its_options)
+    : Context(Arena::fit(program).memory, program.native),
+      findings(its_findings),
+      options(its_options) {
+  if (native != nullptr) {
+    accesses.emplace(*this, options.suspects != nullptr ? *options.suspects : own_suspects, ending,
+                     narrating() && options.narrator->has_words());
+  }
+  if (options.races == MachineOptions::Races::in_the_key || native != nullptr) {
     races = std::make_unique<Knowledge>(memory);
   } else {
     races = std::make_unique<VectorClocks>();
@@ -29,8 +36,10 @@ void Execution::report(const Operation& operation, const Cell* cell) {
 // An Observer finds the operation's thread current, though thread 0 may have fired its time-out.
 void Execution::narrate(const Operation& operation) {
   const int caller = std::exchange(current, operation.thread);
+  const int programs_errno = errno;
   try {
     options.narrator->tell(operation, world.phase);
+    errno = programs_errno;
     current = caller;
     return;
   } catch (...) {
@@ -50,7 +59,7 @@ void Execution::fail(std::string_view property, std::string_view message) {
 }
 
 void Execution::hit_limit(std::string_view limit) {
-  findings.note_limit(limit);
+  ending.note_limit(limit);
   ending.finish();
 }
 

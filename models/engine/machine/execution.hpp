@@ -6,9 +6,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "engine/machine/accesses.hpp"
 #include "engine/machine/ending.hpp"
 #include "engine/machine/narrator.hpp"
 #include "engine/machine/session.hpp"
@@ -23,6 +25,7 @@ struct MachineOptions {
   bool spurious_wakeups = true;
   bool counts_commute = false;
   Conflicts* conflicts = nullptr;  ///< If set, a move goes on for as many steps as this allows.
+  Suspects* suspects = nullptr;    ///< If not set, the machine starts to learn its own.
   Narrator* narrator = nullptr;
   std::string_view halt_on;  ///< A property whose violation ends the execution.
 };
@@ -32,7 +35,7 @@ inline constexpr std::string_view absent_thread = "the absence of a thread";
 
 class Execution final : public Context {
  public:
-  Execution(Findings& its_findings, MachineOptions its_options);
+  Execution(const Program& program, Findings& its_findings, MachineOptions its_options);
 
   void use(Offset object, Use how) override { merger.use(object, how); }
   void inspect_threads() override;
@@ -49,11 +52,14 @@ class Execution final : public Context {
   Findings& findings;
   MachineOptions options;
   Fibers& fibers = Arena::instance().fibers;
-  Schedule schedule{world, options.spurious_wakeups};
+  Schedule schedule{world, native, options.spurious_wakeups};
   Merger merger{memory, options.conflicts, options.counts_commute};
   Runner runner{*this, fibers};
   Stepper stepper{*this, schedule, merger, runner};
   Ending ending{findings, schedule, merger, fibers};
+  Suspects own_suspects;
+  std::optional<Accesses> accesses;  ///< For a native program.
+  std::uint64_t calls = 0;           ///< That a native program has made.
 
   // See Machine::resume_without.
   ThreadSet absent = 0;

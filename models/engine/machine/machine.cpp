@@ -3,11 +3,12 @@
 #include <string>
 
 #include "engine/machine/fair_schedule.hpp"
+#include "engine/semantics/time.hpp"
 
 namespace poolproof::checker::detail {
 
 Machine::Machine(const Program& program, Findings& findings, MachineOptions options)
-    : execution_(findings, options) {
+    : execution_(program, findings, options) {
   execution_.merger.end();
   execution_.memory.touch();
   world().phase = Phase::explored;
@@ -28,6 +29,7 @@ void Machine::take(Move move, Pace pace) {
   schedule_.pay(price);
   schedule_.record(move);
   execution_.merger.begin(move);
+  if (move.kind == MoveKind::time_out && waits_for_idleness()) use_up_time_of(world(), move.thread);
   run(move);
   // An absent thread that was about to use an object finds it destroyed at its next move, unless it
   // has no next move or a new object is in its place.
@@ -62,8 +64,7 @@ void Machine::run_fixed_phase() {
     schedule_.update_ready();
     if (ready() == 0) return report_deadlock();
     if (steps == max_steps) {
-      execution_.findings.note_limit("the limit on steps");
-      execution_.ending.reach();
+      give_up("the limit on steps");
     } else if (stepper.has_fuel()) {
       const ThreadSet first = favoured();
       run({std::uint8_t(first_of(first != 0 ? first : ready()))});
@@ -100,6 +101,11 @@ void Machine::report_livelock(std::size_t cycle_start, ThreadSet spinning) {
   execution_.findings.add("deadlock", message, marked, preemptions());
 }
 
+void Machine::give_up(std::string_view limit) {
+  execution_.ending.note_limit(limit);
+  execution_.ending.reach();
+}
+
 Machine::Snapshot Machine::save() {
   return {schedule_.mark(), execution_.memory.commit(), execution_.races->mark()};
 }
@@ -111,6 +117,9 @@ void Machine::restore(const Snapshot& snapshot) {
   schedule_.restore(snapshot);
   execution_.runner.reset();
   execution_.ending.reset();
+  if (!is_native()) return;
+  execution_.accesses->clear_log();
+  if (snapshot.choices == 0) execution_.ending.trust();
 }
 
 // An absent thread's request is all zeros, which is a load. So it counts as ready, and there is no

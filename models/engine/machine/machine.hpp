@@ -25,10 +25,32 @@ class Machine {
     std::size_t races = 0;
   };
 
+  /// While it lives, no violation or limit is recorded. Then the machine goes back.
+  class Trial {
+   public:
+    explicit Trial(Machine& machine) : machine_(machine), start_(machine.save()) {
+      machine_.execution_.ending.set_on_trial(true);
+    }
+    Trial(const Trial&) = delete;
+    Trial& operator=(const Trial&) = delete;
+    ~Trial() {
+      machine_.restore(start_);
+      machine_.execution_.ending.set_on_trial(false);
+    }
+
+   private:
+    Machine& machine_;
+    Snapshot start_;
+  };
+
   /// Runs the program up to its first choice.
   Machine(const Program& program, Findings& findings, MachineOptions options);
 
   bool ended() const { return execution_.ending.reached(); }
+  bool is_native() const { return execution_.native != nullptr; }
+
+  /// False if, since the first state, Suspects has learned something. Then nothing is recorded.
+  bool trusted() const { return execution_.ending.trusted(); }
   World& world() const { return execution_.world; }
 
   // As in Schedule.
@@ -37,6 +59,11 @@ class Machine {
   void list_moves(std::vector<Move>& moves) const {
     schedule_.list_moves(moves, execution_.absent);
   }
+  void list_all_moves(std::vector<Move>& moves) const { schedule_.list_all_moves(moves); }
+  void set_stuck(ThreadSet spinning, ThreadSet parked) { schedule_.set_stuck(spinning, parked); }
+  bool has_dependable_move() const { return schedule_.has_dependable_move(); }
+  bool waits_for_idleness() const { return schedule_.waits_for_idleness(); }
+  ThreadSet due_to_wake() const { return schedule_.due_to_wake(); }
   int cost(Move move) const { return schedule_.cost(move); }
   std::int32_t choice_for(Move move) const { return schedule_.choice_for(move); }
   const Choices& choices() const { return schedule_.choices(); }
@@ -49,6 +76,9 @@ class Machine {
   /// The threads that could step at some point of the last move, other than its end.
   ThreadSet ready_on_the_way() const { return execution_.stepper.ready_on_the_way(); }
 
+  /// Whether the last move changed anything that another thread could be waiting for.
+  bool was_fruitful() const { return execution_.fruitful; }
+
   Key key() { return execution_.memory.key(); }
   Snapshot save();
   void restore(const Snapshot& snapshot);
@@ -60,6 +90,9 @@ class Machine {
 
   /// Records that the choices from `cycle_start` on can repeat for ever.
   void report_livelock(std::size_t cycle_start, ThreadSet spinning);
+
+  /// Ends the execution at a limit.
+  void give_up(std::string_view limit);
 
  private:
   void run(Move move);

@@ -18,6 +18,8 @@ SiteKey site_key(const Footprint& footprint) {
               .thread = static_cast<std::uint8_t>(footprint.thread),
               .birth = record.birth,
               .mover = meaning_of(request).mover};
+  // A native program has no source locations. Its steps are told apart by object and depth.
+  if (key.where == 0 && memory.layout().locals_bytes != 0) key.where = key.object;
   if (footprint.gives_up != 0) drop(key.held, footprint.gives_up);
   // Once a thread has joined all the others, any that starts later will descend from it.
   const auto started = ThreadSet((std::uint64_t{1} << memory.world().thread_count) - 1);

@@ -17,17 +17,25 @@ namespace poolproof::checker::detail {
 class Narrator {
  public:
   explicit Narrator(const Program& program)
-      : observer_(program.narrator ? program.narrator() : nullptr) {}
+      : observer_(program.narrator ? program.narrator() : nullptr), names_(observer_.get()) {}
 
   /// This one only passes the operations on.
   explicit Narrator(const Listener& listener) : listener_(&listener) {}
 
+  bool has_words() const { return listener_ == nullptr; }
+
   void tell(const Operation& operation, Phase phase);
+  void note_arrival(int thread) {
+    if (observer_ && !silent_) observer_->on_arrival(thread);
+  }
 
   /// These return a violation's message. A deadlock also adds an event for each blocked thread.
   std::string tell_deadlock(const World& world);
   std::string tell_livelock(ThreadSet spinning) const;
 
+  std::string name_of(const void* object, std::size_t size) {
+    return observer_ ? observer_->name_of(object, size) : "";
+  }
   void name_thread(int thread, std::string_view name) { names_.thread(thread) = name; }
   void note_preemption() { preempted_ = true; }
   void forget(const void* object) { names_.forget(object); }

@@ -24,7 +24,10 @@ void Schedule::update_ready() {
   if (directs(0) && (ready_ == 0 || includes(ready_, 0))) ready_ = only(0);
 }
 
-ThreadSet Schedule::favoured() const { return directs(running_) ? 0 : ready_ & only(running_); }
+ThreadSet Schedule::favoured() const {
+  const Meaning& meaning = meaning_of(world_.request_of(running_));
+  return meaning.directs || meaning.gives_way ? 0 : ready_ & only(running_) & ~stuck_;
+}
 
 int Schedule::picks(int thread) const {
   const Request& request = world_.request_of(thread);
@@ -45,7 +48,19 @@ ThreadSet Schedule::offered(MoveKind kind, ThreadSet among) const {
   return found;
 }
 
-void Schedule::list_moves(std::vector<Move>& moves, ThreadSet left_out) const {
+ThreadSet Schedule::earliest(ThreadSet sleepers) const {
+  std::int64_t least = INT64_MAX;
+  ThreadSet found = 0;
+  for (const int thread : ThreadsIn{sleepers}) {
+    const std::int64_t left = world_.threads[thread].time_left;
+    if (left < least) found = 0;
+    if (left <= least) found |= only(thread);
+    least = std::min(least, left);
+  }
+  return found;
+}
+
+void Schedule::list(std::vector<Move>& moves, ThreadSet left_out, ThreadSet stuck) const {
   const auto add = [&](ThreadSet threads, MoveKind kind) {
     for (const int thread : ThreadsIn{threads & ~left_out}) {
       for (int pick = 0, count = picks(thread); pick < count; ++pick) {
@@ -58,8 +73,13 @@ void Schedule::list_moves(std::vector<Move>& moves, ThreadSet left_out) const {
   add(ready_ & ~first, MoveKind::step);
   if (directs(0) && is_ready(world_, 0)) return;
   // A thread that is blocked, and not asleep, is offered neither. So these end no rest or deadlock.
-  const ThreadSet open = ready_ | sleepers();
-  add(offered(MoveKind::time_out, open), MoveKind::time_out);
+  // Nor is one that could sleep, but need not.
+  const ThreadSet open = ready_ ^ sleepers();
+  if (!waits_for_idleness()) {
+    add(offered(MoveKind::time_out, open), MoveKind::time_out);
+  } else if ((ready_ & ~stuck) == 0) {
+    add(earliest(due_to_wake() & ~left_out), MoveKind::time_out);
+  }
   add(offered(MoveKind::spurious_wakeup, open), MoveKind::spurious_wakeup);
 }
 
@@ -78,6 +98,8 @@ void Schedule::restore(const Mark& mark) {
   running_ = mark.running;
   preemptions_ = mark.preemptions;
   ready_ = mark.ready;
+  stuck_ = mark.stuck;
+  parked_ = mark.parked;
 }
 
 }  // namespace poolproof::checker::detail

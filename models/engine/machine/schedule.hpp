@@ -27,10 +27,14 @@ class Schedule {
     int running = 0;
     int preemptions = 0;
     ThreadSet ready = 0;
+    ThreadSet stuck = 0;
+    ThreadSet parked = 0;
   };
 
-  Schedule(const World& world, bool spurious_wakeups)
-      : world_(world), interruptions_(spurious_wakeups ? may_expire | may_fail : may_expire) {}
+  Schedule(const World& world, const Native* native, bool spurious_wakeups)
+      : world_(world),
+        native_(native),
+        interruptions_(spurious_wakeups ? may_expire | may_fail : may_expire) {}
 
   /// The threads that could step at the last update_ready(): the enabled set.
   ThreadSet ready() const { return ready_; }
@@ -43,7 +47,28 @@ class Schedule {
   ThreadSet favoured() const;
 
   /// Appends the possible moves: steps, the favoured thread's first; time-outs; spurious wake-ups.
-  void list_moves(std::vector<Move>& moves, ThreadSet left_out) const;
+  void list_moves(std::vector<Move>& moves, ThreadSet absent) const {
+    list(moves, absent | parked_, stuck_);
+  }
+
+  /// The same, with those that would be possible were any thread stuck.
+  void list_all_moves(std::vector<Move>& moves) const { list(moves, 0, ready_); }
+
+  /// See Spins. Neither kind is favoured or holds a time-out back, and a parked one has no move.
+  void set_stuck(ThreadSet spinning, ThreadSet parked) {
+    stuck_ = spinning | parked;
+    parked_ = parked;
+  }
+  bool has_dependable_move() const { return ((ready_ | due_to_wake()) & ~parked_) != 0; }
+
+  bool waits_for_idleness() const {
+    return native_ != nullptr && native_->timeouts == Timeouts::idle;
+  }
+
+  /// A native program's time-outs do come in the end, so it is unfair to pass these over for ever.
+  ThreadSet due_to_wake() const {
+    return native_ != nullptr ? offered(MoveKind::time_out, sleepers() & ~ready_) : 0;
+  }
 
   /// Whether a thread that is ready has any move but one plain step.
   bool has_alternatives(int thread) const {
@@ -65,21 +90,26 @@ class Schedule {
   void forget_choices() { choices_.clear(); }
   int preemptions() const { return preemptions_; }
 
-  Mark mark() const { return {choices_.size(), running_, preemptions_, ready_}; }
+  Mark mark() const { return {choices_.size(), running_, preemptions_, ready_, stuck_, parked_}; }
   void restore(const Mark& mark);
 
  private:
   bool directs(int thread) const { return meaning_of(world_.request_of(thread)).directs; }
+  void list(std::vector<Move>& moves, ThreadSet left_out, ThreadSet stuck) const;
+  ThreadSet earliest(ThreadSet sleepers) const;
   int picks(int thread) const;
   ThreadSet sleepers() const;
   ThreadSet offered(MoveKind kind, ThreadSet among) const;
 
   const World& world_;
+  const Native* native_;
   int interruptions_;  ///< The Flags that give a request a move besides its step.
   Choices choices_;
   int running_ = 0;
   int preemptions_ = 0;
   ThreadSet ready_ = 0;
+  ThreadSet stuck_ = 0;
+  ThreadSet parked_ = 0;
 };
 
 }  // namespace poolproof::checker::detail

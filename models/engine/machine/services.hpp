@@ -14,12 +14,12 @@ namespace poolproof::checker::detail::services {
 
 /// Every call from the program starts with this.
 inline void check_room(Execution& execution) {
-  constexpr std::size_t reserve = 96 << 10U;  // The checker and an Observer run on this stack too.
-  const auto frame = word_of(__builtin_frame_address(0));
-  if (frame % Memory::slot_bytes < Memory::guard_bytes + reserve) {
+  const std::size_t place = execution.memory.place_in_slot(__builtin_frame_address(0));
+  if (place < Memory::guard_bytes + Memory::stack_reserve) {
     execution.hit_limit("the limit on a thread's stack");
   }
-  if (execution.world.fact_count > Memory::max_facts) {
+  const World& world = execution.world;
+  if (world.fact_count > Memory::max_facts || world.knower_count > Memory::max_knowers - 8) {
     execution.hit_limit("the limit on plain variables");
   }
 }
@@ -30,7 +30,20 @@ inline void* allocate(Execution& execution, std::size_t bytes, std::size_t align
   return block;
 }
 
+/// The program's own frames, with all its registers, lie above `lowest`. While a thread is being
+/// launched, its parent's stack has the checker's frames on it too.
+inline void* allocate_natively(Execution& execution, std::size_t bytes, std::size_t alignment,
+                               const void* lowest) {
+  if (!execution.runner.launching() || execution.current == 0) {
+    execution.heaps.reclaim(execution.current, lowest);
+  }
+  void* const block = allocate(execution, bytes, alignment);
+  execution.accesses->note_allocation(block, bytes);
+  return block;
+}
+
 inline void release(Execution& execution, void* block) {
+  if (execution.accesses) return execution.accesses->deallocate(block);
   if (execution.heaps.release(block)) return;
   execution.fail("data-race", "A thread frees memory that is already free.");
 }

@@ -5,6 +5,8 @@
 
 #include <atomic>
 
+#include <poolproof/checker/search.hpp>
+
 #include "engine/state/fibers.hpp"
 #include "engine/state/memory.hpp"
 
@@ -17,15 +19,22 @@ struct Arena {
   Memory memory;
   Fibers fibers;
 
-  Arena();
-  static Arena& instance();
+  explicit Arena(Layout layout);
 
-  /// Null until the first program runs.
-  static inline std::atomic<const Memory*> program_memory = nullptr;
+  /// Makes it anew, unless it already has the layout that this program needs.
+  static Arena& fit(const Program& program);
+  static Arena& instance() { return *current; }
+
+  /// Null until the first program runs. The last is never destroyed: operator delete may ask at any
+  /// time.
+  static inline std::atomic<Arena*> current = nullptr;
 };
 
 /// Where every thread of a program begins.
 [[noreturn]] void thread_main();
+
+/// Ends the execution because of the exception that is being handled.
+[[noreturn]] void fail_by_exception();
 
 /// Sends the program's calls and faults to one Execution, for as long as it lives.
 class Session {

@@ -8,7 +8,8 @@ void Stepper::set_pace(Pace pace) {
   constexpr std::size_t longest_unbroken_run = 128;
   const bool runs_on = pace == Pace::until_blocked;
   run_on_until_ = runs_on ? schedule_.choices().size() + longest_unbroken_run : 0;
-  ready_on_the_way_ = schedule_.ready();
+  ready_on_the_way_ = schedule_.ready() | schedule_.due_to_wake();
+  context_.fruitful = false;
   refuel();
 }
 
@@ -63,7 +64,8 @@ bool Stepper::may_go_on() {
   }
   Merger::Site* const site = merger_.arrive(thread);
   const Meaning& meaning = meaning_of(world.request_of(thread));
-  if (runner_.launching() || meaning.directs || !is_ready(world, thread)) return false;
+  if (runner_.launching() || meaning.directs || meaning.gives_way) return false;
+  if (!is_ready(world, thread)) return false;
   if (schedule_.has_alternatives(thread)) return false;
   if (!merger_.extend(site) && !may_run_on(meaning, site)) return false;
   move_ = {static_cast<std::uint8_t>(thread)};

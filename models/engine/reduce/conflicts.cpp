@@ -9,12 +9,6 @@ namespace {
 // A thread that spins on its own must still let the others run.
 constexpr int longest_run = 64;
 
-bool share_a_lock(const Held& one, const Held& other) {
-  return std::ranges::any_of(one, [&](Offset mutex) {
-    return mutex != 0 && std::ranges::find(other, mutex) != other.end();
-  });
-}
-
 // A thread's number depends on the schedule, so it may meet itself under another.
 bool same_thread(const SiteKey& one, const SiteKey& other) {
   return one.thread == other.thread || one.birth == other.birth;

@@ -50,7 +50,7 @@ class Explorer {
     return search_.uses("transactions") ? Merging::transactions : Merging::local_steps;
   }
 
-  /// A pass is stale only if it learned of a new conflict, and there are finitely many.
+  /// A pass is stale only if it learned of a new conflict or suspect, and there are finitely many.
   PassEnd run_until_fresh(const PassPlan& plan) {
     for (;;) {
       const PassEnd end = run_state_pass(search_, plan);
@@ -86,7 +86,8 @@ class Explorer {
 
   bool sets_may_serve() const {
     return search_.uses("sets") && search_.uses("cache") && !search_.follows_executions() &&
-           search_.findings.violations.empty() && search_.findings.limit.empty();
+           search_.program.native == nullptr && search_.findings.violations.empty() &&
+           search_.findings.limit.empty();
   }
 
   // Most searches are small, and those are faster by single states.

@@ -18,6 +18,7 @@ struct Search {
   Budget budget{options.limits};
   Findings findings;
   Conflicts conflicts;
+  Suspects suspects;
 
   bool uses(const char* reduction) const { return !options.disabled.contains(reduction); }
 
@@ -26,7 +27,8 @@ struct Search {
     return {.races = uses("cache") ? Races::in_the_key : Races::by_vector_clocks,
             .spurious_wakeups = options.spurious_wakeups,
             .counts_commute = uses("counts"),
-            .conflicts = uses("local-steps") ? &conflicts : nullptr};
+            .conflicts = uses("local-steps") ? &conflicts : nullptr,
+            .suspects = &suspects};
   }
 
   /// Whether each execution is to be counted or shown.
@@ -44,7 +46,7 @@ struct PassPlan {
 enum class PassEnd : std::uint8_t {
   covered,      ///< Every schedule within the bound.
   covered_all,  ///< Every schedule at all, because the bound ruled out no move.
-  stale,        ///< It learned of a conflict too late, and must be repeated.
+  stale,        ///< It learned of a conflict or a suspect too late, and must be repeated.
   stopped,      ///< By a limit, or because it was satisfied.
 };
 

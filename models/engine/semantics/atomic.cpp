@@ -1,13 +1,42 @@
-// Atomics and Counts. Every load sees the latest store; the memory order that was asked for decides
-// only what happens before what.
+// Atomics, Counts and fences. Every load sees the latest store; the memory order that was asked for
+// decides only what happens before what.
 //
 // Invariant: Cell::value has no bits beyond the atomic's size, so equal values have equal bytes.
+#include <cstring>
+
 #include "engine/semantics/meaning.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
 
-unsigned unused_bits(const Cell& atomic) { return 64 - 8 * (atomic.kind % Cell::address); }
+// An atomic is a Cell, or `size` bytes of a native program.
+
+unsigned unused_bits(const void* atomic, std::size_t size) {
+  return 64 - 8 * (size != 0 ? size : static_cast<const Cell*>(atomic)->kind % Cell::address);
+}
+
+std::uint64_t value_of(const Request& request) {
+  if (request.size == 0) return request.cell->value;
+  std::uint64_t value = 0;
+  std::memcpy(&value, static_cast<const void*>(request.cell), request.size);
+  return value;
+}
+
+void set_value(const Request& request, std::uint64_t value) {
+  if (request.size != 0) {
+    std::memcpy(static_cast<void*>(request.cell), &value, request.size);
+  } else {
+    request.cell->value = value;
+  }
+}
+
+void check_atomic(Context& context, const Request& request) {
+  if (request.size == 0) context.checked(request.cell);
+}
+
+bool has_fences(const Context& context) {
+  return context.native != nullptr && context.native->has_fences;
+}
 
 bool counts_down(const Request& request) { return request.flags == (counts | releases); }
 
@@ -35,46 +64,82 @@ void atomic_footprint(const Request& request, Footprint& footprint) {
   footprint.add(request.cell, use);
 }
 
-void write_atomic(Context& context, const Request& request) {
-  Cell& cell = *request.cell;
+void learn_from_atomic(Context& context, const Request& request, Flags acquiring) {
+  if ((request.flags & acquiring) != 0) {
+    context.acquire(request.cell);
+  } else if (has_fences(context)) {
+    context.races->relay(context.memory.offset_of(request.cell), pseudo::seen_by(context.current));
+  }
+}
+
+/// Returns the new value.
+std::uint64_t write_atomic(Context& context, const Request& request, std::uint64_t before) {
   const bool combines = request.action == Action::modify;
   const auto how = combines ? Arithmetic(request.second) : Arithmetic::replace;
-  const std::uint64_t mask = ~std::uint64_t{0} >> unused_bits(cell);
-  cell.value = combine(how, cell.value, request.first) & mask;
+  const std::uint64_t mask = ~std::uint64_t{0} >> unused_bits(request.cell, request.size);
+  const std::uint64_t after = combine(how, before, request.first) & mask;
+  set_value(request, after);
+  if (after != before) context.fruitful = true;
   // A store ends the release sequence, and a read-modify-write continues it.
-  if (request.action == Action::store) context.forget_releases(&cell);
-  if ((request.flags & releases) != 0) context.release(&cell);
+  if (request.action == Action::store) context.forget_releases(request.cell);
+  if ((request.flags & releases) != 0) {
+    context.release(request.cell);
+  } else if (has_fences(context)) {
+    context.races->relay(pseudo::fenced_by(context.current),
+                         context.memory.offset_of(request.cell));
+  }
+  return after;
 }
 
 Answer access_atomic(Step& step) {
   Context& context = step.context;
   const Request& request = step.request;
   Operation& operation = step.operation;
-  const Cell& cell = context.checked(request.cell);
-  operation.before = cell.value;
+  check_atomic(context, request);
+  const std::uint64_t before = value_of(request);
+  operation.before = operation.after = before;
   if (request.action == Action::compare) {
     operation.spurious = step.move.kind == MoveKind::spurious_wakeup;
-    operation.succeeded = cell.value == request.second && !operation.spurious;
+    operation.succeeded = before == request.second && !operation.spurious;
   }
-  if (counts_down(request) && static_cast<std::int32_t>(cell.value) <= 1) {
-    context.touch(&cell, Use::write);  // Now it matters who comes last.
-    context.acquire(&cell);
+  if (counts_down(request) && static_cast<std::int32_t>(before) <= 1) {
+    context.touch(request.cell, Use::write);  // Now it matters who comes last.
+    context.acquire(request.cell);
   }
-  const Flags acquiring = operation.succeeded ? acquires : acquires_on_failure;
-  if (request.action != Action::store && (request.flags & acquiring) != 0) context.acquire(&cell);
-  if (request.action != Action::load && operation.succeeded) write_atomic(context, request);
-  operation.after = cell.value;
-  return step.complete(operation.before);
+  if (request.action != Action::store) {
+    learn_from_atomic(context, request, operation.succeeded ? acquires : acquires_on_failure);
+  }
+  if (request.action != Action::load && operation.succeeded) {
+    operation.after = write_atomic(context, request, before);
+  }
+  return step.complete(before);
+}
+
+Answer fence(Step& step) {
+  RaceDetector& races = *step.context.races;
+  const int thread = step.move.thread;
+  if ((step.request.flags & acquires) != 0) {
+    races.acquire(thread, pseudo::seen_by(thread));
+    races.forget_object(pseudo::seen_by(thread));
+  }
+  if ((step.request.flags & releases) != 0) races.release(thread, pseudo::fenced_by(thread));
+  return step.complete();
+}
+
+/// A native program's pointers have no type to tell them by, and change from run to run.
+bool is_address(const Operation& operation, std::uint64_t value) {
+  if (operation.size == 0) return static_cast<const Cell*>(operation.object)->kind >= Cell::address;
+  return value >> 44U >= 5 && value >> 47U == 0;
 }
 
 std::string describe_atomic(Names& names, const Operation& operation) {
-  const Cell& cell = *static_cast<const Cell*>(operation.object);
+  const unsigned unused = unused_bits(operation.object, operation.size);
   const auto show = [&](std::uint64_t value) {
-    if (cell.kind >= Cell::address) return names.address(value);
-    const auto sign_at_top = static_cast<std::int64_t>(value << unused_bits(cell));
-    return std::to_string(sign_at_top >> unused_bits(cell));
+    if (is_address(operation, value)) return names.address(value);
+    const auto sign_at_top = static_cast<std::int64_t>(value << unused);
+    return std::to_string(sign_at_top >> unused);
   };
-  const std::string name = names.object(&cell, "atomic");
+  const std::string name = names.object(operation.object, "atomic", operation.size);
   if (operation.action == Action::store) return "sets " + name + " to " + show(operation.after);
   const std::string before = show(operation.before);
   if (operation.action == Action::load) return "reads " + name + " = " + before;
@@ -83,8 +148,10 @@ std::string describe_atomic(Names& names, const Operation& operation) {
   return "changes " + name + " from " + before + " to " + show(operation.after);
 }
 
-constexpr Meaning atomic_access{
-    .footprint = atomic_footprint, .perform = access_atomic, .describe = describe_atomic};
+constexpr Meaning atomic_access{.footprint = atomic_footprint,
+                                .check = check_atomic,
+                                .perform = access_atomic,
+                                .describe = describe_atomic};
 
 }  // namespace
 
@@ -92,5 +159,12 @@ Meaning define(Of<Action::load>) { return atomic_access; }
 Meaning define(Of<Action::store>) { return atomic_access; }
 Meaning define(Of<Action::modify>) { return atomic_access; }
 Meaning define(Of<Action::compare>) { return atomic_access; }
+
+Meaning define(Of<Action::fence>) {
+  return {.footprint = use_nothing,
+          .check = check_nothing,
+          .perform = fence,
+          .describe = [](Names&, const Operation&) { return std::string("passes a fence"); }};
+}
 
 }  // namespace poolproof::checker::detail

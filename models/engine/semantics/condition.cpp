@@ -13,7 +13,7 @@ namespace poolproof::checker::detail {
 namespace {
 
 /// Why a sleep ended. It replaces the Patience in Request::second.
-enum class Waking : std::uint8_t { notified, timed_out, spurious };
+enum class Waking : std::uint8_t { notified, timed_out, spurious, late };
 
 Cell* mutex_of(const Request& wait) { return pointer_of<Cell>(wait.first); }
 
@@ -60,13 +60,15 @@ Answer fall_asleep(Step& step) {
 
 void end_sleep(Context& context, int thread, Waking reason) {
   Request& wait = context.world.request_of(thread);
+  // Only C++ calls it a time-out if the time runs out after a notification, so the runtime is told.
+  const bool is_late = wait.action == Action::wake && context.native != nullptr;
   wait.action = Action::wake;
   // A real wait reads the clock once it has its mutex back, so it may yet report a time-out.
   wait.flags = reason == Waking::timed_out ? Flags{} : Flags(wait.flags & may_expire);
   // The program cannot tell these two apart, so they are one state unless somebody is looking.
   const bool seen = context.narrating() || wait.cell->watcher != 0;
   if (reason == Waking::spurious && !seen) reason = Waking::notified;
-  wait.second = static_cast<std::uint64_t>(reason);
+  wait.second = static_cast<std::uint64_t>(is_late ? Waking::late : reason);
 }
 
 Answer interrupt_wait(Step& step) {
@@ -88,7 +90,7 @@ Answer retake_mutex(Step& step) {
   take_mutex(step.context, step.context.checked(mutex_of(wait)), wait.held);
   step.operation.succeeded = Waking(wait.second) != Waking::spurious;
   step.operation.after = Waking(wait.second) == Waking::timed_out ? 1 : 0;
-  return step.complete(step.operation.after);
+  return step.complete(Waking(wait.second) == Waking::late ? woke_late : step.operation.after);
 }
 
 int waiters_to_pick(const World& world, const Request& request) {

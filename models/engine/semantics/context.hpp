@@ -14,6 +14,9 @@
 
 namespace poolproof::checker::detail {
 
+/// Freed memory is zeroed, so a pointer read from it leads to an address below this.
+inline constexpr std::uint64_t null_page_bytes = 64 << 10U;
+
 /// Where a new thread starts.
 struct Launch {
   void (*run)(void*);
@@ -29,7 +32,7 @@ class Context {
   /// The cell of an object that is alive. For any other address the execution ends.
   Cell& checked(const void* object) {
     Cell* const cell = pointer_of<Cell>(word_of(object));
-    if (!memory.contains(cell) || cell->tag != Cell::alive) reject(cell);
+    if (!memory.is_state(cell) || cell->tag != Cell::alive) reject(cell);
     return *cell;
   }
 
@@ -66,16 +69,17 @@ class Context {
   World& world;
   Heaps heaps;
   std::unique_ptr<RaceDetector> races;
-  int current = 0;  ///< The thread that is running.
+  const Native* native;   ///< Null on the checked types.
+  int current = 0;        ///< The thread that is running.
+  bool fruitful = false;  ///< The move in progress has changed what another thread could see.
 
  protected:
-  explicit Context(Memory& its_memory) : memory(its_memory), world(memory.world()), heaps(memory) {}
+  Context(Memory& its_memory, const Native* its_native)
+      : memory(its_memory), world(memory.world()), heaps(memory), native(its_native) {}
 
  private:
   [[noreturn, gnu::cold]] void reject(const Cell* cell) {
-    // Freed memory is zeroed, so a pointer read from it leads to an address below this.
-    constexpr std::uint64_t null_page_bytes = 64 << 10U;
-    if (!memory.contains(cell) && word_of(cell) >= null_page_bytes) {
+    if (!memory.is_state(cell) && word_of(cell) >= null_page_bytes) {
       refuse("The program uses a checked object that it did not make itself, such as a global.");
     }
     touch(cell, Use::write);  // So that the other order is tried too.

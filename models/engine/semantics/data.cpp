@@ -11,9 +11,15 @@
 namespace poolproof::checker::detail {
 namespace {
 
+Bytes bytes_of_data(const Context& context, const Cell& cell) {
+  const Offset start = context.memory.offset_of(&cell);
+  return {start, start + 1};
+}
+
 /// Records an access, and says whether it is ordered after all that it conflicts with.
 bool is_ordered(Context& context, const Cell& cell, Action action) {
-  return context.races->access(context.current, context.memory.offset_of(&cell), action);
+  const Touch touch = action == Action::read ? Touch::read : Touch::write;
+  return !context.races->access(context.current, bytes_of_data(context, cell), touch);
 }
 
 // Destruction is a write. One that a std::shared_ptr may have ordered is excused: if it could come
@@ -21,9 +27,10 @@ bool is_ordered(Context& context, const Cell& cell, Action action) {
 void destroy_data(Context& context, const Cell& cell) {
   const Memory& memory = context.memory;
   const bool ordered = is_ordered(context, cell, Action::write);
-  context.races->forget_variable(memory.offset_of(&cell));
+  context.races->forget_bytes(bytes_of_data(context, cell));
   if (ordered) return;
-  const bool on_heap = word_of(&cell) >= word_of(memory.heap(memory.owner_of(&cell)));
+  const bool on_heap =
+      memory.contains(&cell) && word_of(&cell) >= word_of(memory.heap(memory.owner_of(&cell)));
   if (on_heap && has_expired_shared_pointer(context.heaps)) return context.note_trusted_owner();
   context.report({.action = Action::write, .thread = context.current, .object = &cell}, &cell);
   context.fail("data-race",
@@ -31,16 +38,29 @@ void destroy_data(Context& context, const Cell& cell) {
 }
 
 std::string describe_access(Names& names, const Operation& operation) {
-  const std::string name = names.object(operation.object, "variable");
+  const std::string name = names.object(operation.object, "variable", operation.size);
   if (!operation.succeeded) return "touches " + name + " without its mutex";
   return (operation.action == Action::read ? "reads " : "writes ") + name;
+}
+
+std::string describe_block(Names& /*names*/, const Operation& operation) {
+  return operation.action == Action::allocate ? "allocates a block" : "frees a block";
+}
+
+std::string describe_race(Names& names, const Operation& operation) {
+  return "races with " + names.thread(operation.before);
+}
+
+std::string describe_fault(Names& /*names*/, const Operation& operation) {
+  return word_of(operation.object) < null_page_bytes ? "follows a null pointer"
+                                                     : "follows a wild pointer";
 }
 
 }  // namespace
 
 void create_data(Context& context, const Cell& cell) {
-  if (!context.memory.contains(&cell)) return;
-  context.races->forget_variable(context.memory.offset_of(&cell));
+  if (!context.memory.is_state(&cell)) return;
+  context.races->forget_bytes(bytes_of_data(context, cell));
   is_ordered(context, cell, Action::write);
 }
 
@@ -69,7 +89,7 @@ void access_guarded_data(Context& context, const Cell& cell, Where where) {
 }
 
 void destroy_object(Context& context, Cell& cell, Lifetime lifetime) {
-  if (!context.memory.contains(&cell)) return;
+  if (!context.memory.is_state(&cell)) return;
   if (lifetime == Lifetime::unprotected) context.touch(&cell, Use::write);
   context.checked(&cell);
   if (cell.owner != 0) context.fail("data-race", "A mutex is destroyed while it is held.");
@@ -83,10 +103,14 @@ void destroy_object(Context& context, Cell& cell, Lifetime lifetime) {
   context.note_destroyed(cell);
   context.forget_releases(&cell);
   cell = {.tag = 0};
-  if (lifetime == Lifetime::unprotected) context.heaps.pin(&cell);
+  if (lifetime == Lifetime::unprotected && context.native == nullptr) context.heaps.pin(&cell);
 }
 
 Meaning define(Of<Action::read>) { return {.describe = describe_access}; }
 Meaning define(Of<Action::write>) { return {.describe = describe_access}; }
+Meaning define(Of<Action::allocate>) { return {.describe = describe_block, .eventful = false}; }
+Meaning define(Of<Action::deallocate>) { return {.describe = describe_block, .eventful = false}; }
+Meaning define(Of<Action::fault>) { return {.describe = describe_fault}; }
+Meaning define(Of<Action::race>) { return {.describe = describe_race}; }
 
 }  // namespace poolproof::checker::detail

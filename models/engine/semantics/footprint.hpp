@@ -19,6 +19,11 @@ inline constexpr Offset numbering = 1;
 inline constexpr Offset clock = 2;
 constexpr Offset end_of(std::uint64_t thread) { return 4 + thread; }
 inline constexpr Offset last = end_of(max_threads - 1);
+
+// For the race detector: what a thread's last release fence published, and what its next acquire
+// fence will learn.
+constexpr Offset fenced_by(int thread) { return last + 1 + thread; }
+constexpr Offset seen_by(int thread) { return fenced_by(max_threads) + thread; }
 }  // namespace pseudo
 
 /// Which way an operation can be moved past other threads' steps, in Lipton's terms. One that races

@@ -42,7 +42,7 @@ struct Step {
   Request request;      ///< A copy. The thread's own is context.world.request_of(move.thread).
   Operation operation;  ///< What the narrator and the watchers will be told.
 
-  void report() const { context.report(operation, request.cell); }
+  void report() const { context.report(operation, request.size == 0 ? request.cell : nullptr); }
 
   /// Ends the operation. Its request goes first, so that a watcher finds the thread past it.
   Answer complete(std::uint64_t result = 0) const {
@@ -65,13 +65,16 @@ struct alignas(128) Meaning {
   int (*picks)(const World&, const Request&) = nullptr;
   /// Code of the program's, or null. The machine keeps its value in Request::predicate_holds.
   Predicate (*predicate)(const Request&) = nullptr;
-  /// It is never ready. A time-out, a spurious wake-up or another thread must end it.
+  /// While it is not ready, a time-out or a spurious wake-up may end it. With no `ready`, it never
+  /// is.
   bool sleeps = false;
   /// It is thread 0's, costs no preemption, and is never merged. While it is ready no other thread
   /// may move, and if it is not, it is performed once no other can step.
   bool directs = false;
   /// It may block a thread that was ready, which the test of a livelock's fairness must know.
   bool disables = false;
+  /// To run another thread first costs no preemption.
+  bool gives_way = false;
 
   // What it uses.
 
@@ -108,6 +111,8 @@ struct alignas(128) Meaning {
 
 /// The `check` of an operation that has no Cell.
 inline void check_nothing(Context& /*context*/, const Request& /*request*/) {}
+
+inline void use_nothing(const Request& /*request*/, Footprint& /*footprint*/) {}
 
 /// For each Action, some file defines `Meaning define(Of<ACTION>)`, or no program links.
 template <Action>
@@ -148,6 +153,7 @@ inline Answer perform(Context& context, Move move) {
   const Request& request = context.world.request_of(move.thread);
   Step step{context, move, request, {request.action, move.thread, request.cell}};
   step.operation.where = request.where;
+  step.operation.size = request.size;
   return meaning_of(request).perform(step);
 }
 

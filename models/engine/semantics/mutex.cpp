@@ -109,6 +109,17 @@ Meaning define(Of<Action::try_lock>) {
   return {.disables = true, .perform = lock_mutex, .describe = describe_locking};
 }
 
+Meaning define(Of<Action::timed_lock>) {
+  Meaning meaning = define(Of<Action::lock>());
+  meaning.sleeps = true;
+  meaning.mover = Mover::plain;
+  meaning.footprint = [](const Request& request, Footprint& uses) {
+    uses.add(request.cell, Use::write);
+    uses.add(request.cell, Use::write, Footprint::When::timed_out);
+  };
+  return meaning;
+}
+
 Meaning define(Of<Action::unlock>) {
   return {.footprint = mutex_footprint,
           .objects = mutex_objects,

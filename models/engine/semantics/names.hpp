@@ -8,13 +8,15 @@
 #include <map>
 #include <string>
 
+#include <poolproof/checker/search.hpp>
+
 #include "engine/state/world.hpp"
 
 namespace poolproof::checker::detail {
 
 class Names {
  public:
-  Names() {
+  explicit Names(Observer* observer = nullptr) : observer_(observer) {
     threads_[0] = "main";
     for (int each = 1; each < max_threads; ++each)
       threads_[each] = "thread " + std::to_string(each);
@@ -33,8 +35,10 @@ class Names {
     return text;
   }
 
-  /// "mutex 2"
-  std::string object(const void* place, const std::string& kind) {
+  /// "mutex 2", unless the observer knows better.
+  std::string object(const void* place, const std::string& kind, std::size_t size = 0) {
+    std::string given = observer_ != nullptr ? observer_->name_of(place, size) : "";
+    if (!given.empty()) return given;
     const auto [entry, is_new] = objects_.try_emplace(place);
     if (is_new) entry->second = kind + " " + std::to_string(++counts_[kind]);
     return entry->second;
@@ -49,6 +53,7 @@ class Names {
   }
 
  private:
+  Observer* observer_;
   std::array<std::string, max_threads> threads_;
   std::map<const void*, std::string> objects_;
   std::map<std::string, int> counts_;

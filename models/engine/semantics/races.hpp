@@ -1,31 +1,62 @@
-// Two ways to tell whether the accesses to plain data are ordered by happens-before. This is
-// the memory model: the primitives tell it of releases and acquires, and know neither way.
+// Tells whether the accesses to plain data are ordered by happens-before. This is the memory model:
+// the primitives tell it of releases and acquires. Knowledge is the other way of doing it.
 //
-// Invariant: both find the same first race in any execution.
+// Invariant: both ways find the same first race in any execution on the checked types.
 #pragma once
 
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <unordered_map>
 #include <vector>
+
+#include <poolproof/checker/detail/native.hpp>
 
 #include "engine/state/memory.hpp"
 #include "engine/state/relacy.hpp"
 
 namespace poolproof::checker::detail {
 
+struct Bytes {
+  Offset start;
+  Offset end;
+};
+
+constexpr bool overlap(Bytes one, Bytes other) {
+  return std::max(one.start, other.start) < std::min(one.end, other.end);
+}
+
+constexpr bool writes(Touch touch) { return touch == Touch::write || touch == Touch::atomic_write; }
+constexpr bool is_atomic(Touch touch) { return touch >= Touch::atomic_read; }
+
+constexpr bool conflict(Touch one, Touch other) {
+  return (writes(one) || writes(other)) && !(is_atomic(one) && is_atomic(other));
+}
+
+/// The earlier access of a race. Only Knowledge fills it in.
+struct Rival {
+  Offset byte = 0;
+  int thread = 0;
+  Touch touch = Touch::write;
+};
+
 class RaceDetector {
  public:
   virtual ~RaceDetector() = default;
 
-  /// Returns false if this Action::read or Action::write races with an earlier access.
-  virtual bool access(int thread, Offset variable, Action action) = 0;
-  virtual void forget_variable(Offset variable) = 0;
+  /// Records an access, unless it races with an earlier one.
+  virtual std::optional<Rival> access(int thread, Bytes bytes, Touch touch) = 0;
+
+  /// Their life has ended, with that of any object in them.
+  virtual void forget_bytes(Bytes bytes) = 0;
 
   virtual void acquire(int thread, Offset object) = 0;
   virtual void release(int thread, Offset object) = 0;
   virtual void forget_object(Offset object) = 0;
+
+  /// What has been released to one object is released to another too.
+  virtual void relay(Offset from, Offset to) = 0;
 
   /// What `from` has done so far happens before what `to` does next.
   virtual void order(int from, int to) = 0;
@@ -36,16 +67,18 @@ class RaceDetector {
   virtual void restore(std::size_t /*mark*/) {}
 };
 
-/// Relacy's vector clocks. They only ever grow, so no two states would be equal with them.
+/// Relacy's vector clocks. They only ever grow, so no two states would be equal with them. They
+/// know a variable by its first byte, so they serve only the checked types.
 class VectorClocks final : public RaceDetector {
  public:
   VectorClocks() { relacy::reset_clocks(); }
 
-  bool access(int thread, Offset variable, Action action) override;
-  void forget_variable(Offset variable) override;
+  std::optional<Rival> access(int thread, Bytes bytes, Touch touch) override;
+  void forget_bytes(Bytes bytes) override;
   void acquire(int thread, Offset object) override;
   void release(int thread, Offset object) override;
   void forget_object(Offset object) override;
+  void relay(Offset from, Offset to) override;
   void order(int from, int to) override;
   std::size_t mark() const override { return changed_.size(); }
   void restore(std::size_t mark) override;
@@ -59,33 +92,6 @@ class VectorClocks final : public RaceDetector {
   std::unordered_map<Offset, relacy::Variable> variables_;
   std::vector<std::span<std::byte>> changed_;
   std::vector<std::byte> saved_;
-};
-
-/// The same relation in a finite form, which is part of the state: a sorted set of facts, each that
-/// some thread or object knows of a variable's last write, or of a thread's last read of it. An
-/// access that every unfinished thread knows of can race with nothing, and is forgotten.
-class Knowledge final : public RaceDetector {
- public:
-  explicit Knowledge(Memory& memory) : memory_(memory) {}
-
-  bool access(int thread, Offset variable, Action action) override;
-  void forget_variable(Offset variable) override;
-  void acquire(int thread, Offset object) override;
-  void release(int thread, Offset object) override;
-  void forget_object(Offset object) override;
-  void order(int from, int to) override;
-  void finish_thread() override { forget_common(); }
-
- private:
-  std::span<std::uint64_t> facts() const { return {memory_.facts(), memory_.world().fact_count}; }
-  void insert(std::uint64_t fact);
-  template <class Test>
-  void erase_if(Test test);
-  /// Tells `to` all that `from` knows, and says whether any of it was new.
-  bool spread(Offset from, Offset to);
-  void forget_common();
-
-  Memory& memory_;
 };
 
 }  // namespace poolproof::checker::detail

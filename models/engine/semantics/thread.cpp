@@ -4,6 +4,7 @@
 // Invariant: threads are numbered as they start, and no number is used twice in one execution.
 #include "engine/semantics/thread.hpp"
 
+#include <algorithm>
 #include <bit>
 
 namespace poolproof::checker::detail {
@@ -22,6 +23,13 @@ void reuse_identity(Context& context, int child) {
   world.reused_identities[child] = static_cast<std::uint8_t>(thread_identity(context, latest) + 1);
 }
 
+// Suspects asks these whether one access can overlap another at all.
+void inherit(const ThreadRecord& parent, ThreadRecord& child) {
+  child.ended = parent.ended;
+  child.lineage[0] = child.birth;
+  std::copy(parent.lineage.begin(), parent.lineage.end() - 1, child.lineage.begin() + 1);
+}
+
 Answer spawn_thread(Step& step) {
   Context& context = step.context;
   World& world = context.world;
@@ -32,6 +40,8 @@ Answer spawn_thread(Step& step) {
   world.unfinished |= only(child);
   ++world.threads[parent].children;
   world.threads[child].birth = world.threads[parent].children * max_threads + parent;
+  if (context.native != nullptr) inherit(world.threads[parent], world.threads[child]);
+  context.fruitful = true;
   context.races->order(parent, child);
   if ((step.request.flags & reuses_id) != 0) reuse_identity(context, child);
   step.operation.after = child;
@@ -65,6 +75,9 @@ Answer join_thread(Step& step) {
   step.context.races->order(target, step.move.thread);
   world.threads[step.move.thread].joined |= ended_before(world, step.request);
   world.threads[target].joined = 0;
+  if (step.context.native != nullptr) {
+    world.threads[step.move.thread].ended |= only(target) | world.threads[target].ended;
+  }
   step.operation.object = handle_of(step.request);
   step.operation.after = target;
   return step.complete();
@@ -74,6 +87,7 @@ Answer exit_thread(Step& step) {
   step.context.world.unfinished &= ~only(step.move.thread);
   step.context.heaps.unpin_all(step.move.thread);
   step.context.races->finish_thread();
+  step.context.fruitful = true;
   step.report();
   return std::nullopt;
 }

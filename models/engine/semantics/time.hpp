@@ -23,6 +23,15 @@ inline std::int64_t read_clock(Context& context) {
   return context.world.epoch;
 }
 
+/// Under Timeouts::idle, a time-out brings every other wait as much nearer to its own.
+inline void use_up_time_of(World& world, int thread) {
+  const std::int64_t passed = world.threads[thread].time_left;
+  for (const int each : ThreadsIn{world.unfinished}) {
+    std::int64_t& left = world.threads[each].time_left;
+    left -= std::min(left, passed);
+  }
+}
+
 /// For a wait until a given moment, which the program knows the clock has then reached.
 inline void advance_clock(Context& context, std::int64_t epoch) {
   context.use(pseudo::clock, Use::write);

@@ -45,13 +45,20 @@ void Fibers::entry(void* /*unused*/) {
   POOLPROOF_INVARIANT(thread != guest_ && host_ == relacy::controller);
   const int self = std::exchange(guest_, thread);
   host_ = self;
+  if (locals_) use_locals_of(thread);
   relacy::switch_fiber(self, thread);
+  if (locals_) use_locals_of(self);
   guest_ = self;
   host_ = relacy::controller;
 }
 
+void Fibers::use_locals_of(int fiber) const {
+  locals_->switch_to(fiber == relacy::controller ? nullptr : memory_.thread_pointer(fiber));
+}
+
 // A fiber is made once, and every later thread of that number starts from the same registers.
 void Fibers::prepare(int thread) {
+  if (locals_) locals_->start(memory_.thread_pointer(thread));
   if (memory_.stack_top(thread) == nullptr) {
     starting_fibers = this;
     relacy::create_fiber(thread, memory_.stack(thread), entry);
@@ -90,21 +97,22 @@ void Fibers::escape() {
   std::abort();
 }
 
-void Fibers::escape_from_fault() {
-  faulted_ = true;
-  escape();
-}
-
 void Fibers::retire(int thread) {
   ThreadRecord& record = memory_.world().threads[thread];
   std::memset(memory_.stack_top(thread) - record.stack_bytes, 0, record.stack_bytes);
-  record = {.joined = record.joined, .heap_granules = record.heap_granules};
+  record = {.joined = record.joined, .heap_granules = record.heap_granules, .ended = record.ended};
+  const std::size_t locals_bytes = memory_.layout().locals_bytes;
+  if (locals_) std::memset(memory_.thread_pointer(thread) - locals_bytes, 0, locals_bytes);
 }
 
 void Fibers::reset() {
   exceptions_ = static_cast<Exceptions*>(static_cast<void*>(abi::__cxa_get_globals()));
-  for (const int thread : ThreadsIn{prepared_}) scrub_below(memory_.stack_top(thread), 64);
+  for (const int thread : ThreadsIn{prepared_}) {
+    scrub_below(memory_.stack_top(thread), 64);
+    if (locals_) std::memset(memory_.thread_pointer(thread), 0, ThreadLocals::control_bytes);
+  }
   prepared_ = 0;
+  if (memory_.layout().locals_bytes != 0) locals_.emplace();
 }
 
 void Fibers::note_depth(const void* frame) {

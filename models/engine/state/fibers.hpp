@@ -7,9 +7,11 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 
 #include "engine/state/memory.hpp"
 #include "engine/state/relacy.hpp"
+#include "engine/state/thread_locals.hpp"
 
 namespace poolproof::checker::detail {
 
@@ -51,10 +53,10 @@ class Fibers {
   /// Returns to the controller for good. The state is then fit only to be restored.
   [[noreturn]] void escape();
 
-  /// The same from a signal handler, which cannot tell how deep the stack was.
-  [[noreturn]] void escape_from_fault();
+  /// A signal handler calls this before any escape, as it cannot tell how deep the stack was.
+  void note_fault() { faulted_ = true; }
 
-  /// Zeroes the stack and registers of a thread that has finished.
+  /// Zeroes the stack, registers and thread_local variables of a thread that has finished.
   void retire(int thread);
 
   /// Readies the fibers for a new program on the calling operating-system thread.
@@ -65,6 +67,7 @@ class Fibers {
  private:
   static void entry(void* /*unused*/);
   void visit(int thread);
+  void use_locals_of(int fiber) const;
   void note_depth(const void* frame);
   void scrub(int thread);
 
@@ -73,6 +76,7 @@ class Fibers {
   int guest_ = relacy::controller;  ///< The fiber that is running.
   int host_ = relacy::controller;   ///< The one that ran it.
   Exceptions* exceptions_ = nullptr;
+  std::optional<ThreadLocals> locals_;  ///< If the fibers do not share the real thread's.
   ThreadSet prepared_ = 0;
   ThreadSet abandoned_ = 0;
   bool faulted_ = false;

@@ -24,6 +24,7 @@ void Findings::absorb(const Findings& other) {
   note_limit(other.limit);
   if (other.weaker_orders) weaker_orders = true;
   if (other.trusted_owner) trusted_owner = true;
+  if (counted_spin.empty()) counted_spin = other.counted_spin;
 }
 
 }  // namespace poolproof::checker::detail

@@ -17,6 +17,7 @@ struct Findings {
   std::string limit;  ///< The first limit that cut an execution short.
   bool weaker_orders = false;
   bool trusted_owner = false;
+  Choices counted_spin;
 
   /// Keeps the simpler of this trace and the one that the property has.
   void add(std::string_view property, std::string_view message, const Choices& choices,

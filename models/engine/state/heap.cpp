@@ -6,25 +6,16 @@
 #include "engine/state/invariant.hpp"
 
 namespace poolproof::checker::detail {
-namespace {
-
-// The bits of a granule's byte in the heap map. A free granule has none.
-constexpr std::uint8_t starts_block = 1;
-constexpr std::uint8_t continues_block = 2;
-constexpr std::uint8_t pinned = 4;
-
-constexpr std::size_t granule = Memory::granule_bytes;
-
-}  // namespace
 
 void* Heaps::allocate(int thread, std::size_t bytes, std::size_t alignment) {
-  if (bytes > Memory::heap_bytes) return nullptr;
+  const std::size_t heap_bytes = memory_.layout().room.heap_bytes;
+  if (bytes > heap_bytes) return nullptr;
   const std::size_t wanted = std::max<std::size_t>((bytes + granule - 1) / granule, 1);
   std::uint8_t* const map = memory_.heap_map(thread);
   std::byte* const heap = memory_.heap(thread);
   std::size_t start = 0;
   for (std::size_t end = 0; end - start < wanted; ++end) {
-    if (end == Memory::heap_bytes / granule) return nullptr;
+    if (end == heap_bytes / granule) return nullptr;
     const bool misaligned = (word_of(heap + start * granule) & (alignment - 1)) != 0;
     if (map[end] != 0 || misaligned) start = end + 1;
   }
@@ -36,19 +27,37 @@ void* Heaps::allocate(int thread, std::size_t bytes, std::size_t alignment) {
   return std::memset(heap + start * granule, 0, wanted * granule);
 }
 
+std::span<std::uint8_t> Heaps::block_at(int thread, std::size_t start) const {
+  std::uint8_t* const map = memory_.heap_map(thread) + start;
+  std::size_t count = 1;
+  while ((map[count] & continues_block) != 0) ++count;
+  return {map, count};
+}
+
+std::size_t Heaps::size_of(const void* block) const {
+  const int thread = memory_.owner_of(block);
+  const std::ptrdiff_t start = granule_of(thread, block);
+  if (start < 0 || word_of(block) % granule != 0) return 0;
+  const bool is_start = (memory_.heap_map(thread)[start] & (starts_block | aside)) == starts_block;
+  return is_start ? block_at(thread, start).size() * granule : 0;
+}
+
 bool Heaps::release(void* block) {
   const int thread = memory_.owner_of(block);
   const std::ptrdiff_t start = granule_of(thread, block);
   if (start < 0 || (memory_.heap_map(thread)[start] & starts_block) == 0) return false;
-  std::uint8_t* const map = memory_.heap_map(thread) + start;
-  std::size_t count = 0;
-  do {
-    map[count] &= pinned;
-    ++count;
-  } while ((map[count] & continues_block) != 0);
-  std::memset(block, 0, count * granule);
+  const std::span<std::uint8_t> granules = block_at(thread, start);
+  for (std::uint8_t& bits : granules) bits &= pinned;
+  std::memset(block, 0, granules.size() * granule);
   trim(thread);
   return true;
+}
+
+void Heaps::set_aside(void* block) {
+  const int thread = memory_.owner_of(block);
+  const std::span<std::uint8_t> granules = block_at(thread, granule_of(thread, block));
+  for (std::uint8_t& bits : granules) bits |= aside;
+  std::memset(block, 0, granules.size() * granule);
 }
 
 void Heaps::pin(const void* object) {
@@ -61,7 +70,7 @@ void Heaps::pin(const void* object) {
 
 void Heaps::unpin_all(int thread) {
   const std::span map(memory_.heap_map(thread), memory_.world().threads[thread].heap_granules);
-  for (std::uint8_t& bits : map) bits &= starts_block | continues_block;
+  for (std::uint8_t& bits : map) bits &= ~pinned;
   trim(thread);
 }
 
@@ -74,12 +83,6 @@ bool Heaps::any_block(bool (*test)(const std::byte*)) const {
     }
   }
   return false;
-}
-
-std::ptrdiff_t Heaps::granule_of(int thread, const void* address) const {
-  if (thread < 0) return -1;
-  const std::uint64_t place = (word_of(address) - word_of(memory_.heap(thread))) / granule;
-  return place < memory_.world().threads[thread].heap_granules ? std::ptrdiff_t(place) : -1;
 }
 
 void Heaps::trim(int thread) {

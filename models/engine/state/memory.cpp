@@ -1,7 +1,9 @@
 #include "engine/state/memory.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
+#include <stdexcept>
 #include <utility>
 
 #ifdef __x86_64__
@@ -12,6 +14,7 @@
 #include <xxhash.h>
 
 #include "engine/state/invariant.hpp"
+#include "engine/state/thread_locals.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -19,11 +22,36 @@ namespace {
 // Starting on a boundary this large gives every address the same upper half, wherever it is mapped.
 constexpr std::size_t base_alignment = 256 << 20U;
 
-constexpr std::size_t facts_offset = (64 << 10U) + 1024;
-static_assert(sizeof(World) <= facts_offset);
+constexpr std::size_t knowers_offset = (64 << 10U) + 1024;
+static_assert(sizeof(World) <= knowers_offset);
 
-// Where in its slot a thread's stack has ended.
-constexpr std::size_t heap_map_offset = 640 << 10U;
+// Between the parts of a slot, so that each can be staggered.
+constexpr std::size_t gap_bytes = 64 << 10U;
+
+std::size_t whole_pages(std::size_t bytes) {
+  return (bytes + Outside::page_bytes - 1) / Outside::page_bytes * Outside::page_bytes;
+}
+
+std::size_t map_bytes(const Room& room) {
+  return whole_pages(room.heap_bytes / Memory::granule_bytes) + gap_bytes;
+}
+
+// The world's slot needs a mebibyte for the facts.
+unsigned slot_shift_for(const Layout& layout, std::size_t stack_bytes) {
+  const Room& room = layout.room;
+  if (room.stack_bytes > Room::most_bytes ||
+      room.heap_bytes > Room::most_bytes - room.stack_bytes) {
+    throw std::invalid_argument("a thread's stack and heap may take 56 MiB together");
+  }
+  const std::size_t bytes = Memory::guard_bytes + stack_bytes + map_bytes(room) + room.heap_bytes +
+                            2 * gap_bytes + layout.locals_bytes + ThreadLocals::control_bytes;
+  return std::bit_width(std::max<std::size_t>(bytes, 1 << 20U) - 1);
+}
+
+std::size_t checked_span(std::size_t bytes) {
+  if (bytes <= UINT32_MAX) return bytes;
+  throw std::invalid_argument("the program's variables, with its threads' room, exceed 4 GiB");
+}
 
 // Slots are a power of two apart, so without this their busy parts would share cache sets.
 std::size_t stagger(int thread) { return static_cast<std::size_t>(thread) * 13 % 64 * 64; }
@@ -64,41 +92,56 @@ Line** find_changes(Ranges ranges, std::size_t distance, Line** found) {
 
 }  // namespace
 
-Memory::Memory()
-    : pages_(base_alignment + to_shadow + span, Sharing::copied),
-      hashes_(span / line_bytes, Sharing::copied),
+bool Layout::operator==(const Layout& other) const {
+  const auto same = [](std::span<std::byte> one, std::span<std::byte> two) {
+    return one.data() == two.data() && one.size() == two.size();
+  };
+  return room == other.room && locals_bytes == other.locals_bytes &&
+         std::ranges::equal(outside, other.outside, same);
+}
+
+Memory::Memory(Layout layout)
+    : layout_(std::move(layout)),
+      stack_bytes_(whole_pages(layout_.room.stack_bytes) + stack_reserve + (16 << 10U)),
+      slot_shift_(slot_shift_for(layout_, stack_bytes_)),
+      slots_end_(std::size_t{max_threads + 1} << slot_shift_),
+      span_(checked_span(slots_end_ + Outside::bytes_of(layout_.outside))),
+      to_shadow_(span_ + 2048),
+      pages_(base_alignment + to_shadow_ + span_, Sharing::copied),
+      hashes_(span_ / line_bytes, Sharing::copied),
       base_(pages_.data() + (0 - word_of(pages_.data())) % base_alignment),
       world_(pointer_of<World>(word_of(base_))),
-      changed_(span / line_bytes, Sharing::copied),
-      new_hashes_(span / line_bytes, Sharing::copied) {
+      outside_(layout_.outside, base_ + slots_end_),
+      changed_(span_ / line_bytes, Sharing::copied),
+      new_hashes_(span_ / line_bytes, Sharing::copied) {
   for (int thread = 0; thread < max_threads; ++thread) {
     if (mprotect(slot(thread), guard_bytes, PROT_NONE) != 0) throw std::bad_alloc();
+    const std::uint64_t map = word_of(slot(thread)) + guard_bytes + stack_bytes_ + gap_bytes;
+    heap_maps_[thread] = pointer_of<std::uint8_t>(map + stagger(thread + 7));
+    heaps_[thread] = pointer_of<std::byte>(map + map_bytes(layout_.room) + stagger(thread));
   }
 }
 
-std::uint64_t* Memory::facts() const {
-  return pointer_of<std::uint64_t>(word_of(base_) + facts_offset);
-}
+Offset* Memory::knowers() const { return pointer_of<Offset>(word_of(base_) + knowers_offset); }
+
+Line* Memory::facts() const { return pointer_of<Line>(word_of(knowers() + max_knowers)); }
 
 std::span<std::byte> Memory::stack(int thread) const {
-  return {slot(thread) + guard_bytes, stack_bytes + stagger(thread)};
+  return {slot(thread) + guard_bytes, stack_bytes_ + stagger(thread)};
 }
 
-std::uint8_t* Memory::heap_map(int thread) const {
-  return pointer_of<std::uint8_t>(word_of(slot(thread)) + heap_map_offset + stagger(thread + 7));
+std::byte* Memory::thread_pointer(int thread) const {
+  return slot(thread + 1) - ThreadLocals::control_bytes;
 }
-
-std::byte* Memory::heap(int thread) const { return slot(thread) + (896 << 10U) + stagger(thread); }
 
 bool Memory::is_guard(const void* address) const {
-  return contains(address) && owner_of(address) >= 0 &&
-         offset_of(address) % slot_bytes < guard_bytes;
+  return contains(address) && owner_of(address) >= 0 && place_in_slot(address) < guard_bytes;
 }
 
 void Memory::hide_stacks(ThreadSet threads) {
   for (const int thread : ThreadsIn{hidden_ ^ threads}) {
     const int access = includes(threads, thread) ? PROT_NONE : PROT_READ | PROT_WRITE;
-    if (mprotect(slot(thread) + guard_bytes, heap_map_offset - guard_bytes, access) != 0) {
+    if (mprotect(slot(thread) + guard_bytes, stack_bytes_ + gap_bytes, access) != 0) {
       throw std::bad_alloc();
     }
     hidden_ ^= only(thread);
@@ -113,16 +156,17 @@ bool Memory::is_hidden(const void* address) const {
 [[gnu::flatten]] Key Memory::hash(const Line& line) const {
   const auto& [a, b, c, d, e, f, g, h] = line.words;
   if ((a | b | c | d | e | f | g | h) == 0) return {};
-  const XXH128_hash_t sum = XXH3_128bits_withSeed(&line, sizeof line, offset_of(&line));
+  const XXH128_hash_t sum = XXH3_128bits_withSeed(&line, sizeof line, place_of(line));
   return {sum.low64, sum.high64};
 }
 
 // Whatever is in use now, or was at the last commit.
 void Memory::list_ranges() {
   const World& now = *world_;
-  const World& then = *pointer_of<World>(word_of(world_) + to_shadow);
+  const World& then = *pointer_of<World>(word_of(world_) + to_shadow_);
   const int threads = static_cast<int>(std::max(now.thread_count, then.thread_count));
-  ranges_.resize(3 * threads + 2);
+  const std::size_t locals_bytes = layout_.locals_bytes;
+  ranges_.resize((locals_bytes != 0 ? 4 : 3) * threads + 3 + outside_.adopted().size());
   auto next = ranges_.begin();
   const auto add = [&](const void* start, std::size_t bytes) {
     *next++ = {pointer_of<Line>(word_of(start)), (bytes + line_bytes - 1) / line_bytes};
@@ -137,8 +181,13 @@ void Memory::list_ranges() {
     add(stack_top(thread) - depth, depth);
     add(heap(thread), granules * granule_bytes);
     add(heap_map(thread), granules);
+    if (locals_bytes != 0) add(thread_pointer(thread) - locals_bytes, locals_bytes);
   }
-  add(facts(), std::max(now.fact_count, then.fact_count) * sizeof(std::uint64_t));
+  for (const std::size_t place : outside_.adopted()) {
+    add(base_ + slots_end_ + place, Outside::page_bytes);
+  }
+  add(knowers(), std::max(now.knower_count, then.knower_count) * sizeof(Offset));
+  add(facts(), std::max(now.fact_count, then.fact_count) * line_bytes);
   add(world_, offsetof(World, threads) + threads * sizeof(ThreadRecord));
 }
 
@@ -152,8 +201,9 @@ Key Memory::key_from_scratch() const {
 
 void Memory::list_changes() {
   if (progress_ != Progress::touched) return;
+  outside_.update_mirrors();
   list_ranges();
-  changes_ = find_changes(ranges_, to_shadow / line_bytes, changed_.data()) - changed_.data();
+  changes_ = find_changes(ranges_, to_shadow_ / line_bytes, changed_.data()) - changed_.data();
   progress_ = Progress::listed;
 }
 
@@ -202,14 +252,19 @@ std::vector<Line*> Memory::commit_and_list_changes_since(const Mark& mark) {
   return changed;
 }
 
+void Memory::put_back(Line& line, const Line& content) const {
+  line = content;
+  if (!contains(&line)) outside_.follow_mirror(place_of(line) - slots_end_, line_bytes);
+}
+
 void Memory::restore(const Mark& mark) {
   POOLPROOF_INVARIANT(mark.undo_size <= undo_.size());
   list_changes();
-  for (Line* line : std::span(changed_.data(), changes_)) *line = shadow_of(*line);
+  for (Line* line : std::span(changed_.data(), changes_)) put_back(*line, shadow_of(*line));
   changes_ = 0;
   for (; undo_.size() > mark.undo_size; undo_.pop_back()) {
     const Undo& undo = undo_.back();
-    *undo.line = undo.content;
+    put_back(*undo.line, undo.content);
     shadow_of(*undo.line) = undo.content;
     hash_of(*undo.line) = undo.hash;
   }
@@ -226,6 +281,7 @@ void Memory::clear() {
       hash_of(line) = {};
     }
   }
+  outside_.give_back();
   undo_ = std::vector<Undo>();
   key_ = {};
   changes_ = 0;

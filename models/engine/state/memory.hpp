@@ -12,6 +12,9 @@
 #include <span>
 #include <vector>
 
+#include <poolproof/checker/search.hpp>
+
+#include "engine/state/outside.hpp"
 #include "engine/state/pages.hpp"
 #include "engine/state/world.hpp"
 
@@ -30,39 +33,77 @@ struct Line {
   std::array<std::uint64_t, 8> words;
 };
 
+/// What the arena must have room for.
+struct Layout {
+  Room room;
+  std::size_t locals_bytes = 0;  ///< Of each thread's thread_local variables, if it has its own.
+  Regions outside;
+
+  bool operator==(const Layout& other) const;
+};
+
 class Memory {
  public:
   static constexpr std::size_t line_bytes = sizeof(Line);
   static constexpr std::size_t granule_bytes = 16;
 
-  // The world comes first, then one slot for each thread: guard, stack, heap map, heap.
-  static constexpr std::size_t slot_bytes = 4 << 20U;
+  // The world comes first, then one slot for each thread, then the mirrors of what lies outside.
+  // A slot is a guard, the stack, the heap's map, the heap and the thread_local variables.
   static constexpr std::size_t guard_bytes = 64 << 10U;
-  static constexpr std::size_t stack_bytes = 512 << 10U;
-  static constexpr std::size_t heap_bytes = 3 << 20U;
-  static constexpr std::size_t max_facts = 1 << 12U;  ///< There is room for 64 times as many.
+  static constexpr std::size_t stack_reserve = 96 << 10U;  ///< For the checker and an Observer.
+  static constexpr std::size_t max_facts = 1 << 12U;       ///< There is room for twice as many.
+  static constexpr std::size_t max_knowers = 384;
 
   struct Mark {
     std::size_t undo_size = 0;
     Key key;
   };
 
-  Memory();
+  /// Throws std::invalid_argument if that is more than an Offset can span.
+  explicit Memory(Layout layout);
 
+  const Layout& layout() const { return layout_; }
+  Outside& outside() { return outside_; }
   World& world() const { return *world_; }
-  std::uint64_t* facts() const;
+
+  // See Knowledge. A fact is one line.
+  Line* facts() const;
+  Offset* knowers() const;
 
   /// The room for a thread's stack. Only what lies below stack_top() is state.
   std::span<std::byte> stack(int thread) const;
   std::byte* stack_top(int thread) const { return stack_tops_[thread]; }
   void set_stack_top(int thread, std::byte* top) { stack_tops_[thread] = top; }
 
-  std::byte* heap(int thread) const;
-  std::uint8_t* heap_map(int thread) const;  ///< One byte for each granule.
+  std::byte* heap(int thread) const { return heaps_[thread]; }
+  std::uint8_t* heap_map(int thread) const { return heap_maps_[thread]; }  ///< By granule.
 
-  bool contains(const void* address) const { return word_of(address) - word_of(base_) < span; }
-  Offset offset_of(const void* address) const { return word_of(address) - word_of(base_); }
-  int owner_of(const void* address) const { return int(offset_of(address) / slot_bytes) - 1; }
+  /// A thread's thread_local variables end here.
+  std::byte* thread_pointer(int thread) const;
+
+  /// Whether an address is in the world or in a slot.
+  bool contains(const void* address) const {
+    return word_of(address) - word_of(base_) < slots_end_;
+  }
+  bool is_state(const void* address) const {
+    return contains(address) || outside_.place_of(address) != Outside::nowhere;
+  }
+
+  Offset offset_of(const void* address) const {
+    const std::size_t place = contains(address) ? Outside::nowhere : outside_.place_of(address);
+    return place == Outside::nowhere ? word_of(address) - word_of(base_) : slots_end_ + place;
+  }
+  std::byte* address_of(Offset offset) const {
+    return offset < slots_end_ ? base_ + offset : outside_.address_of(offset - slots_end_);
+  }
+
+  // These are for an address that it contains. The world's owner is -1.
+  int owner_of(const void* address) const {
+    return int((word_of(address) - word_of(base_)) >> slot_shift_) - 1;
+  }
+  std::size_t place_in_slot(const void* address) const {
+    return (word_of(address) - word_of(base_)) & ((std::size_t{1} << slot_shift_) - 1);
+  }
   bool is_guard(const void* address) const;
 
   /// The key of the state as it is now.
@@ -83,15 +124,12 @@ class Memory {
   /// Says that the program has run since the last commit or restore.
   void touch() { progress_ = Progress::touched; }
 
-  /// Back to all zeros.
+  /// Back to all zeros, and what lies outside to its first values.
   void clear();
 
   std::size_t undo_bytes() const { return undo_.capacity() * sizeof(Undo); }
 
  private:
-  static constexpr std::size_t span = (max_threads + 1) * slot_bytes;
-  static constexpr std::size_t to_shadow = span + 2048;
-
   /// How much is known of the changes since the last commit.
   enum class Progress : std::uint8_t { none, touched, listed, hashed };
 
@@ -104,19 +142,30 @@ class Memory {
         : line(place), hash(old_hash), content(old_content) {}
   };
 
-  std::byte* slot(int thread) const { return base_ + (thread + 1) * slot_bytes; }
-  static Line& shadow_of(Line& line) { return (&line)[to_shadow / line_bytes]; }
-  Key& hash_of(const Line& line) const { return hashes_[offset_of(&line) / line_bytes]; }
+  std::byte* slot(int thread) const { return base_ + (std::size_t(thread + 1) << slot_shift_); }
+  std::size_t place_of(const Line& line) const { return word_of(&line) - word_of(base_); }
+  Line& shadow_of(Line& line) const { return *pointer_of<Line>(word_of(&line) + to_shadow_); }
+  Key& hash_of(const Line& line) const { return hashes_[place_of(line) / line_bytes]; }
+  void put_back(Line& line, const Line& content) const;
   Key hash(const Line& line) const;
   void list_ranges();
   Key key_from_scratch() const;
   void list_changes();
 
+  Layout layout_;
+  std::size_t stack_bytes_;
+  unsigned slot_shift_;
+  std::size_t slots_end_;
+  std::size_t span_;
+  std::size_t to_shadow_;
   Pages<std::byte> pages_;
   Pages<Key> hashes_;  ///< Of the shadow's lines.
   std::byte* base_;
   World* world_;
+  Outside outside_;
   std::array<std::byte*, max_threads> stack_tops_{};
+  std::array<std::byte*, max_threads> heaps_{};
+  std::array<std::uint8_t*, max_threads> heap_maps_{};
   std::vector<Undo> undo_;
   Key key_;
   ThreadSet hidden_ = 0;

@@ -75,6 +75,12 @@ std::span<std::byte> clock_of(int thread) {
 void acquire(int thread, SyncVar& sync) { as<SyncVarImpl>(&sync).acquire(&threads()[thread]); }
 void release(int thread, SyncVar& sync) { as<SyncVarImpl>(&sync).release(&threads()[thread]); }
 
+// A SyncVar is nothing but a vector clock.
+void merge(SyncVar& into, SyncVar& from) {
+  rl::foreach<max_threads>(&as<rl::timestamp_t>(&into), &as<rl::timestamp_t>(&from),
+                           rl::assign_max);
+}
+
 bool load(int thread, Variable& variable) {
   return as<VariableImpl>(&variable).load(threads()[thread]);
 }

@@ -38,6 +38,7 @@ std::span<std::byte> clock_of(int thread);
 
 void acquire(int thread, SyncVar& sync);
 void release(int thread, SyncVar& sync);
+void merge(SyncVar& into, SyncVar& from);
 
 /// These return false if the access races with an earlier one.
 bool load(int thread, Variable& variable);

@@ -54,6 +54,12 @@ inline void drop(Held& held, Offset mutex) {
   std::ranges::fill(vacated, 0);
 }
 
+inline bool share_a_lock(const Held& one, const Held& other) {
+  return std::ranges::any_of(one, [&](Offset mutex) {
+    return mutex != 0 && std::ranges::find(other, mutex) != other.end();
+  });
+}
+
 inline bool is_held_by(const Cell& mutex, int thread) { return mutex.owner == thread + 1; }
 
 /// The operation that a thread will perform next, as given to step(). Its primitive may rewrite it.
@@ -66,7 +72,8 @@ struct Request {
   std::uint8_t held;    ///< A wait: how many times it gave up the mutex.
   Action action;
   Flags flags;
-  bool predicate_holds;  ///< A pause.
+  std::uint8_t size : 7;     ///< If not 0, `cell` is only the address of this many bytes.
+  bool predicate_holds : 1;  ///< A pause.
 };
 
 /// The C++ runtime's __cxa_eh_globals, which all fibers would otherwise share.
@@ -85,6 +92,11 @@ struct alignas(64) ThreadRecord {
   std::uint32_t heap_granules;
   std::uint16_t birth;  ///< Its parent, and which child it is. No two in one execution share this.
   std::uint16_t children;
+
+  // These stay zeros unless the program is native.
+  ThreadSet ended;                       ///< Like `joined`, and a new thread has its parent's.
+  std::array<std::uint16_t, 4> lineage;  ///< Its birth, its parent's, and so on.
+  std::int64_t time_left;                ///< Of a timed wait, under Timeouts::idle.
 };
 
 struct World {
@@ -92,7 +104,8 @@ struct World {
 
   ThreadSet unfinished;
   std::uint32_t thread_count;
-  std::uint32_t fact_count;  ///< See Knowledge.
+  std::uint16_t fact_count;  ///< See Knowledge.
+  std::uint16_t knower_count;
   std::uint16_t epoch;
   bool epoch_was_read;
   Phase phase;

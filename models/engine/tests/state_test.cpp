@@ -4,14 +4,14 @@
 #include <random>
 #include <vector>
 
-#include "engine/semantics/races.hpp"
+#include "engine/semantics/knowledge.hpp"
 #include "support.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
 
 TEST(Key, DiffersWhicheverWordOfTheStateDiffers) {
-  Memory memory;
+  Memory memory({});
   World& world = memory.world();
   world.thread_count = 1;
   world.fact_count = 16;
@@ -44,8 +44,8 @@ TEST(Key, DiffersWhicheverWordOfTheStateDiffers) {
 /// Happens-before as it is defined: each thread and object has the set of accesses before it.
 struct Definition {
   struct Access {
-    Offset variable;
-    Action action;
+    Bytes bytes;
+    Touch touch;
   };
 
   std::vector<Access> accesses;
@@ -53,28 +53,35 @@ struct Definition {
 
   void order(Offset from, Offset to) { before[to].merge(std::set(before[from])); }
 
-  bool access(Offset thread, Offset variable, Action action) {
+  bool access(Offset thread, Bytes bytes, Touch touch) {
+    const auto either = [&](Touch other, Touch kind) { return touch == kind || other == kind; };
     for (std::size_t index = 0; index < accesses.size(); ++index) {
-      const bool writes = action == Action::write || accesses[index].action == Action::write;
-      const bool conflicts = writes && accesses[index].variable == variable;
-      if (conflicts && !before[thread].contains(index)) return false;
+      const auto [its_bytes, other] = accesses[index];
+      const bool conflicts = either(other, Touch::write) ||
+                             (either(other, Touch::read) && either(other, Touch::atomic_write));
+      const bool apart = bytes.end <= its_bytes.start || its_bytes.end <= bytes.start;
+      if (conflicts && !apart && !before[thread].contains(index)) return false;
     }
     before[thread].insert(accesses.size());
-    accesses.push_back({variable, action});
+    accesses.push_back({bytes, touch});
     return true;
   }
 };
 
+enum class Data : std::uint8_t { checked, any_bytes };
+
 /// Does random things on four threads, up to the first race.
-void expect_the_first_race(RaceDetector& detector, std::mt19937& random) {
+void expect_the_first_race(RaceDetector& detector, Data data, std::mt19937& random) {
+  const auto below = [&](Offset count) { return Offset(random() % count); };
   Definition definition;
   for (bool ordered = true; ordered;) {
-    const int thread = int(random() % 4);
-    const int other = (thread + 1 + int(random() % 3)) % 4;
-    const Offset object = 1024 + 64 * (random() % 2);
-    const Offset variable = 2048 + 64 * (random() % 2);
-    const Action action = random() % 2 == 0 ? Action::read : Action::write;
-    switch (random() % 6) {
+    const int thread = int(below(4));
+    const int other = int(thread + 1 + below(3)) % 4;
+    const Offset object = 1024 + 64 * below(2);
+    const Offset start = 2048 + below(data == Data::checked ? 2 : 6);
+    const Bytes bytes{start, start + 1 + below(data == Data::checked ? 1 : 4)};
+    const auto touch = Touch(below(data == Data::checked ? 2 : 4));
+    switch (below(8)) {
       case 0:
         detector.acquire(thread, object);
         definition.order(object, thread);
@@ -88,8 +95,12 @@ void expect_the_first_race(RaceDetector& detector, std::mt19937& random) {
         definition.before.erase(object);
         break;
       case 3:
-        ordered = definition.access(thread, variable, action);
-        ASSERT_EQ(detector.access(thread, variable, action), ordered);
+        detector.relay(object, object ^ 64U);
+        definition.order(object, object ^ 64U);
+        break;
+      case 4:
+        ordered = definition.access(thread, bytes, touch);
+        ASSERT_EQ(!detector.access(thread, bytes, touch), ordered);
         break;
       default:
         detector.order(thread, other);
@@ -103,20 +114,20 @@ TEST(Races, VectorClocksFindJustThoseOfTheDefinition) {
   for (int run = 0; run < 2000 && !HasFailure(); ++run) {
     VectorClocks clocks;
     const std::size_t start = clocks.mark();
-    expect_the_first_race(clocks, random);
+    expect_the_first_race(clocks, Data::checked, random);
     clocks.restore(start);
-    expect_the_first_race(clocks, random);
+    expect_the_first_race(clocks, Data::checked, random);
   }
 }
 
 TEST(Races, KnowledgeFindsJustThoseOfTheDefinition) {
   std::mt19937 random;
-  Memory memory;
-  for (int run = 0; run < 4000 && !HasFailure(); ++run) {
+  Memory memory({});
+  for (int run = 0; run < 20'000 && !HasFailure(); ++run) {
     memory.world().unfinished = 0b1111;
-    memory.world().fact_count = 0;
+    memory.world().fact_count = memory.world().knower_count = 0;
     Knowledge knowledge(memory);
-    expect_the_first_race(knowledge, random);
+    expect_the_first_race(knowledge, run % 4 == 0 ? Data::checked : Data::any_bytes, random);
   }
 }
 

@@ -7,6 +7,7 @@
 #include <poolproof/checker/search.hpp>
 
 #include "engine/machine/machine.hpp"
+#include "engine/trace/endless.hpp"
 #include "engine/trace/traces.hpp"
 
 namespace poolproof::checker {
@@ -18,10 +19,12 @@ constexpr int max_turns = 16;
 
 class Replayer {
  public:
-  Replayer(const Program& program, const std::string& property, Narrator narrator)
+  Replayer(const Program& program, const std::string& property, Narrator narrator,
+           Suspects& suspects)
       : property_(property),
         narrator_(std::move(narrator)),
-        machine_(program, findings_, {.narrator = &narrator_, .halt_on = property_}) {}
+        machine_(program, findings_,
+                 {.suspects = &suspects, .narrator = &narrator_, .halt_on = property_}) {}
 
   Trace run(const Choices& choices) {
     const auto mark = std::ranges::find(choices, cycle_mark);
@@ -45,7 +48,7 @@ class Replayer {
     for (const std::int32_t choice : choices) {
       if (found()) return;
       moves_.clear();
-      if (!machine_.ended()) machine_.list_moves(moves_);
+      if (!machine_.ended()) machine_.list_all_moves(moves_);
       const auto move =
           std::ranges::find(moves_, choice, [&](Move each) { return machine_.choice_for(each); });
       if (move == moves_.end()) {
@@ -77,7 +80,9 @@ class Replayer {
       if (std::ranges::count(seen, seen.back()) == 1) continue;
       machine_.restore(shown);
       const bool is_fair = (ready_ & ~stepped_) == 0;
-      if (only_steps_ && is_fair) machine_.report_livelock(cycle_start, stepped_);
+      const bool for_ever = (only_steps_ && is_fair) ||
+                            (machine_.is_native() && prospect_of(machine_) == Prospect::doomed);
+      if (for_ever) machine_.report_livelock(cycle_start, stepped_);
       return;
     }
   }
@@ -94,6 +99,28 @@ class Replayer {
   bool only_steps_ = true;
 };
 
+/// Runs the choices in silence until they have nothing more to teach, or no longer fit.
+Suspects suspects_in(const Program& program, const Choices& choices) {
+  Suspects suspects;
+  if (program.native == nullptr) return suspects;
+  Findings findings;
+  Machine machine(program, findings, {.suspects = &suspects});
+  if (machine.ended()) return suspects;
+  const Machine::Snapshot start = machine.save();
+  std::vector<Move> moves;
+  do {
+    machine.restore(start);
+    for (const std::int32_t choice : choices) {
+      if (choice == cycle_mark) continue;
+      moves.clear();
+      if (!machine.ended()) machine.list_all_moves(moves);
+      if (std::ranges::count(moves, move_of(choice)) == 0) break;
+      machine.take(move_of(choice));
+    }
+  } while (!machine.trusted());
+  return suspects;
+}
+
 }  // namespace
 
 SearchResult conclude(const Program& program, const Findings& findings, const Budget& budget) {
@@ -102,7 +129,8 @@ SearchResult conclude(const Program& program, const Findings& findings, const Bu
                       .executions = budget.used.executions,
                       .states = budget.used.states,
                       .weaker_orders = findings.weaker_orders,
-                      .trusted_owner = findings.trusted_owner};
+                      .trusted_owner = findings.trusted_owner,
+                      .counted_spin = findings.counted_spin};
   for (const auto& [property, trace] : findings.violations) {
     try {
       result.violations.push_back(replay(program, trace.choices, property));
@@ -118,11 +146,13 @@ SearchResult conclude(const Program& program, const Findings& findings, const Bu
 }  // namespace detail
 
 Trace replay(const Program& program, const Choices& choices, const std::string& property) {
-  return detail::Replayer(program, property, detail::Narrator(program)).run(choices);
+  detail::Suspects suspects = detail::suspects_in(program, choices);
+  return detail::Replayer(program, property, detail::Narrator(program), suspects).run(choices);
 }
 
 void follow(const Program& program, const Choices& choices, const Listener& listener) {
-  detail::Replayer(program, "", detail::Narrator(listener)).run(choices);
+  detail::Suspects suspects = detail::suspects_in(program, choices);
+  detail::Replayer(program, "", detail::Narrator(listener), suspects).run(choices);
 }
 
 }  // namespace poolproof::checker

@@ -96,6 +96,7 @@ bool is_users_variable(std::string_view name) {
                               "poolproof::support::",
                               "nlohmann::",
                               "rl::",
+                              "tsl::",
                               "testing::",
                               "std::",
                               "__",
@@ -113,7 +114,10 @@ void require_repetition(const checker::Program& program, const checker::Limits& 
     if (step.action == checker::Action::remark) return;
     steps.emplace_back(step.action, step.thread, step.object, step.before, step.after);
   };
+  // A native program's first run may go past a race, so a listener would hear too much of it.
+  const bool is_native = program.native != nullptr;
   const auto repeat = [&](const checker::Choices& choices) {
+    if (is_native) checker::follow(program, choices, listen);
     const std::vector<Step> first = std::exchange(steps, {});
     checker::follow(program, choices, listen);
     const auto [one, other] = std::ranges::mismatch(first, steps);
@@ -127,7 +131,7 @@ void require_repetition(const checker::Program& program, const checker::Limits& 
                             .stop_at_first = true,
                             .on_execution = repeat,
                             .limits = limits,
-                            .on_operation = listen});
+                            .on_operation = is_native ? checker::Listener() : listen});
 }
 
 OuterMemory::OuterMemory(const void* frame, Heap heap)

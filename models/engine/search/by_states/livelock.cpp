@@ -26,7 +26,9 @@ Edges fair_component(std::span<const Edge> edges) {
     if (component.front().from == 0) continue;  // The unfilled places of the log.
     const ThreadSet stepping = stepping_in(component);
     const auto starves = [&](const Edge& edge) { return (edge.ready & ~stepping) != 0; };
-    const std::size_t dropped = std::erase_if(component, starves);
+    const std::size_t dropped = std::erase_if(component, [&](const Edge& edge) {
+      return starves(edge) || edge.transition.move.kind != MoveKind::step;
+    });
     if (dropped == 0) return component;
     if (Edges inner = fair_component(component); !inner.empty()) return inner;
   }
@@ -53,18 +55,30 @@ Edges walk(const std::multimap<StateId, Edge>& leaving, StateId start, Wanted wa
 
 }  // namespace
 
+std::vector<Transition> stem_to(const VisitedSet& states, StateId id) {
+  std::vector<Transition> stem;
+  for (; states[id].parent != 0; id = states[id].parent) stem.push_back(states[id].from_parent);
+  std::ranges::reverse(stem);
+  return stem;
+}
+
+void follow_transitions(Machine& machine, std::span<const Transition> transitions) {
+  for (const auto& [move, steps] : transitions) {
+    for (int step = 0; step < steps; ++step) {
+      if (machine.ended()) throw Diverged("the program does not repeat under the same schedule");
+      machine.take(step == 0 ? move : Move{move.thread});
+    }
+  }
+}
+
 std::optional<Lasso> find_livelock(const VisitedSet& states, std::span<const Edge> edges) {
   const Edges component = fair_component(edges);
   if (component.empty()) return std::nullopt;
   std::multimap<StateId, Edge> leaving;
   for (const Edge& edge : component) leaving.emplace(edge.from, edge);
 
-  Lasso lasso;
   const StateId start = leaving.begin()->first;
-  for (StateId id = start; states[id].parent != 0; id = states[id].parent) {
-    lasso.stem.push_back(states[id].from_parent);
-  }
-  std::ranges::reverse(lasso.stem);
+  Lasso lasso{stem_to(states, start)};
 
   // A shorter cycle than all of the component is as fair, if each of its threads has a turn.
   StateId here = start;
@@ -81,17 +95,9 @@ std::optional<Lasso> find_livelock(const VisitedSet& states, std::span<const Edg
 
 void record_livelock(const Program& program, const Lasso& lasso, Findings& findings) {
   Machine machine(program, findings, {});
-  const auto follow = [&](std::span<const Transition> transitions) {
-    for (const auto& [move, steps] : transitions) {
-      for (int step = 0; step < steps; ++step) {
-        if (machine.ended()) throw Diverged("the program does not repeat under the same schedule");
-        machine.take(step == 0 ? move : Move{move.thread});
-      }
-    }
-  };
-  follow(lasso.stem);
+  follow_transitions(machine, lasso.stem);
   const std::size_t cycle_start = machine.choices().size();
-  follow(lasso.cycle);
+  follow_transitions(machine, lasso.cycle);
   machine.report_livelock(cycle_start, 0);
 }
 

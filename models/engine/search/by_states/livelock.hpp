@@ -23,6 +23,12 @@ struct Lasso {
   std::vector<Transition> cycle;
 };
 
+/// The way by which a pass first came to a state.
+std::vector<Transition> stem_to(const VisitedSet& states, StateId id);
+
+/// Runs them a step at a time, on a machine that merges none.
+void follow_transitions(Machine& machine, std::span<const Transition> transitions);
+
 std::optional<Lasso> find_livelock(const VisitedSet& states, std::span<const Edge> edges);
 
 /// Runs the lasso a step at a time, which gives the choices that a trace needs.

@@ -15,16 +15,28 @@ void from_json(const json& in, SiteKey& key) {
   key = std::bit_cast<SiteKey>(in.get<SiteKey::Words>());
 }
 
+using RecordWords = std::array<std::uint64_t, sizeof(Suspects::Record) / sizeof(std::uint64_t)>;
+void to_json(json& out, const Suspects::Record& record) {
+  out = std::bit_cast<RecordWords>(record);
+}
+void from_json(const json& in, Suspects::Record& record) {
+  record = std::bit_cast<Suspects::Record>(in.get<RecordWords>());
+}
+
 // A violation's choices are enough, because it is replayed before anyone sees it.
 void to_json(json& out, const Findings& findings) {
-  out = {findings.outcomes, findings.limit, findings.weaker_orders, json::object(),
-         findings.trusted_owner};
+  out = {findings.outcomes, findings.limit,         findings.weaker_orders,
+         json::object(),    findings.trusted_owner, findings.counted_spin};
   for (const auto& [property, trace] : findings.violations) {
     out[3][property] = {trace.choices, trace.preemptions};
   }
 }
 void from_json(const json& in, Findings& findings) {
-  findings = {.outcomes = in[0], .limit = in[1], .weaker_orders = in[2], .trusted_owner = in[4]};
+  findings = {.outcomes = in[0],
+              .limit = in[1],
+              .weaker_orders = in[2],
+              .trusted_owner = in[4],
+              .counted_spin = in[5]};
   for (const auto& [property, trace] : in[3].items())
     findings.add(property, "", trace[0], trace[1]);
 }
@@ -33,7 +45,9 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Traits, contends, races, relied_on
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Access, object, use)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Lesson, key, traits, accesses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Lessons, everything, sites, stale)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, findings, lessons, exhausted, refusal, bound_mattered)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Suspects::Records, lowest_shared, users)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Report, findings, lessons, exhausted, refusal, bound_mattered,
+                                   suspects)
 
 std::string encode_report(const Report& report) {
   std::string bytes;

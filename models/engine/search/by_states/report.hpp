@@ -5,6 +5,7 @@
 #include <string>
 
 #include "engine/reduce/conflicts.hpp"
+#include "engine/reduce/suspects.hpp"
 #include "engine/state/findings.hpp"
 
 namespace poolproof::checker::detail {
@@ -15,6 +16,7 @@ struct Report {
   std::string exhausted;  ///< As in Budget.
   std::string refusal;    ///< What the program said to model::refuse.
   bool bound_mattered = false;
+  Suspects::Records suspects;
 };
 
 std::string encode_report(const Report& report);

@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <limits>
 #include <string>
+#include <utility>
 
+#include "engine/search/by_states/doom.hpp"
 #include "engine/search/by_states/path.hpp"
+#include "engine/search/by_states/spins.hpp"
 #include "engine/search/by_states/team.hpp"
 #include "engine/search/components.hpp"
 #include "engine/search/pass.hpp"
@@ -32,6 +35,7 @@ class StatePass {
         budget_(search.budget),
         machine_(search.program, search.findings, search.machine_options()) {
     if (search.uses("cache")) visited_.emplace(plan.bound.has_value());
+    if (visited_ && machine_.is_native()) spins_.emplace(machine_, search.findings);
   }
 
   PassEnd run() {
@@ -48,21 +52,26 @@ class StatePass {
       budget_.stop(limit_on_allocation());
     }
     if (team_) rejoin(refusal);
-    if (search_.conflicts.stale()) {
+    if (is_stale()) {
       return budget_.exhausted.empty() && !plan_.satisfied() ? PassEnd::stale : PassEnd::stopped;
     }
     if (left_work_undone()) return PassEnd::stopped;
     return bound_mattered_ ? PassEnd::covered : PassEnd::covered_all;
   }
 
-  std::optional<Lasso> livelock() const {
-    return visited_ ? find_livelock(*visited_, edges_.items()) : std::nullopt;
+  bool has_learned_suspects() const { return search_.suspects.lessons() != first_lessons_; }
+
+  /// The states, if it kept them, and the edges between them.
+  std::pair<std::optional<VisitedSet>, Log<Edge>> take_graph() {
+    return {std::move(visited_), std::move(edges_)};
   }
 
  private:
   using Duty = VisitedSet::Duty;
 
   bool is_helper() const { return team_ && team_->is_helper(); }
+
+  bool is_stale() const { return search_.conflicts.stale() || has_learned_suspects(); }
 
   bool left_work_undone() const {
     return !path_.frames.empty() || !budget_.exhausted.empty() || (team_ && team_->stopped());
@@ -81,12 +90,13 @@ class StatePass {
 
     const Move move = path_.moves[frame.next++];
     machine_.restore(frame.snapshot);
-    POOLPROOF_INVARIANT(!visited_ || machine_.key() == (*visited_)[frame.way_in.to].key);
+    POOLPROOF_INVARIANT(!visited_ || spins_ || machine_.key() == (*visited_)[frame.way_in.to].key);
     POOLPROOF_INVARIANT(machine_.cost(move) <= 1);
     const int left = plan_.bound ? frame.preemptions_left - machine_.cost(move) : 0;
     POOLPROOF_INVARIANT(left >= 0);
     // The choices that this runs past are never listed, so the bound may have ruled some out.
-    const bool spent = plan_.bound && left == 0 && move.kind == MoveKind::step;
+    const bool slowed = spins_ && spins_->is_slowed(path_.frames.size() - 1, move.thread);
+    const bool spent = plan_.bound && left == 0 && move.kind == MoveKind::step && !slowed;
     if (spent) bound_mattered_ = true;
     machine_.take(move, spent ? Pace::until_blocked : Pace::to_next_choice);
     ++budget_.moves;
@@ -98,13 +108,17 @@ class StatePass {
 
   /// Puts the machine's state on the path, unless nothing is left to do there.
   void arrive(Transition transition, int left) {
-    if (machine_.ended()) return end_execution();
     Edge way_in{.from = path_.frames.empty() ? 0 : path_.frames.back().way_in.to,
                 .ready = machine_.ready_on_the_way(),
                 .transition = transition};
+    if (machine_.ended()) {
+      if (spins_ && !path_.frames.empty()) note_edge(way_in);
+      return end_execution();
+    }
     Duty duty = Duty::all;
     if (visited_) {
-      const auto [id, is_new] = visited_->insert(machine_.key(), way_in.from, transition);
+      const Key key = spins_ ? spins_->arrive(path_.frames.size(), transition) : machine_.key();
+      const auto [id, is_new] = visited_->insert(key, way_in.from, transition);
       way_in.to = id;
       if (is_new) ++budget_.used.states;
       if (plan_.bound) duty = visited_->arrive(id, left, free_threads());
@@ -126,7 +140,14 @@ class StatePass {
                             .next = first,
                             .end = static_cast<std::uint32_t>(path_.moves.size()),
                             .acyclic = visited_ && !plan_.bound});
-    if (machine_.choices().size() > max_steps) budget_.stop("the limit on steps");
+    if (machine_.choices().size() > max_steps) stop_at_long_path();
+  }
+
+  void stop_at_long_path() {
+    constexpr std::ptrdiff_t steps_to_show = max_steps / 10;
+    budget_.stop("the limit on steps");
+    const auto start = machine_.choices().begin();
+    if (spins_) search_.findings.counted_spin.assign(start, start + steps_to_show);
   }
 
   /// When no thread is favoured, a switch to any is free.
@@ -154,9 +175,12 @@ class StatePass {
     if (visited_ && !path_.frames.empty()) note_edge(way_in);
   }
 
-  /// Keeps an edge from the current state, if it might lie on a cycle of steps.
+  /// Keeps an edge from the current state, if it might lie on a cycle of steps. To tell whether it
+  /// can end, a native program keeps all that it can count on.
   void note_edge(const Edge& edge) {
-    if (edge.transition.move.kind != MoveKind::step || (*visited_)[edge.to].acyclic) return;
+    const MoveKind kind = edge.transition.move.kind;
+    if (kind == MoveKind::spurious_wakeup) return;
+    if (!spins_ && (kind != MoveKind::step || (*visited_)[edge.to].acyclic)) return;
     POOLPROOF_INVARIANT(edge.from == path_.frames.back().way_in.to);
     path_.frames.back().acyclic = false;
     edges_[edges_.next_place()] = edge;
@@ -171,7 +195,7 @@ class StatePass {
     next_check_ = own_moves_ + moves_between_checks;
 
     // A stale pass goes on for a little, so that one repeat serves for many lessons.
-    if (search_.conflicts.stale()) give_up_within(own_moves_ / 16 + 500);
+    if (is_stale()) give_up_within(own_moves_ / 16 + 500);
     if (!search_.findings.limit.empty()) give_up_within(moves_after_limit);
     if (bytes_used() > budget_.limits().memory_bytes) budget_.stop("the memory limit");
     if (edges_.full() || (visited_ && visited_->full())) budget_.stop(limit_on_allocation());
@@ -213,13 +237,14 @@ class StatePass {
     if (is_helper()) {
       team_->resign([&] {
         return Report{search_.findings, search_.conflicts.lessons(), budget_.exhausted, refusal,
-                      bound_mattered_};
+                      bound_mattered_,  search_.suspects.records()};
       });
     }
     team_->gather([&](const Report& report) {
       if (!report.refusal.empty()) throw BadProgram(report.refusal);
       search_.findings.absorb(report.findings);
       search_.conflicts.absorb(report.lessons);
+      search_.suspects.absorb(report.suspects);
       budget_.stop(report.exhausted);
       if (report.bound_mattered) bound_mattered_ = true;
     });
@@ -228,7 +253,9 @@ class StatePass {
   Search& search_;
   const PassPlan& plan_;
   Budget& budget_;
+  std::uint64_t first_lessons_ = search_.suspects.lessons();
   Machine machine_;
+  std::optional<Spins> spins_;
   Path path_;
   std::optional<VisitedSet> visited_;
   Log<Edge> edges_;
@@ -250,9 +277,15 @@ PassEnd run_state_pass(Search& search, const PassPlan& plan) {
   std::optional<StatePass> pass(std::in_place, search, plan);
   const PassEnd end = pass->run();
   if (end == PassEnd::stale || search.findings.violations.contains("deadlock")) return end;
-  const std::optional<Lasso> lasso = pass->livelock();
+  if (pass->has_learned_suspects()) return end;
+  const auto [states, edges] = pass->take_graph();
   pass.reset();  // Only one machine runs at a time.
-  if (lasso) record_livelock(search.program, *lasso, search.findings);
+  if (!states) return end;
+  if (const std::optional<Lasso> lasso = find_livelock(*states, edges.items())) {
+    record_livelock(search.program, *lasso, search.findings);
+  } else if (search.program.native != nullptr && end != PassEnd::stopped) {
+    look_for_doom(search.program, *states, edges.items(), search.findings);
+  }
   return end;
 }
 

@@ -11,6 +11,7 @@
 #include "engine/search/sampling/strategy.hpp"
 #include "engine/state/address_space.hpp"
 #include "engine/state/invariant.hpp"
+#include "engine/trace/endless.hpp"
 #include "engine/trace/traces.hpp"
 
 namespace poolproof::checker {
@@ -64,10 +65,11 @@ class Chooser {
 /// Runs one execution after another from the program's first choice.
 class Sampler {
  public:
-  Sampler(const Program& program, Findings& findings, const Listener& listener)
+  Sampler(const Program& program, Findings& findings, Suspects& suspects, const Listener& listener)
       : findings_(findings),
         narrator_(listener),
-        machine_(program, findings, {.narrator = listener ? &narrator_ : nullptr}) {
+        machine_(program, findings,
+                 {.suspects = &suspects, .narrator = listener ? &narrator_ : nullptr}) {
     if (!machine_.ended()) start_ = machine_.save();
   }
 
@@ -79,6 +81,11 @@ class Sampler {
       const std::size_t step = machine_.choices().size();
       if (step >= max_steps) {
         findings_.note_limit("the limit on steps");
+        break;
+      }
+      if (step >= patience && machine_.is_native() &&
+          prospect_of(machine_, patience) == Prospect::doomed) {
+        report_doom(machine_);
         break;
       }
       if (step >= patience) {
@@ -96,15 +103,32 @@ class Sampler {
     return machine_.choices();
   }
 
+  /// An execution that taught Suspects something has recorded nothing. This runs it until it does.
+  void confirm() {
+    for (const Choices choices = machine_.choices(); start_ && !machine_.trusted();) {
+      machine_.restore(*start_);
+      for (const std::int32_t choice : choices) {
+        if (!machine_.ended()) machine_.take(move_of(choice));
+      }
+    }
+  }
+
  private:
   // A long execution may be one thread spinning while it starves another, or a livelock.
   void take_turns(std::size_t steps) {
     for (FairSchedule schedule; steps > 0 && !machine_.ended() && machine_.ready() != 0; --steps) {
       if (schedule.repeats(machine_.key())) {
+        if (machine_.due_to_wake() != 0) return fire_time_out();
         return machine_.report_livelock(machine_.choices().size() - schedule.period(), 0);
       }
       machine_.take({static_cast<std::uint8_t>(schedule.next(machine_.ready()))});
     }
+  }
+
+  void fire_time_out() {
+    moves_.clear();
+    machine_.list_all_moves(moves_);
+    machine_.take(*std::ranges::find(moves_, MoveKind::time_out, &Move::kind));
   }
 
   Findings& findings_;
@@ -117,13 +141,15 @@ class Sampler {
 void draw(const Program& program, const SampleOptions& options, Budget& budget,
           Findings& findings) {
   Chooser chooser(options.scheduler, options.seed);
+  Suspects suspects;
   std::optional<Sampler> sampler;
   std::size_t length = 16;
   while (budget.used.executions < options.runs && findings.limit.empty()) {
     if (options.stop_at_first && !findings.violations.empty()) return;
     if (!budget.has_executions() || !budget.has_time()) return;
-    if (!sampler) sampler.emplace(program, findings, options.on_operation);
+    if (!sampler) sampler.emplace(program, findings, suspects, options.on_operation);
     const Choices& choices = sampler->run(chooser, length);
+    if (!options.on_operation) sampler->confirm();   // A listener must hear each execution once.
     length = (3 * length + choices.size() + 3) / 4;  // A moving average.
     ++budget.used.executions;
     if (!options.on_execution && !options.on_operation) continue;

@@ -26,6 +26,19 @@ enum class Action : std::uint8_t {
   write,  ///< Of plain data.
   pause,  ///< model::pause or model::await.
   rest,   ///< model::await_rest returns.
+  // From here to the last, only a program that is not on the checked types has them.
+  timed_lock,
+  claim,        ///< Changes a word, once its value allows: a semaphore's, for one.
+  futex_wait,   ///< Goes to sleep, unless the word has changed.
+  futex_sleep,  ///< The sleep ends. With no object, only a time-out ends it.
+  futex_wake,
+  yield,
+  fence,
+  halt,  ///< The process ends.
+  allocate,
+  deallocate,
+  fault,  ///< The object is an address that may not be used.
+  race,   ///< With thread `before`, on the object's first byte. `after` is 1 if that one wrote.
   remark  ///< model::remark. `before` and `after` are its two numbers. This stays the last.
 };
 
@@ -37,7 +50,8 @@ struct Operation {
   std::uint64_t after = 0;
   bool succeeded = true;  ///< False for a failed compare or try_lock, and for a spurious wake.
   std::source_location where;
-  bool spurious = false;  ///< A weak compare was made to fail, whatever it found.
+  bool spurious = false;   ///< A weak compare was made to fail, whatever it found.
+  std::uint32_t size = 0;  ///< The object's bytes, unless it is of a checked type.
 };
 
 }  // namespace poolproof::checker

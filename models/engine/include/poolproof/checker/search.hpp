@@ -28,6 +28,9 @@ class Observer {
 
   /// Called on a thread's own stack when it comes to an operation, which it may never perform.
   virtual void on_arrival(int /*thread*/) {}
+
+  /// What to call an object, or nothing to leave it a number. `size` may be 0.
+  virtual std::string name_of(const void* /*object*/, std::size_t /*size*/) { return {}; }
 };
 
 /// Hears every operation, as an Observer does, with no cost for words.
@@ -38,7 +41,7 @@ enum class Timeouts : std::uint8_t { any, idle };
 
 /// What each thread may use. A search that needs more is incomplete.
 struct Room {
-  static constexpr std::size_t most_bytes = std::size_t{60} << 20U;  ///< For the two together.
+  static constexpr std::size_t most_bytes = std::size_t{56} << 20U;  ///< For the two together.
 
   std::size_t stack_bytes = std::size_t{400} << 10U;
   std::size_t heap_bytes = std::size_t{3} << 20U;
