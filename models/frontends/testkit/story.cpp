@@ -70,7 +70,7 @@ class Narrator : public checker::Observer {
  public:
   Narrator(Told& told, bool is_native) : told_(told), is_native_(is_native) {}
 
-  std::string name_of(const void* object, std::size_t size) {
+  std::string name_of(const void* object, std::size_t size) override {
     story::Mention mention;
     story::with_stack([&](const story::Stack& stack) {
       told_.scene.see(stack);
@@ -142,11 +142,25 @@ class Narrator : public checker::Observer {
     if (event.text.empty()) return;
     story::Step& step = told_.steps.emplace_back(latest);
     step.operation = operation;
+    const story::Extent extent{word_of(operation.object), std::max(operation.size, 1U)};
+    if (operation.action == Action::allocate) told_.scene.allocate(extent, step.position);
+    if (is_native_ && operation.object != nullptr && operation.action != Action::remark) {
+      step.object = told_.scene.mention(extent);
+    }
   }
 
   Told& told_;
   bool is_native_;
 };
+
+/// To report a failure takes blocks, which are no part of it.
+void drop_last_blocks(checker::Trace& trace, Told& told) {
+  if (trace.property != "assertion" && trace.property != "exception") return;
+  while (!told.steps.empty() && told.steps.back().is({Action::allocate, Action::deallocate})) {
+    told.steps.pop_back();
+    trace.events.pop_back();
+  }
+}
 
 /// An event with no step is that of a thread in a deadlock, which stands where it was last seen.
 void place_events(checker::Trace& trace, Told& told) {
@@ -203,8 +217,13 @@ detail::Story detail::tell(checker::Program program, const checker::Choices& cho
   Told told;
   program.narrator = [&] { return std::make_unique<Narrator>(told, program.native != nullptr); };
   checker::Trace trace = checker::replay(program, choices, property);
+  drop_last_blocks(trace, told);
   place_events(trace, told);
   const std::vector<Event> unfolded = trace.events;
+  if (program.native != nullptr) {
+    story::fold_calls(trace, told.steps, told.scene);
+    story::tell_both_sides(trace, told.steps, told.scene);
+  }
   reword_deadlock(trace, unfolded, told);
   const std::string details = take_details(trace.message);
   return {trace, fmt::format(
@@ -213,8 +232,11 @@ detail::Story detail::tell(checker::Program program, const checker::Choices& cho
                      report::counterexample(trace, report::Steps::eventful, story_width), details)};
 }
 
-std::string detail::growing_variable(const checker::Program&, const checker::Choices&) {
-  return "something changes at each turn of a loop";
+std::string detail::users_line() {
+  std::string line;
+  story::with_stack(
+      [&](const story::Stack& stack) { line = story::Scene().position_of(stack).place.text(); });
+  return line;
 }
 
 }  // namespace poolproof::check

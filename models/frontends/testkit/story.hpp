@@ -19,4 +19,7 @@ Story tell(checker::Program program, const checker::Choices& choices, const std:
 /// clause with no full stop: "`spins` grows in the loop at x.cpp:12".
 std::string growing_variable(const checker::Program& program, const checker::Choices& choices);
 
+/// "x.cpp:12" for the innermost of the user's frames on the calling stack, or nothing.
+std::string users_line();
+
 }  // namespace poolproof::check::detail

@@ -108,7 +108,7 @@ TEST(Check, AReplayIsGivenTheVariablesThatShapeIt) {
 
 TEST(Check, RefusesMoreRoomThanThereIs) {
   const check::Options options{.heap_bytes = checker::Room::most_bytes};
-  expect_inconclusive(attempt(add_carelessly, Mode::explore, options), "60 MiB together");
+  expect_inconclusive(attempt(add_carelessly, Mode::explore, options), "56 MiB together");
 }
 
 TEST(Check, SeveralJobsGiveTheSameVerdicts) {
@@ -197,9 +197,9 @@ TEST(Check, ShowsADeadlockAtTheUsersLocks) {
     other.join();
   });
   EXPECT_EQ(result.property, "deadlock");
-  EXPECT_THAT(result.report, ContainsRegex(row("locks mutex", -10)));
+  EXPECT_THAT(result.report, ContainsRegex(row("locks left", -10)));
   EXPECT_THAT(result.report, ContainsRegex(row("which main holds", -10)));
-  EXPECT_THAT(result.report, ContainsRegex(row("locks mutex", -8)));
+  EXPECT_THAT(result.report, ContainsRegex(row("locks right", -8)));
   EXPECT_THAT(result.report, ContainsRegex(row("which thread 1 holds", -8)));
 }
 
