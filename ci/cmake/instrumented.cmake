@@ -6,10 +6,11 @@ function(poolproof_instrument_users)
   # These come after the user's own flags. An optimiser would remove races before they were seen,
   # and a builtin or a fortified call would access memory unseen.
   set(compile -fsanitize=thread -O0 -g -grecord-gcc-switches -fno-builtin -fno-lto
-    -fno-omit-frame-pointer -UNDEBUG -U_FORTIFY_SOURCE -include poolproof/instrumented.h)
-  set(gcc --param=tsan-instrument-func-entry-exit=0 -Wno-tsan)
-  set(clang -mllvm -tsan-instrument-func-entry-exit=0)
-  set(link -Wl,-z,now)
+    -fno-omit-frame-pointer -fstack-clash-protection -fexceptions -fno-finite-loops -UNDEBUG
+    -U_FORTIFY_SOURCE -include poolproof/instrumented.h)
+  set(gcc -Wno-tsan)
+  set(clang -fstandalone-debug)
+  set(link -Wl,-z,now -Wl,--no-as-needed)
 
   # For `pool-check run` alone. The first two come before the user's flags, and let old C through.
   set(c++ -std=c++20)
@@ -27,7 +28,8 @@ function(poolproof_instrument_users)
     "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${compile_line}>"
     "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:SHELL:${gcc_line}>"
     "$<$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:SHELL:${clang_line}>")
-  target_link_options(poolproof_instrumented INTERFACE ${link})
+  # It comes first, so that a program which also names poolproof::checker gets no second engine.
+  target_link_options(poolproof_instrumented INTERFACE ${link} $<TARGET_FILE:poolproof_instrumented>)
 
   # Each line of the recipe is a group's name and one word.
   set(recipe "")
