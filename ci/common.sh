@@ -25,6 +25,26 @@ heading() {
   printf '\n== %s (at %d s)\n' "$1" "$SECONDS"
 }
 
+# start_aside NAME COMMAND...: runs it beside this script, which ends it if it ends first itself.
+declare -A aside=()
+start_aside() {
+  mkdir -p "$build"
+  set -m # For a process group, so that its children can be ended with it.
+  "${@:2}" </dev/null >"$build/$1.log" 2>&1 &
+  set +m
+  aside[$1]=$!
+  trap 'kill -- "${aside[@]/#/-}" 2>/dev/null || true' EXIT
+}
+
+# finish_aside NAME: waits for it, prints what it said, and returns its status.
+finish_aside() {
+  local status=0
+  wait "${aside[$1]}" || status=$?
+  unset "aside[$1]"
+  cat "$build/$1.log"
+  return "$status"
+}
+
 # configure FOLDER [CMAKE_OPTION...]
 configure() {
   cmake -S "$root" -B "$@" --log-level=WARNING >/dev/null || give_up "CMake could not set up $1"
