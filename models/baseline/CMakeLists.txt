@@ -1,6 +1,6 @@
-# Our search beside stock Relacy's. They are two programs, because each replaces operator new.
+# Our search beside stock Relacy's. They are two programs, so that stock's has none of the engine.
 add_executable(baseline-stock stock.cpp)
-target_link_libraries(baseline-stock PRIVATE poolproof::pool)
+target_link_libraries(baseline-stock PRIVATE poolproof::pool poolproof_stock)
 
 add_executable(baseline-ours ours.cpp)
 target_link_libraries(baseline-ours PRIVATE poolproof::pool poolproof_types)
@@ -9,6 +9,14 @@ foreach(side IN ITEMS baseline-stock baseline-ours)
   poolproof_settings(${side} FAST)
   set_target_properties(${side} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/baseline)
 endforeach()
+
+add_executable(baseline-catalog catalog.cpp)
+target_link_libraries(baseline-catalog PRIVATE poolproof_relacy)
+poolproof_settings(baseline-catalog)
+set_target_properties(baseline-catalog PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/baseline)
+add_test(NAME Baseline.TheEnginesAgreeOnTheCatalogue COMMAND baseline-catalog 1 6000)
+set_tests_properties(Baseline.TheEnginesAgreeOnTheCatalogue PROPERTIES PROCESSORS 2)
 
 function(poolproof_agree name)
   add_test(NAME Baseline.${name}

@@ -7,17 +7,9 @@
 namespace poolproof::baseline {
 namespace {
 
-Finding search(const Request& request) {
-  const auto main = [run = request.program.run] { checker::model::record_outcome(run()); };
-  checker::SearchOptions options{.bound = request.bound, .spurious_wakeups = false};
-  options.limits.on_progress = [&](const checker::Progress& /*unused*/) {
-    return cpu_seconds() < request.cap;
-  };
-  const checker::SearchResult result = checker::explore({main}, options);
-
-  Finding finding{result.complete, result.executions, result.outcomes};
-  for (const checker::Trace& trace : result.violations) finding.violated += trace.property;
-  return finding;
+checker::SearchResult search(const Program& program, const checker::SearchOptions& options) {
+  return checker::explore({[run = program.run] { checker::model::record_outcome(run()); }},
+                          options);
 }
 
 }  // namespace

@@ -6,17 +6,17 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <cstdio>
 #include <ctime>
 #include <exception>
 #include <optional>
-#include <set>
 #include <span>
 #include <stdexcept>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include <poolproof/checker/search.hpp>
 
 #include "pool_programs.hpp"
 #include "small_programs.hpp"
@@ -26,55 +26,46 @@ namespace poolproof::baseline {
 struct Program {
   std::string_view group;
   std::string_view name;
-  int threads;  ///< The most that it starts in any execution up to bound 3, with its first.
   std::string (*run)();
 };
 
 template <class R, class Small = SmallPrograms<R>, class Pool = PoolPrograms<R>>
 inline constexpr std::array programs{
-    Program{"small", "lost-update", 2, Small::lost_update},
-    Program{"small", "store-buffer", 3, Small::store_buffer},
-    Program{"small", "compare-and-set", 3, Small::compare_and_set},
-    Program{"small", "timed-wait", 2, Small::timed_wait},
-    Program{"small", "pass-the-turn", 3, Small::pass_the_turn},
-    Program{"small", "lock-order", 2, Small::lock_order},
-    Program{"small", "early-flag", 2, Small::early_flag},
-    Program{"pool", "two-submitters", 7, Pool::two_submitters},
-    Program{"pool", "worker-retires", 5, Pool::worker_retires},
-    Program{"pool", "last-worker-retires", 4, Pool::last_worker_retires},
-    Program{"pool", "full-queue", 4, Pool::full_queue},
-    Program{"pool", "shutdown-now", 3, Pool::shutdown_now},
-    Program{"pool", "cancel", 3, Pool::cancel},
+    Program{"small", "lost-update", Small::lost_update},
+    Program{"small", "store-buffer", Small::store_buffer},
+    Program{"small", "compare-and-set", Small::compare_and_set},
+    Program{"small", "timed-wait", Small::timed_wait},
+    Program{"small", "pass-the-turn", Small::pass_the_turn},
+    Program{"small", "lock-order", Small::lock_order},
+    Program{"small", "early-flag", Small::early_flag},
+    Program{"pool", "two-submitters", Pool::two_submitters},
+    Program{"pool", "worker-retires", Pool::worker_retires},
+    Program{"pool", "last-worker-retires", Pool::last_worker_retires},
+    Program{"pool", "full-queue", Pool::full_queue},
+    Program{"pool", "shutdown-now", Pool::shutdown_now},
+    Program{"pool", "cancel", Pool::cancel},
 };
 
-struct Request {
-  Program program;
-  std::optional<int> bound;
-  double cap = 0;  ///< In CPU seconds.
-};
-
-struct Finding {
-  bool complete = false;
-  std::uint64_t executions = 0;
-  std::set<std::string> outcomes;
-  std::string violated;
-};
+using Search = checker::SearchResult (*)(const Program&, const checker::SearchOptions&);
 
 inline double cpu_seconds() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
-inline void measure(Finding (*search)(const Request&), const Request& request) {
+/// `cap` is in CPU seconds.
+inline void measure(Search search, const Program& program, std::optional<int> bound, double cap) {
+  checker::SearchOptions options{.bound = bound, .spurious_wakeups = false};
+  options.limits.on_progress = [cap](const checker::Progress&) { return cpu_seconds() < cap; };
   const double start = cpu_seconds();
-  const Finding finding = search(request);
-  std::printf("%s %s %.4f\n", finding.complete ? "complete" : "capped",
-              std::to_string(finding.executions).c_str(), cpu_seconds() - start);
-  if (finding.violated.empty()) {
-    for (const std::string& outcome : finding.outcomes) std::puts(outcome.c_str());
-  } else {
-    std::printf("violated: %s\n", finding.violated.c_str());
+  const checker::SearchResult result = search(program, options);
+  std::printf("%s %s %.4f\n", result.complete ? "complete" : "capped",
+              std::to_string(result.executions).c_str(), cpu_seconds() - start);
+  for (const checker::Trace& trace : result.violations) {
+    std::printf("violated: %s\n", trace.property.c_str());
   }
+  if (!result.violations.empty()) return;
+  for (const std::string& outcome : result.outcomes) std::puts(outcome.c_str());
 }
 
-inline int run_side(std::span<const Program> all, Finding (*search)(const Request&),
+inline int run_side(std::span<const Program> all, Search search,
                     const std::vector<std::string>& words) try {
   bool known = false;
   for (const Program& program : all) {
@@ -83,7 +74,7 @@ inline int run_side(std::span<const Program> all, Finding (*search)(const Reques
       known = true;
     } else if (words.size() == 3 && words[0] == program.name) {
       const auto bound = words[1] == "none" ? std::nullopt : std::optional(std::stoi(words[1]));
-      measure(search, {program, bound, std::stod(words[2])});
+      measure(search, program, bound, std::stod(words[2]));
       known = true;
     }
   }

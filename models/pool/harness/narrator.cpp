@@ -13,8 +13,8 @@ namespace {
 
 class Narrator : public checker::Observer {
  public:
-  Narrator(std::shared_ptr<const scenario::Plan> plan, Variant variant)
-      : plan_(std::move(plan)), variant_(variant) {}
+  Narrator(std::shared_ptr<const scenario::Plan> plan, Variant variant, Sight sight)
+      : plan_(std::move(plan)), variant_(variant), sight_(sight) {}
 
   void on_operation(const checker::Operation& operation, checker::Event& event) override {
     follow(operation);
@@ -43,9 +43,9 @@ class Narrator : public checker::Observer {
     }
     if (actor.doing.empty()) return;
 
-    const Field field = field_of(operation.object);
+    const auto [field, worker] = sight_.locate(operation.object);
     if (actor.doing == "starting" && field == Field::worker_lock) {
-      owners_[worker_of(operation.object)] = actor.name;
+      owners_[worker] = actor.name;
     }
     if (cue && cue->kind == Cue::Kind::task_begin) {
       actor.doing = "runs " + plan_->tasks[cue->task].name;
@@ -81,17 +81,17 @@ class Narrator : public checker::Observer {
       case checker::Action::rest:
         return {};
       case checker::Action::spawn:
-        if (operation.thread == 0 && view_pool()) return {};  // It starts a client.
+        if (operation.thread == 0 && sight_.view_pool()) return {};  // It starts a client.
         return {"starts a worker"};
       case checker::Action::exit:
         return {"exits", false};
       default:
         break;
     }
-    const Field field = field_of(operation.object);
+    const auto [field, worker] = sight_.locate(operation.object);
     if (field == Field::other) return {event.text, false};
 
-    const auto owner = owners_.find(worker_of(operation.object));
+    const auto owner = owners_.find(worker);
     Phrase phrase =
         phrase_of(operation, field, owner == owners_.end() ? "a new worker" : owner->second);
     // A value that the thread has just seen is no news. One that has changed is, whatever it is.
@@ -108,7 +108,7 @@ class Narrator : public checker::Observer {
   }
 
   [[nodiscard]] checker::Facts facts() const {
-    const auto view = view_pool();
+    const auto view = sight_.view_pool();
     if (!view) return {};
     std::vector<std::string> queued;
     queued.reserve(view->queued.size());
@@ -127,6 +127,7 @@ class Narrator : public checker::Observer {
 
   std::shared_ptr<const scenario::Plan> plan_;
   Variant variant_;
+  Sight sight_;
   std::map<int, Actor> actors_;
   std::map<const void*, std::string> owners_;  ///< The name of each Worker object's thread.
   std::set<std::string> names_;
@@ -136,8 +137,8 @@ class Narrator : public checker::Observer {
 }  // namespace
 
 std::unique_ptr<checker::Observer> make_narrator(std::shared_ptr<const scenario::Plan> plan,
-                                                 Variant variant) {
-  return std::make_unique<Narrator>(std::move(plan), variant);
+                                                 Variant variant, Sight sight) {
+  return std::make_unique<Narrator>(std::move(plan), variant, sight);
 }
 
 }  // namespace poolproof::harness

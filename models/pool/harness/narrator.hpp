@@ -6,11 +6,12 @@
 #include <poolproof/checker/search.hpp>
 #include <poolproof/variant.hpp>
 
+#include "pool/harness/observation.hpp"
 #include "pool/play/plan.hpp"
 
 namespace poolproof::harness {
 
 std::unique_ptr<checker::Observer> make_narrator(std::shared_ptr<const scenario::Plan> plan,
-                                                 Variant variant);
+                                                 Variant variant, Sight sight);
 
 }  // namespace poolproof::harness

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include <poolproof/checker/operation.hpp>
@@ -50,7 +51,19 @@ struct PoolView {
 /// Nothing while the pool is being made, and once its state is freed.
 std::optional<PoolView> view_pool();
 
+/// The same questions, of whichever checker runs the pool. `locate` gives field_of and worker_of.
+struct Sight {
+  std::pair<Field, const void*> (*locate)(const void* object);
+  std::optional<PoolView> (*view_pool)();
+};
+
 using scenario::Cue;
+
+/// Their addresses mark the two kinds of remark.
+inline constexpr struct RemarkKinds {
+  char note;
+  char cue;
+} remark_of{};
 
 std::optional<detail::Note> note_in(const checker::Operation& operation);
 

@@ -2,50 +2,49 @@
 
 #include <memory>
 
-#include "pool/harness/insider.hpp"
+#include "pool/harness/checked_stage.hpp"
 #include "pool/harness/narrator.hpp"
-#include "pool/play/director.hpp"
+#include "pool/harness/performance.hpp"
+#include "pool/harness/pool_runtime.hpp"
 
 namespace poolproof::harness {
-namespace {
-
 namespace model = checker::model;
-namespace fact = scenario::fact;
 
-void execute(const scenario::Plan& plan, Variant variant, Outcomes outcomes) {
-  // Nothing is destroyed: the execution ends with threads that may be blocked in these.
-  auto& insider = *new Insider(plan, variant);
-  auto& player = *new Player(plan, *new CheckedStage, insider);
-  auto& director = *new scenario::Director(player);
-  PoolRuntime::name_this_thread("main");
-  player.make_pool(variant);
-  insider.attach(player);
-  director.play();
+/// The engine, as an Insider's stage.
+struct NativeStage : CheckedStage {
+  using Runtime = PoolRuntime;
 
-  const scenario::Mask blocked = player.stage.live_clients();
-  insider.monitor().judge_blocked(insider.view(), blocked);
-  if (outcomes == Outcomes::endings) {
-    model::record_outcome(describe_outcome(plan, player.ledger(), insider.monitor().state()));
-  }
-  if (blocked == 0 && insider.judge.with(fact::on_worker) == 0) director.destroy();
-  if (outcomes != Outcomes::dropped_futures) return;
-  for (std::size_t task = 0; task < plan.tasks.size(); ++task) {
-    if (insider.judge.knows(task, fact::started | fact::cancelled)) continue;
-    const auto& future = player.future_of(task);
-    if (future.valid() && Inspector::is_ready(future)) model::record_outcome(plan.tasks[task].name);
-  }
+  static constexpr auto context = model::context;
+  static constexpr auto current_thread = model::current_thread;
+  static constexpr auto finish = model::finish;
+  static constexpr auto observe = model::observe;
+  static constexpr auto record_outcome = model::record_outcome;
+  static constexpr auto remark = model::remark;
+  static constexpr auto violate = model::violate;
+  static constexpr auto watch = model::watch;
+  static void pause() { model::pause(); }
+};
+
+using NativeInsider = Insider<NativeStage>;
+
+void PoolRuntime::note(const detail::Note& note, std::source_location where) {
+  NativeInsider::current()->on_note(note, where);
 }
 
-}  // namespace
+Field field_of(const void* object) { return NativeInsider::locate(object).first; }
+const void* worker_of(const void* object) { return NativeInsider::locate(object).second; }
+std::optional<PoolView> view_pool() { return NativeInsider::view_pool(); }
 
 checker::Program pool_program(const scenario::Scenario& scenario, Variant variant,
                               Outcomes outcomes) {
   const auto plan = std::make_shared<const scenario::Plan>(scenario);
   const auto main = [plan, variant, outcomes] {
-    execute(*plan, variant, outcomes);
+    // It is never destroyed: the engine takes back all of an execution's memory.
+    (new Performance<NativeStage>(*plan, variant))->play(outcomes);
     model::finish();
   };
-  return {main, [plan, variant] { return make_narrator(plan, variant); }};
+  const Sight sight{NativeInsider::locate, NativeInsider::view_pool};
+  return {main, [plan, variant, sight] { return make_narrator(plan, variant, sight); }};
 }
 
 }  // namespace poolproof::harness
