@@ -17,10 +17,15 @@ constexpr const char* check_examples = R"(Examples:
   pool-check check                           The whole catalogue, on every variant
   pool-check check scenarios/ --junit r.xml  Every *.toml under a folder, for CI
   pool-check check bug-65454 --bound none    With no bound on preemptions
+  pool-check check bug-65454 --engine relacy On stock Relacy
   pool-check check --without recheck         What fails without one repair
   pool-check check --shard 1/4 --json 1.json A quarter of the work)";
 
+/// Relacy remembers no state, so with no bound it would not end.
+constexpr int relacys_bound_for_none = 2;
+
 struct CheckOptions : Request {
+  relacy::Engine engine;
   std::optional<std::optional<int>> bound;
   checker::SearchOptions search;
   int jobs = 1;
@@ -34,10 +39,12 @@ class CheckRun {
   explicit CheckRun(const CheckOptions& options) : options_(options), budget_(options.time_limit) {}
 
   report::Status run() {
+    require_options_of_engine();
     take_share(options_.cases(budget_, report_));
     report::prepare(options_.outputs, scenario::input_files(options_.files), possible_traces());
     const auto failed = [&](std::size_t index, const std::string& how) {
-      return failed_case(cases_[index], bound_of(cases_[index]), "the search " + how);
+      return failed_case(cases_[index], options_.engine, bound_of(cases_[index]),
+                         "the search " + how);
     };
     report::gather({.count = cases_.size(),
                     .at_once = options_.jobs,
@@ -49,8 +56,21 @@ class CheckRun {
   }
 
  private:
+  void require_options_of_engine() const {
+    const std::set<std::string>& disabled = options_.search.disabled;
+    if (options_.engine.is_relacy() && !disabled.empty()) {
+      throw BadInput(
+          fmt::format("--no-{}: Relacy has no reduction to switch off", *disabled.begin()));
+    }
+    if (!options_.engine.is_relacy() && options_.engine.plant != relacy::Plant::none) {
+      throw BadInput("--plant needs --engine relacy");
+    }
+  }
+
   [[nodiscard]] std::optional<int> bound_of(const Case& item) const {
-    return options_.bound.value_or(item.file.scenario.bound);
+    std::optional<int> own = item.file.scenario.bound;
+    if (!own && options_.engine.is_relacy()) own = relacys_bound_for_none;
+    return options_.bound.value_or(own);
   }
 
   void take_share(std::vector<Case> cases) {
@@ -59,7 +79,8 @@ class CheckRun {
       cases_ = std::move(cases);
       return;
     }
-    std::string work = fmt::format("{}\n", options_.search.stop_at_first);
+    std::string work =
+        fmt::format("{}{}\n", options_.search.stop_at_first, options_.engine.caveat());
     for (std::size_t i = 0; i < cases.size(); ++i) {
       const Case& item = cases[i];
       work += fmt::format("{} {} {}\n{}", item.file.name, bound_of(item).value_or(-1),
@@ -95,7 +116,8 @@ class CheckRun {
       return !interrupted();
     };
     const auto steps = options_.all_steps ? report::Steps::all : report::Steps::eventful;
-    report::Report part = search_case(cases_[index], search, {options_.out, steps});
+    report::Report part =
+        search_case(cases_[index], options_.engine, search, {options_.out, steps});
     executions = part.results.front().executions;
     return part;
   }
@@ -135,6 +157,12 @@ report::Action define_check(CLI::App& command) {
   checker::SearchOptions& search = options->search;
   add_request_options(command, *options);
   add_bound_option(command, options->bound, "Preemptions, in place of the file's own bound");
+  add_engine_option(command, options->engine);
+  const auto set_plant = [options](const std::string& word) {
+    options->engine.plant = relacy::Engine::plant_named(word);
+  };
+  report::add_value(command, "--plant", "cas-as-store", set_plant,
+                    "On Relacy, make each CAS of ctl a plain store");
   command.add_flag("--stop-at-first", search.stop_at_first,
                    "End each search at its first violation");
   command.add_flag("--all-steps", options->all_steps, "Show setup and uneventful steps too");

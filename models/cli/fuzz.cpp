@@ -40,6 +40,7 @@ std::uint64_t executions_for(std::uint64_t run) {
 
 struct FuzzOptions : Request {
   fuzz::Campaign campaign;
+  relacy::Engine engine;
   std::uint64_t seed = std::random_device()();
   std::optional<std::uint64_t> runs;
   std::optional<checker::Scheduler> scheduler;
@@ -55,10 +56,14 @@ class FuzzRun {
                                                    : options.time_limit) {}
 
   report::Status run() {
+    if (options_.engine.is_relacy() && options_.scheduler == checker::Scheduler::pct) {
+      throw BadInput("Relacy has no PCT scheduler; leave out --scheduler, or give `random`");
+    }
     constexpr const auto& properties = scenario::property::all;
     for (std::string& word : campaign_.until)
       word = properties.at(pick("property", word, properties));
     std::string repeat = fmt::format("--seed {}", options_.seed);
+    if (options_.engine.is_relacy()) repeat += " --engine relacy";
     if (options_.invents()) {
       invent();
       repeat += fmt::format(" --runs {}", std::max<std::uint64_t>(trials_, 1));
@@ -93,7 +98,9 @@ class FuzzRun {
   void invent() {
     const std::string subject = "invented";
     const std::vector<scenario::Tuned> variants = options_.tuned();
-    for (const auto& variant : variants) campaign_.tallies.push_back({subject, variant});
+    for (const auto& variant : variants) {
+      campaign_.tallies.push_back({subject, variant, options_.engine});
+    }
     run_trials(options_.runs.value_or(most_runs), [&](std::uint64_t run) {
       fuzz::Effort effort = sampling(executions_for(run) / 8, run);
       effort.search = fuzz::short_search(3, executions_for(run));
@@ -104,7 +111,9 @@ class FuzzRun {
   /// The files take turns, so that a time limit is shared among them.
   void sample_files() {
     const std::vector<scenario::Case> cases = options_.cases(budget_, report_);
-    for (const auto& [file, variant] : cases) campaign_.tallies.push_back({file.name, variant});
+    for (const auto& [file, variant] : cases) {
+      campaign_.tallies.push_back({file.name, variant, options_.engine});
+    }
     const std::uint64_t schedules =
         options_.runs.value_or(options_.time_limit ? most_runs : usual_schedules_per_file);
     const std::uint64_t turns = (schedules + schedules_per_trial - 1) / schedules_per_trial;
@@ -144,6 +153,7 @@ report::Action define_fuzz(CLI::App& command) {
     constexpr std::array<std::string_view, 2> names{"pct", "random"};
     options->scheduler = static_cast<checker::Scheduler>(pick("scheduler", word, names));
   };
+  add_engine_option(command, options->engine);
   report::add_seed_option(command, options->seed);
   report::add_value(command, "--runs", "N", options->runs,
                     "Scenarios to invent, or schedules of each file")

@@ -50,6 +50,14 @@ inline void add_bound_option(CLI::App& command, std::optional<std::optional<int>
   report::add_value(command, "--bound", "N|none", set_bound, help);
 }
 
+inline void add_engine_option(CLI::App& command, relacy::Engine& engine) {
+  const auto set_engine = [&engine](const std::string& word) {
+    engine.kind = relacy::Engine::kind_named(word);
+  };
+  report::add_value(command, "--engine", "native|relacy", set_engine,
+                    "Our own checker (the default), or stock Relacy");
+}
+
 inline void add_out_and_jobs(CLI::App& command, std::string& folder, int& jobs) {
   constexpr int most_jobs = 1024;
   folder = "poolproof-traces";

@@ -6,7 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/run_trace.hpp"
-#include "pool/harness/pool_program.hpp"
+#include "pool/relacy/engine.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"
 #include "report/trace_file.hpp"
@@ -53,13 +53,13 @@ std::string cannot_be_run(const report::TraceFile& file, std::string_view obstac
       file.build.commit);
 }
 
-std::string search_again(const report::TraceFile& file, const checker::Program& program,
-                         std::string_view obstacle) {
+std::string search_again(const report::TraceFile& file, relacy::Engine engine,
+                         const checker::Program& program, std::string_view obstacle) {
   constexpr double patience_seconds = 10;
   const checker::Trace& stored = file.trace;
   const int bound = std::clamp(stored.preemptions, 0, scenario::limit::bound);
   const checker::SearchResult search =
-      checker::explore(program, {.bound = bound, .limits = {.seconds = patience_seconds}});
+      engine.explore(program, {.bound = bound, .limits = {.seconds = patience_seconds}});
   const auto fresh =
       std::ranges::find(search.violations, stored.property, &checker::Trace::property);
   const bool found = fresh != search.violations.end();
@@ -76,9 +76,10 @@ std::string search_again(const report::TraceFile& file, const checker::Program& 
                      counted(bound, "preemption"));
 }
 
-std::string obstacle_to(const checker::Trace& trace, const checker::Program& program) {
+std::string obstacle_to(const checker::Trace& trace, relacy::Engine engine,
+                        const checker::Program& program) {
   try {
-    return departure(trace, checker::replay(program, trace.choices, trace.property));
+    return departure(trace, engine.replay(program, trace));
   } catch (const checker::Diverged& error) {
     return error.what();
   }
@@ -92,14 +93,16 @@ std::string run_again(const report::TraceFile& file) {
     return cannot_be_run(file, fmt::format("its variant {}", *lack));
   }
   if (file.trace.property.empty()) return cannot_be_run(file, "it names no property");
-  const checker::Program program = harness::pool_program(scenario, tuned.variant);
-  const std::string obstacle = obstacle_to(file.trace, program);
+  const relacy::Engine engine{relacy::Engine::kind_named(file.engine),
+                              relacy::Engine::plant_named(file.planted)};
+  const checker::Program program = engine.program(scenario, tuned.variant);
+  const std::string obstacle = obstacle_to(file.trace, engine, program);
   if (obstacle.empty()) {
     return fmt::format("{}: this build takes the same steps, and violates the same property.",
                        replayed);
   }
   if (file.build.sources == report::this_build().sources) return cannot_be_run(file, obstacle);
-  return search_again(file, program, obstacle);
+  return search_again(file, engine, program, obstacle);
 }
 
 /// Follows the trace's choices, in a child process. Those of another build may no longer fit the

@@ -7,7 +7,6 @@
 #include <string>
 #include <vector>
 
-#include "pool/harness/pool_program.hpp"
 #include "pool/scenario/property.hpp"
 #include "report/expectation.hpp"
 #include "report/output.hpp"
@@ -25,10 +24,14 @@ report::Expectation expectation_of(const Case& item) {
   return expectation;
 }
 
-report::Result named_after(const Case& item, report::Result result) {
+report::Result named_after(const Case& item, relacy::Engine engine, std::uint64_t states,
+                           report::Result result) {
   result.subject = item.file.name;
   result.variant = item.variant.name;
   result.without = item.variant.without;
+  result.coverage += engine.caveat();
+  report::add_search_fields(result, engine.name(), relacy::Engine::memory_model, states);
+  if (engine.plant != relacy::Plant::none) result.extra["planted"] = engine.plant_name();
   result.extra["clients"] = std::uint64_t{item.file.scenario.threads.size()};
   return result;
 }
@@ -44,8 +47,9 @@ void note_departure(const std::set<std::string>& dropped, report::Result& result
 }
 
 /// Adds a file for each violation to the result, and its counterexample to the details.
-void add_traces(const Case& item, const std::vector<checker::Trace>& violations,
-                const TraceOutput& output, report::Report& report) {
+void add_traces(const Case& item, relacy::Engine engine,
+                const std::vector<checker::Trace>& violations, const TraceOutput& output,
+                report::Report& report) {
   report::Result& result = report.results.front();
   const auto is_surprise = [&](const checker::Trace& trace) {
     return report::is_surprise(trace, expectation_of(item));
@@ -53,8 +57,13 @@ void add_traces(const Case& item, const std::vector<checker::Trace>& violations,
   const bool any_surprise = std::ranges::any_of(violations, is_surprise);
   const checker::Trace* shown = nullptr;
   for (const checker::Trace& trace : violations) {
-    const report::TraceFile file{item.file.name, item.file.text, std::string(item.variant.name),
-                                 item.variant.without, trace};
+    const report::TraceFile file{.name = item.file.name,
+                                 .scenario = item.file.text,
+                                 .variant = std::string(item.variant.name),
+                                 .without = item.variant.without,
+                                 .trace = trace,
+                                 .engine = engine.name(),
+                                 .planted = engine.plant_name()};
     std::string text =
         shown != nullptr && shown->events == trace.events
             ? "  After the same steps:\n" + report::conclusion(trace, report::terminal_width())
@@ -73,19 +82,21 @@ void add_traces(const Case& item, const std::vector<checker::Trace>& violations,
 
 }  // namespace
 
-report::Result failed_case(const Case& item, std::optional<int> bound, const std::string& note) {
-  return named_after(item, {.bound = bound, .coverage = report::bound_text(bound), .note = note});
+report::Result failed_case(const Case& item, relacy::Engine engine, std::optional<int> bound,
+                           const std::string& note) {
+  return named_after(item, engine, 0,
+                     {.bound = bound, .coverage = report::bound_text(bound), .note = note});
 }
 
-report::Report search_case(const Case& item, const checker::SearchOptions& options,
-                           const TraceOutput& output) {
+report::Report search_case(const Case& item, relacy::Engine engine,
+                           const checker::SearchOptions& options, const TraceOutput& output) {
   checker::SearchResult search;
   try {
-    search = checker::explore(harness::pool_program(item.file.scenario, item.variant.variant,
-                                                    harness::Outcomes::dropped_futures),
-                              options);
+    search = engine.explore(engine.program(item.file.scenario, item.variant.variant,
+                                           harness::Outcomes::dropped_futures),
+                            options);
   } catch (const checker::BadProgram& error) {
-    return {.results = {failed_case(item, options.bound, "the setup cannot be played")},
+    return {.results = {failed_case(item, engine, options.bound, "the setup cannot be played")},
             .errors = {fmt::format("{}:{}", item.file.path.string(), error.what())}};
   }
   if (!search.limit.empty() && interrupted()) search.limit = Budget::cause();
@@ -93,10 +104,10 @@ report::Report search_case(const Case& item, const checker::SearchOptions& optio
     return std::ranges::find(scenario::property::all, trace.property);
   });
   report::Report report{
-      .results = {named_after(item, report::judge(search, options.bound, expectation_of(item)))}};
-  report.results.front().extra["states"] = search.states;
+      .results = {named_after(item, engine, search.states,
+                              report::judge(search, options.bound, expectation_of(item)))}};
   if (!item.variant.hardened) note_departure(search.outcomes, report.results.front());
-  add_traces(item, search.violations, output, report);
+  add_traces(item, engine, search.violations, output, report);
   return report;
 }
 

@@ -5,6 +5,7 @@
 
 #include <poolproof/checker/search.hpp>
 
+#include "pool/relacy/engine.hpp"
 #include "pool/scenario/files.hpp"
 #include "report/trace_file.hpp"
 
@@ -19,10 +20,11 @@ struct TraceOutput {
 
 /// Searches in this process. The report has one result, whose details are the counterexamples: the
 /// unexpected ones, if there are any. A setup that cannot return gives an error as well.
-report::Report search_case(const Case& item, const checker::SearchOptions& options,
-                           const TraceOutput& output);
+report::Report search_case(const Case& item, relacy::Engine engine,
+                           const checker::SearchOptions& options, const TraceOutput& output);
 
 /// The result of a search that never gave one.
-report::Result failed_case(const Case& item, std::optional<int> bound, const std::string& note);
+report::Result failed_case(const Case& item, relacy::Engine engine, std::optional<int> bound,
+                           const std::string& note);
 
 }  // namespace poolproof::cli

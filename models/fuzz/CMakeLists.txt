@@ -1,4 +1,4 @@
-poolproof_library(PUBLIC poolproof_invent poolproof_harness poolproof_report)
+poolproof_library(PUBLIC poolproof_invent poolproof_relacy poolproof_report)
 
 if(POOLPROOF_TESTS)
   poolproof_test(fuzz_test

@@ -87,15 +87,18 @@ class Runner {
     for (const NamedVariant& variant : trial.variants) {
       report::Result& part = answer.results.emplace_back();
       try {
-        const auto search = probe(trial.scenario, variant.variant, trial.effort, budget_);
+        const Tally& tally = tally_of(trial, variant);
+        const auto search =
+            probe(trial.scenario, variant.variant, trial.effort, budget_, tally.engine);
         part = {.complete = search.complete,
                 .executions = search.executions,
                 .seconds = search.seconds,
-                .note = search.limit};
+                .note = search.limit,
+                .extra = {{"states", search.states}}};
         executions += search.executions;
         for (const checker::Trace& trace : search.violations) {
           const Witness witness{trial.scenario, trace};
-          if (tally_of(trial, variant).wants(witness)) part.traces.push_back(packed(witness));
+          if (tally.wants(witness)) part.traces.push_back(packed(witness));
         }
       } catch (const checker::BadProgram& error) {
         answer.errors.push_back(fmt::format("{}:{}", trial.file, error.what()));
@@ -128,6 +131,7 @@ class Runner {
     tally.trials += part.executions > 0 ? 1 : 0;
     tally.covered += part.complete ? 1 : 0;
     tally.executions += part.executions;
+    if (part.executions > 0) tally.states += std::get<std::uint64_t>(part.extra.at("states"));
     tally.seconds += part.seconds;
     if (!part.note.empty()) record_trouble(trial, variant, "a trial was stopped by " + part.note);
     for (const std::string& text : part.traces) {
@@ -179,7 +183,8 @@ class Runner {
       const double share = 3.0 * campaign_.jobs / static_cast<double>(waiting.size() - i);
       const auto left = budget_.seconds_left();
       const Budget slice(left ? std::optional(*left * std::min(share, 1.0)) : std::nullopt);
-      const Witness small = shrink(waiting[i].first->witness, waiting[i].second->variant, slice);
+      const auto [finding, tally] = waiting[i];
+      const Witness small = shrink(finding->witness, tally->variant, slice, tally->engine);
       return report::to_json(
           report::Report{.results = {{.complete = !slice.spent(), .traces = {packed(small)}}}});
     };

@@ -13,9 +13,12 @@ namespace poolproof::fuzz {
 namespace {
 
 report::TraceFile trace_file_of(const Finding& finding, const Tally& tally) {
-  return {std::filesystem::path(finding.scenario_path).stem().string(),
-          scenario::to_toml(finding.witness.scenario), std::string(tally.variant.name),
-          tally.variant.without, finding.witness.trace};
+  return {.name = std::filesystem::path(finding.scenario_path).stem().string(),
+          .scenario = scenario::to_toml(finding.witness.scenario),
+          .variant = std::string(tally.variant.name),
+          .without = tally.variant.without,
+          .trace = finding.witness.trace,
+          .engine = tally.engine.name()};
 }
 
 report::Result result_of(const Finding& finding, const Tally& tally, report::Result result) {
@@ -78,6 +81,8 @@ void add_results(const Tally& tally, report::Result clean, report::Report& repor
   clean.without = tally.variant.without;
   clean.executions = tally.executions;
   clean.seconds = tally.seconds;
+  clean.coverage += tally.engine.caveat();
+  report::add_search_fields(clean, tally.engine.name(), relacy::Engine::memory_model, tally.states);
   if (!tally.trouble.empty()) {
     clean.verdict = report::Verdict::inconclusive;
     clean.note = tally.trouble;
@@ -86,6 +91,7 @@ void add_results(const Tally& tally, report::Result clean, report::Report& repor
     report.results.push_back(result_of(finding, tally, clean));
     clean.executions = 0;  // So that the results add up to the whole run.
     clean.seconds = 0;
+    clean.extra["states"] = std::uint64_t{0};
   }
   const bool undecided = clean.verdict == report::Verdict::inconclusive;
   clean.status = undecided ? report::Status::undecided : report::Status::expected;

@@ -30,9 +30,11 @@ struct Finding {
 struct Tally {
   std::string subject;
   scenario::Tuned variant;
+  relacy::Engine engine;
   std::uint64_t trials = 0;
   std::uint64_t covered = 0;  ///< Trials whose search was complete.
   std::uint64_t executions = 0;
+  std::uint64_t states = 0;
   double seconds = 0;
   std::vector<Finding> findings;
   std::string trouble;  ///< The first crash or unforeseen limit, and where its scenario is saved.

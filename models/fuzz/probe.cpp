@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "pool/harness/pool_program.hpp"
-
 namespace poolproof::fuzz {
 namespace {
 
@@ -15,6 +13,7 @@ checker::Limits within(const Budget& budget, checker::Limits limits = {}) {
 
 void absorb(checker::SearchResult& whole, checker::SearchResult part) {
   whole.executions += part.executions;
+  whole.states += part.states;
   whole.seconds += part.seconds;
   if (whole.limit.empty()) whole.limit = part.limit;
   for (checker::Trace& trace : part.violations) {
@@ -31,22 +30,25 @@ void absorb(checker::SearchResult& whole, checker::SearchResult part) {
 }  // namespace
 
 checker::SearchResult probe(const scenario::Scenario& scenario, Variant variant,
-                            const Effort& effort, const Budget& budget) {
-  const checker::Program program = harness::pool_program(scenario, variant);
+                            const Effort& effort, const Budget& budget, relacy::Engine engine) {
+  const checker::Program program = engine.program(scenario, variant);
   checker::SearchResult whole;
   if (effort.search && !budget.spent()) {
     checker::SearchOptions options = *effort.search;
     options.limits = within(budget, options.limits);
-    whole = checker::explore(program, options);
+    whole = engine.explore(program, options);
     const auto most = options.limits.executions;
     if (most && whole.executions >= *most) whole.limit.clear();
   }
   for (const auto& [scheduler, runs] : {std::pair(checker::Scheduler::pct, effort.pct_runs),
                                         {checker::Scheduler::random, effort.random_runs}}) {
     if (runs == 0 || budget.spent()) continue;
+    // Relacy samples in one way only, and would draw the same schedules twice.
+    const bool again = engine.is_relacy() && scheduler == checker::Scheduler::pct;
+    const std::uint64_t seed = again ? ~effort.seed : effort.seed;
     const checker::SampleOptions options{
-        .scheduler = scheduler, .seed = effort.seed, .runs = runs, .limits = within(budget)};
-    absorb(whole, checker::sample(program, options));
+        .scheduler = scheduler, .seed = seed, .runs = runs, .limits = within(budget)};
+    absorb(whole, engine.sample(program, options));
   }
   if (budget.spent()) whole.limit.clear();
   return whole;

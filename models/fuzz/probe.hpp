@@ -7,6 +7,7 @@
 #include <poolproof/checker/search.hpp>
 #include <poolproof/variant.hpp>
 
+#include "pool/relacy/engine.hpp"
 #include "pool/scenario/scenario.hpp"
 #include "support/budget.hpp"
 
@@ -28,6 +29,6 @@ inline checker::SearchOptions short_search(std::optional<int> bound, std::uint64
 /// The parts' results, joined. `complete` is the search's, and `limit` names only a limit other
 /// than the effort and the budget. Runs in this process, and throws checker::BadProgram.
 checker::SearchResult probe(const scenario::Scenario& scenario, Variant variant,
-                            const Effort& effort, const Budget& budget);
+                            const Effort& effort, const Budget& budget, relacy::Engine engine = {});
 
 }  // namespace poolproof::fuzz

@@ -22,8 +22,12 @@ constexpr std::uint64_t executions_to_settle = 200'000;
 
 class Shrinker {
  public:
-  Shrinker(Witness witness, const NamedVariant& variant, const Budget& budget)
-      : best_(as_found(std::move(witness), variant)), variant_(variant), budget_(budget) {}
+  Shrinker(Witness witness, const NamedVariant& variant, const Budget& budget,
+           relacy::Engine engine)
+      : best_(as_found(std::move(witness), variant)),
+        variant_(variant),
+        budget_(budget),
+        engine_(engine) {}
 
   Witness run() {
     // Any cut would make an `assert` false, and for another reason.
@@ -64,7 +68,7 @@ class Shrinker {
 
   [[nodiscard]] checker::SearchResult look(const Scenario& scenario, const Effort& effort) const {
     try {
-      return probe(scenario, variant_.variant, effort, budget_);
+      return probe(scenario, variant_.variant, effort, budget_, engine_);
     } catch (const checker::BadProgram&) {
       return {};  // The cut has left a setup that cannot return.
     }
@@ -79,6 +83,7 @@ class Shrinker {
   Witness best_;
   const NamedVariant& variant_;
   const Budget& budget_;
+  const relacy::Engine engine_;
   std::set<std::string> tried_;
 };
 
@@ -102,8 +107,9 @@ Witness as_found(Witness witness, const NamedVariant& variant) {
   return witness;
 }
 
-Witness shrink(Witness witness, const NamedVariant& variant, const Budget& budget) {
-  return Shrinker(std::move(witness), variant, budget).run();
+Witness shrink(Witness witness, const NamedVariant& variant, const Budget& budget,
+               relacy::Engine engine) {
+  return Shrinker(std::move(witness), variant, budget, engine).run();
 }
 
 }  // namespace poolproof::fuzz

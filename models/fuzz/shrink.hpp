@@ -7,6 +7,7 @@
 #include <poolproof/checker/trace.hpp>
 #include <poolproof/variant.hpp>
 
+#include "pool/relacy/engine.hpp"
 #include "pool/scenario/scenario.hpp"
 #include "support/budget.hpp"
 
@@ -26,6 +27,7 @@ Witness as_found(Witness witness, const NamedVariant& variant);
 
 /// Like as_found(), but as small as it can be made before the budget is spent, and expecting all
 /// that is violated at its bound. Runs in this process. Given time, it repeats exactly.
-Witness shrink(Witness witness, const NamedVariant& variant, const Budget& budget);
+Witness shrink(Witness witness, const NamedVariant& variant, const Budget& budget,
+               relacy::Engine engine = {});
 
 }  // namespace poolproof::fuzz

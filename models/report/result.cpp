@@ -14,6 +14,13 @@ std::string_view name_of(Verdict verdict) {
   return verdict_names.at(static_cast<std::size_t>(verdict));
 }
 
+void add_search_fields(Result& result, std::string_view engine, std::string_view memory_model,
+                       std::uint64_t states) {
+  result.extra["engine"] = std::string(engine);
+  result.extra["memory_model"] = std::string(memory_model);
+  result.extra["states"] = states;
+}
+
 std::string variant_label(std::string_view variant, const std::vector<std::string>& without) {
   if (without.empty()) return std::string(variant);
   return fmt::format("{} without {}", variant, fmt::join(without, ", "));

@@ -101,6 +101,10 @@ struct Report {
 
 std::string_view name_of(Verdict verdict);
 
+/// What every search's result says: what ran, under which memory model, and how much it visited.
+void add_search_fields(Result& result, std::string_view engine, std::string_view memory_model,
+                       std::uint64_t states);
+
 /// "tomcat", or "tomcat-hardened without recheck, admit".
 std::string variant_label(std::string_view variant, const std::vector<std::string>& without);
 

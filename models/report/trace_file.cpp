@@ -57,6 +57,8 @@ TraceFile to_trace_file(const json::Input& root) {
     }
   }
   head_members(file, json::Reader{root});
+  file.engine = root.value("engine", file.engine);  // The first traces had neither.
+  file.planted = root.value("planted", file.planted);
   root.at("sources").get_to(file.sources);
   json::build_members(file.build, json::Reader{root.at("build")});
   if (root.contains("program")) {
@@ -103,6 +105,8 @@ std::string counterexample(const TraceFile& file, Steps steps, std::size_t width
       fmt::format("{} on {}: {}{}, {}", file.name, variant_label(file.variant, file.without),
                   counted(trace.preemptions, "preemption"), trace.preemptions > 0 ? " (*)" : "",
                   counted(trace.events.size(), "step"));
+  if (file.engine != "native") heading += ", by " + file.engine;
+  if (file.planted != "none") heading += fmt::format(", with {} planted", file.planted);
   const std::size_t folded = trace.events.size() - eventful_steps(trace).size();
   if (steps == Steps::eventful && folded > 0) {
     heading += fmt::format(" ({} folded; --all-steps shows them)", folded);
@@ -113,6 +117,8 @@ std::string counterexample(const TraceFile& file, Steps steps, std::size_t width
 std::string to_json(const TraceFile& file) {
   json::Json head{{"format", json::format_number}};
   head_members(file, json::Writer{head});
+  head["engine"] = file.engine;
+  head["planted"] = file.planted;
   json::build_members(file.build, json::Writer{head["build"]});
   if (file.program) invocation_members(*file.program, json::Writer{head["program"]});
   head["choices"] = file.trace.choices;

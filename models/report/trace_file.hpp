@@ -35,6 +35,8 @@ struct TraceFile {
   std::map<std::string, std::string> sources;  ///< Lines of code, by place_of().
   Build build = this_build();
   std::optional<Invocation> program;  ///< If set, `scenario` only lists its sources and flags.
+  std::string engine = "native";      ///< Whose choices these are.
+  std::string planted = "none";       ///< The fault that the engine gave the pool.
 
   bool operator==(const TraceFile&) const = default;
 };

@@ -1,13 +1,35 @@
 #include "pool/relacy/engine.hpp"
 
+#include <array>
+
 #include "stock/search.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::relacy {
+namespace {
+
+constexpr std::array<std::string_view, 2> names{"native", "relacy"};
+constexpr std::array<std::string_view, 2> plant_names{"none", "cas-as-store"};
+
+}  // namespace
+
+Engine::Kind Engine::kind_named(std::string_view word) {
+  return static_cast<Kind>(pick("engine", word, names));
+}
+
+Plant Engine::plant_named(std::string_view word) {
+  return static_cast<Plant>(pick("fault", word, plant_names));
+}
 
 std::string Engine::name() const { return std::string(names.at(static_cast<std::size_t>(kind))); }
 
 std::string Engine::plant_name() const {
   return std::string(plant_names.at(static_cast<std::size_t>(plant)));
+}
+
+std::string Engine::caveat() const {
+  if (!is_relacy()) return "";
+  return ", by " + name() + (plant == Plant::none ? "" : ", with " + plant_name() + " planted");
 }
 
 checker::Program Engine::program(const scenario::Scenario& scenario, Variant variant,

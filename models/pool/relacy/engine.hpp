@@ -1,7 +1,6 @@
 // Either checker behind one face, for the commands that let a user choose.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
@@ -13,14 +12,21 @@ namespace poolproof::relacy {
 struct Engine {
   enum class Kind : std::uint8_t { native, relacy };
 
-  static constexpr std::array<std::string_view, 2> names{"native", "relacy"};
-  static constexpr std::array<std::string_view, 2> plant_names{"none", "cas-as-store"};
+  /// Relacy has C++11's model, but every atomic access that it is given is seq_cst.
+  static constexpr std::string_view memory_model = "sc";
+
+  /// These throw BadInput, with the nearest valid name.
+  static Kind kind_named(std::string_view word);
+  static Plant plant_named(std::string_view word);
 
   [[nodiscard]] bool is_relacy() const { return kind == Kind::relacy; }
   [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string plant_name() const;
 
-  /// Each of the next three takes only a program of this engine's.
+  /// What to add to a result's scope: ", by relacy". For our own engine, nothing.
+  [[nodiscard]] std::string caveat() const;
+
+  /// The only kind of program that the next three take.
   [[nodiscard]] checker::Program program(
       const scenario::Scenario& scenario, Variant variant,
       harness::Outcomes outcomes = harness::Outcomes::endings) const;

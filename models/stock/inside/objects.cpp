@@ -63,7 +63,8 @@ constexpr rl::memory_order seq_cst = rl::mo_seq_cst;
 /// One operation on one object.
 class Step {
  public:
-  Step(const Object& object, Where where) : cell(begin(object, where)), where_(where) {}
+  [[gnu::always_inline]] Step(const Object& object, Where where)
+      : cell(begin(object, where)), where_(where) {}
 
   template <class Native>
   Native& as() {
@@ -82,7 +83,14 @@ class Step {
 
   /// Returns the value that an atomic had.
   Word report(Action action, bool succeeded = true) const {
-    if (cell.watcher == nullptr && !Session::current().is_replay()) return before_;
+    if (cell.watcher != nullptr || Session::current().is_replay()) tell(action, succeeded);
+    return before_;
+  }
+
+  Cell& cell;
+
+ private:
+  void tell(Action action, bool succeeded) const {
     const Operation operation{.action = action,
                               .thread = execution().running,
                               .object = cell.handle,
@@ -92,12 +100,8 @@ class Step {
                               .where = where_};
     Session::current().tell(operation);
     if (cell.watcher != nullptr) cell.watcher(operation);
-    return before_;
   }
 
-  Cell& cell;
-
- private:
   static Cell& begin(const Object& object, Where where) {
     Cell* const found = Cell::find(object);
     begin_step(where);
