@@ -66,9 +66,7 @@ report::Result result_of(const check::Result& found, const Settings& settings) {
   if (!found.cause.empty()) sentences.insert(sentences.begin(), found.cause);
   result.note = printable(fmt::format("{}", fmt::join(sentences, " ")));
   result.extra["caveats"] = found.caveats;
-  result.extra["engine"] = std::string("native");
-  result.extra["memory_model"] = std::string("sc");
-  result.extra["states"] = found.states;
+  report::add_search_fields(result, "native", "sc", found.states);
   result.extra["timeouts"] = std::string(options.timeouts == check::Timeouts::any ? "any" : "idle");
   return result;
 }

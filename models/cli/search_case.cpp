@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "pool/harness/defects.hpp"
 #include "pool/scenario/property.hpp"
 #include "report/expectation.hpp"
 #include "report/output.hpp"
@@ -106,6 +107,8 @@ report::Report search_case(const Case& item, relacy::Engine engine,
   report::Report report{
       .results = {named_after(item, engine, search.states,
                               report::judge(search, options.bound, expectation_of(item)))}};
+  report.results.front().extra["findings"] =
+      harness::defects_shown(search.violations, item.variant.variant);
   if (!item.variant.hardened) note_departure(search.outcomes, report.results.front());
   add_traces(item, engine, search.violations, output, report);
   return report;

@@ -19,6 +19,7 @@ void add_search_fields(Result& result, std::string_view engine, std::string_view
   result.extra["engine"] = std::string(engine);
   result.extra["memory_model"] = std::string(memory_model);
   result.extra["states"] = states;
+  result.extra["findings"] = std::vector<std::string>();
 }
 
 std::string variant_label(std::string_view variant, const std::vector<std::string>& without) {

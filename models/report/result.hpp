@@ -102,6 +102,7 @@ struct Report {
 std::string_view name_of(Verdict verdict);
 
 /// What every search's result says: what ran, under which memory model, and how much it visited.
+/// Its `findings` start empty.
 void add_search_fields(Result& result, std::string_view engine, std::string_view memory_model,
                        std::uint64_t states);
 

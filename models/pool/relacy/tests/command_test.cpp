@@ -11,6 +11,7 @@ using report::Verdict;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
+using Ids = std::vector<std::string>;
 
 class OnRelacy : public testing::Test, public Scratch {
  protected:
@@ -31,7 +32,7 @@ class OnRelacy : public testing::Test, public Scratch {
   Ran last;
 };
 
-TEST_F(OnRelacy, EverySearchSaysItsEngineMemoryModelAndStates) {
+TEST_F(OnRelacy, EverySearchSaysItsEngineMemoryModelStatesAndFindings) {
   for (const auto& [arguments, engine] :
        {std::pair("race-for-core --bound 0", "native"),
         {"race-for-core --bound 0 --engine relacy", "relacy"},
@@ -42,12 +43,14 @@ TEST_F(OnRelacy, EverySearchSaysItsEngineMemoryModelAndStates) {
     EXPECT_EQ(std::get<std::string>(fields.at("engine")), engine) << arguments;
     EXPECT_EQ(std::get<std::string>(fields.at("memory_model")), "sc") << arguments;
     EXPECT_GT(std::get<std::uint64_t>(fields.at("states")), 0) << arguments;
+    EXPECT_EQ(std::get<Ids>(fields.at("findings")), Ids{}) << arguments;
   }
 }
 
 TEST_F(OnRelacy, TellsACounterexampleInThePoolsWordsAndRunsItAgain) {
   const auto result = result_of("bug-65454 --variant tomcat-pre-65454 --engine relacy --bound 1");
   EXPECT_THAT(result.violated, ElementsAre("no-stranding", "replacement-worker"));
+  EXPECT_EQ(std::get<Ids>(result.extra.at("findings")), Ids{"bug-65454"});
   for (const char* words : {"1 preemption", "times out", "sets ctl = RUNNING, 1 worker",
                             "queues `late`", "algorithm.hpp:", "worker 1: runs long"}) {
     EXPECT_THAT(result.details, HasSubstr(words));
@@ -95,6 +98,7 @@ TEST_F(OnRelacy, FuzzFindsWithTheRandomSchedulerAndSavesWhatReplays) {
   const auto result =
       result_of("fuzz setter-race --variant jdk --engine relacy --runs 500 --seed 1 --no-shrink");
   EXPECT_THAT(result.violated, ElementsAre("size-limits"));
+  EXPECT_EQ(std::get<Ids>(result.extra.at("findings")), Ids{"setter-race"});
   expect_replay(result);
 }
 
