@@ -116,12 +116,13 @@ Match no_progress(const Trace& trace, Variant variant) {
     if (drop == nullptr || fact(*drop, "run state") != "SHUTDOWN" || !is_stuck) return std::nullopt;
     return Defect{"evict-after-shutdown", Repair::tidy_after_evict};
   }
+  const Event* forced = forced_enqueue(trace);
+  if (forced != nullptr && fact(*forced, "run state") != "RUNNING") {
+    return Defect{"force-after-shutdown", Repair::recheck};
+  }
   if (backs_out(trace)) return Defect{"shutdown-backout", Repair::admit};
-  if (const Event* forced = forced_enqueue(trace)) {
-    if (fact(*forced, "run state") != "RUNNING") {
-      return Defect{"force-after-shutdown", Repair::recheck};
-    }
-    if (fact(*forced, "count") == "0") return Defect{"force-no-worker", Repair::recheck};
+  if (forced != nullptr && fact(*forced, "count") == "0") {
+    return Defect{"force-no-worker", Repair::recheck};
   }
   if (trace.property != property::no_stranding && trace.property != property::replacement_worker) {
     return std::nullopt;
