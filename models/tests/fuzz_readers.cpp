@@ -33,7 +33,6 @@ void use_step(const scenario::Step& step) {
 
 void use_scenario(const scenario::Scenario& read) {
   require(scenario::parse(to_toml(read)) == read);
-  require(!to_json(read).empty());
 }
 
 void use_trace(const report::TraceFile& file) {

@@ -110,13 +110,6 @@ TEST(ScenarioFormat, PrintsWhatItCanReadBack) {
   }
 }
 
-TEST(ScenarioFormat, WritesJsonWithTheVariantsResolved) {
-  const std::string json = to_json(parse(client("'renew-threads', 'set-max 3'")));
-  EXPECT_THAT(json, HasSubstr(R"("variants":["tomcat-pre-65454","tomcat","tomcat-hardened"])"));
-  EXPECT_THAT(json, HasSubstr(R"("max":2,"queue":null,)"));
-  EXPECT_THAT(json, HasSubstr(R"({"text":"set-max 3","verb":"set-max","name":"","number":3,)"));
-}
-
 TEST(ScenarioFormat, ReadsFilesAsPeopleSaveAndTypeThem) {
   const Scenario clean = parse(client("'execute a', 'shutdown-now'"));
   EXPECT_EQ(parse("\uFEFF[Pool]\r\nCORE = 1\r\nmax = 2\r\n[threads]\r\n"

@@ -47,6 +47,39 @@ Process start_driver(const std::string& tomcat, const std::string& classes) {
           no_jdk};
 }
 
+using nlohmann::json;
+
+json json_of(const std::vector<scenario::Step>& steps) {
+  json list = json::array();
+  for (const scenario::Step& step : steps) {
+    list.push_back({{"verb", spelling(step.verb)}, {"name", step.name}, {"number", step.number}});
+  }
+  return list;
+}
+
+json json_of(const std::vector<scenario::Script>& scripts) {
+  json list = json::array();
+  for (const auto& [name, steps] : scripts) {
+    list.push_back({{"name", name}, {"steps", json_of(steps)}});
+  }
+  return list;
+}
+
+/// What driver/Plan.java reads.
+json json_of(const scenario::Scenario& scenario) {
+  const scenario::PoolShape& pool = scenario.pool;
+  return {{"pool",
+           {{"core", pool.core},
+            {"max", pool.max},
+            {"queue", pool.queue ? json(*pool.queue) : json(nullptr)},
+            {"order", scenario::word_for(pool.order, scenario::order_names)},
+            {"core_timeout", pool.core_timeout},
+            {"rejection", scenario::word_for(pool.rejection, scenario::rejection_names)}}},
+          {"setup", json_of(scenario.setup)},
+          {"tasks", json_of(scenario.tasks)},
+          {"threads", json_of(scenario.threads)}};
+}
+
 }  // namespace
 
 std::string installed_tomcat() {
@@ -103,7 +136,7 @@ Upstream::ScratchFolder::~ScratchFolder() {
 
 Upstream::Upstream(const std::string& tomcat_classpath)
     : driver_(start_driver(tomcat_classpath, classes_.path)) {
-  nlohmann::json::parse(next_answer()).get_to(versions_);
+  json::parse(next_answer()).get_to(versions_);
 }
 
 std::vector<std::string> Upstream::outcomes(const scenario::Scenario& scenario, Variant variant,
@@ -116,10 +149,10 @@ std::vector<std::string> Upstream::outcomes(const scenario::Scenario& scenario, 
 
 std::vector<std::string> Upstream::ask(const scenario::Scenario& scenario, Variant variant,
                                        int races) {
-  driver_.write_line(fmt::format(R"({{"pool": "{}", "races": {}, "scenario": {}}})",
-                                 variant.threads_first() ? "tomcat" : "jdk", races,
-                                 scenario::to_json(scenario)));
-  const auto answer = nlohmann::json::parse(next_answer());
+  const char* const pool = variant.threads_first() ? "tomcat" : "jdk";
+  driver_.write_line(
+      json{{"pool", pool}, {"races", races}, {"scenario", json_of(scenario)}}.dump());
+  const auto answer = json::parse(next_answer());
   for (const auto& name : answer.at("departures")) ++departures_[name.get<std::string>()];
   return answer.at("seen").get<std::vector<std::string>>();
 }

@@ -1,7 +1,6 @@
 find_path(TOML_INCLUDE_DIR toml++/toml.h REQUIRED)
 
-poolproof_library(PUBLIC poolproof::pool poolproof_support
-  PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
+poolproof_library(PUBLIC poolproof::pool poolproof_support)
 target_include_directories(poolproof_scenario SYSTEM PRIVATE ${TOML_INCLUDE_DIR})
 
 # A program finds the catalogue here, as it does under an installed prefix.

@@ -17,6 +17,10 @@ inline constexpr std::array<std::string_view, 2> order_names{"fifo", "priority"}
 inline constexpr std::array<std::string_view, 7> stat_names{
     "pool_size", "active", "queued", "completed", "largest", "task_count", "submitted"};
 
+constexpr std::string_view word_for(auto value, const auto& names) {
+  return names.at(static_cast<std::size_t>(value));
+}
+
 /// The verb as a file spells it: "shutdown-now", "throw rejected".
 std::string_view spelling(Verb verb);
 
@@ -32,16 +36,5 @@ std::string to_string(const Step& step);
 
 /// parse() reads this back as an equal scenario, if the scenario is valid.
 std::string to_toml(const Scenario& scenario);
-
-/// One line of JSON for drivers in other languages, with every default filled in:
-///
-///     {"description": "", "variants": ["jdk"], "bound": 2,
-///      "pool": {"core": 1, "max": 2, "queue": null, "order": "fifo", "core_timeout": false,
-///               "rejection": "abort"},
-///      "setup": [STEP], "tasks": [{"name": "a", "steps": [STEP]}], "threads": [the same],
-///      "expect": {"jdk": ["termination"]}}
-///
-/// A STEP is {"text", "verb", "name", "number", "stat", "line"}, with the verb as in spelling().
-std::string to_json(const Scenario& scenario);
 
 }  // namespace poolproof::scenario

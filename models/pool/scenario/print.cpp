@@ -1,18 +1,14 @@
-// From a Scenario to TOML and to JSON.
+// From a Scenario to TOML.
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/toml.hpp"
-#include "pool/scenario/validate.hpp"
 
 namespace poolproof::scenario {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 std::string toml_text(std::string_view text) {
   std::ostringstream out;
@@ -49,47 +45,15 @@ std::string toml_scripts(std::string_view heading, const std::vector<Script>& sc
   return out;
 }
 
-std::string_view name_of(QueueOrder order) {
-  return order_names.at(static_cast<std::size_t>(order));
-}
-
-std::string_view name_of(Rejection rejection) {
-  return rejection_names.at(static_cast<std::size_t>(rejection));
-}
-
 std::string toml_pool(const PoolShape& pool) {
-  const PoolShape usual;
   std::string out = fmt::format("[pool]\ncore = {}\nmax = {}\n", pool.core, pool.max);
   if (pool.queue) out += fmt::format("queue = {}\n", *pool.queue);
-  if (pool.order != usual.order) out += fmt::format("order = \"{}\"\n", name_of(pool.order));
+  if (pool.order == QueueOrder::priority) out += "order = \"priority\"\n";
   if (pool.core_timeout) out += "core_timeout = true\n";
-  if (pool.rejection != usual.rejection) {
-    out += fmt::format("rejection = \"{}\"\n", name_of(pool.rejection));
+  if (pool.rejection != PoolShape().rejection) {
+    out += fmt::format("rejection = \"{}\"\n", word_for(pool.rejection, rejection_names));
   }
   return out;
-}
-
-Json json_number(std::optional<int> number) { return number ? Json(*number) : Json(nullptr); }
-
-Json json_steps(const std::vector<Step>& steps) {
-  Json list = Json::array();
-  for (const Step& step : steps) {
-    list.push_back({{"text", to_string(step)},
-                    {"verb", spelling(step.verb)},
-                    {"name", step.name},
-                    {"number", step.number},
-                    {"stat", stat_names.at(static_cast<std::size_t>(step.stat))},
-                    {"line", step.line}});
-  }
-  return list;
-}
-
-Json json_scripts(const std::vector<Script>& scripts) {
-  Json list = Json::array();
-  for (const Script& script : scripts) {
-    list.push_back({{"name", script.name}, {"steps", json_steps(script.steps)}});
-  }
-  return list;
 }
 
 }  // namespace
@@ -111,27 +75,6 @@ std::string to_toml(const Scenario& scenario) {
   if (!scenario.expect.empty()) out += "\n[expect]\n";
   for (const auto& [variant, properties] : scenario.expect) out += toml_list(variant, properties);
   return out;
-}
-
-std::string to_json(const Scenario& scenario) {
-  const PoolShape& pool = scenario.pool;
-  Json variants = Json::array();
-  for (const NamedVariant& named : variants_of(scenario)) variants.push_back(named.name);
-  const Json json{{"description", scenario.description},
-                  {"variants", variants},
-                  {"bound", json_number(scenario.bound)},
-                  {"pool",
-                   {{"core", pool.core},
-                    {"max", pool.max},
-                    {"queue", json_number(pool.queue)},
-                    {"order", name_of(pool.order)},
-                    {"core_timeout", pool.core_timeout},
-                    {"rejection", name_of(pool.rejection)}}},
-                  {"setup", json_steps(scenario.setup)},
-                  {"tasks", json_scripts(scenario.tasks)},
-                  {"threads", json_scripts(scenario.threads)},
-                  {"expect", scenario.expect}};
-  return json.dump();
 }
 
 }  // namespace poolproof::scenario

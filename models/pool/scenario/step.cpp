@@ -94,8 +94,8 @@ Step parse_step(std::string_view text) {
   const std::vector<std::string> words = words_of(composed(text));
   if (words.empty()) throw BadInput("a step is empty");
   const Syntax& syntax = syntax_of(words);
-  const std::string usage = fmt::format("{}{}", syntax.spelling,
-                                        placeholders.at(static_cast<std::size_t>(syntax.operand)));
+  const std::string usage =
+      fmt::format("{}{}", syntax.spelling, word_for(syntax.operand, placeholders));
   if (words.size() != words_of(usage).size()) {
     throw BadInput(fmt::format("{} should have the form `{}`", quote(text), usage));
   }
@@ -134,8 +134,7 @@ std::string to_string(const Step& step) {
     case Operand::on_off:
       return fmt::format("{} {}", syntax.spelling, off_on.at(step.number != 0 ? 1 : 0));
     case Operand::stat_and_number:
-      return fmt::format("{} {} {}", syntax.spelling,
-                         stat_names.at(static_cast<std::size_t>(step.stat)), step.number);
+      return fmt::format("{} {} {}", syntax.spelling, word_for(step.stat, stat_names), step.number);
   }
   return std::string(syntax.spelling);
 }

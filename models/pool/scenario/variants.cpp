@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <set>
 
+#include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"
-#include "support/text.hpp"
 
 namespace poolproof::scenario {
 
@@ -51,7 +51,7 @@ std::vector<Tuned> tune(const std::vector<std::string>& names,
     if (asked.empty() ? !has_all : !asked.contains(named.name)) continue;
     Tuned& tuned = variants.emplace_back(Tuned{named});
     for (const Repair repair : repairs) {
-      const std::string_view word = repair_names.at(static_cast<std::size_t>(repair));
+      const std::string_view word = word_for(repair, repair_names);
       if (!named.variant.has(repair)) {
         throw BadInput(
             fmt::format("the variant `{}` has no repair `{}` to switch off", named.name, word));

@@ -1,4 +1,4 @@
-// A scenario as scenario::to_json writes it, with steps and tasks numbered as in scenario::Plan.
+// A scenario as upstream.cpp writes it, with steps and tasks numbered as in scenario::Plan.
 
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
