@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "fuzz/probe.hpp"
-#include "pool/invent/smaller.hpp"
+#include "pool/invent/invent.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/property.hpp"
 #include "pool/scenario/validate.hpp"

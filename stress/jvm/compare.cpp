@@ -11,7 +11,7 @@
 
 #include "jvm/snapshot.hpp"
 #include "jvm/stepwise.hpp"
-#include "pool/invent/smaller.hpp"
+#include "pool/invent/invent.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"
 #include "report/output.hpp"

@@ -3,9 +3,7 @@
 
 #include <set>
 
-#include "pool/invent/blocking.hpp"
 #include "pool/invent/invent.hpp"
-#include "pool/invent/smaller.hpp"
 #include "pool/invent/sweep.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"

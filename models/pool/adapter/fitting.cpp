@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "pool/invent/blocking.hpp"
 #include "pool/invent/invent.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"

@@ -1,9 +1,9 @@
-#include "pool/invent/blocking.hpp"
-
+// Rules under which a scenario cannot block by itself, so that any deadlock is the pool's.
 #include <algorithm>
 #include <set>
 #include <string>
 
+#include "pool/invent/invent.hpp"
 #include "pool/scenario/validate.hpp"
 
 namespace poolproof::fuzz {

@@ -9,7 +9,6 @@
 #include <string>
 #include <vector>
 
-#include "pool/invent/blocking.hpp"
 #include "pool/scenario/validate.hpp"
 
 namespace poolproof::fuzz {

@@ -1,11 +1,10 @@
-#include "pool/invent/smaller.hpp"
-
+// The scenarios that are one cut smaller than a given one.
 #include <algorithm>
 #include <optional>
 #include <set>
 #include <string>
 
-#include "pool/invent/blocking.hpp"
+#include "pool/invent/invent.hpp"
 #include "pool/scenario/validate.hpp"
 
 namespace poolproof::fuzz {
