@@ -34,9 +34,10 @@ enum class Flaw : std::uint8_t {
 inline Flaw flaw = Flaw::none;
 inline bool waits_for_room = false;
 
-class FullPool {
+template <class Sync>
+class BasicFullPool {
   using Job = std::function<void()>;
-  using Lock = std::unique_lock<CheckedSync::mutex>;
+  using Lock = std::unique_lock<typename Sync::mutex>;
   enum class Stage : std::uint8_t { queued, running, ended, dropped };
 
   struct Entry {
@@ -55,12 +56,12 @@ class FullPool {
                                         .hand_off = true};
 
   struct Future {
-    FullPool* pool;
+    BasicFullPool* pool;
     Entry* entry;
     void get() const { pool->await(*entry); }
   };
 
-  explicit FullPool(int threads, int capacity = 1000) : capacity_(capacity) {
+  explicit BasicFullPool(int threads, int capacity = 1000) : capacity_(capacity) {
     if (flaw == Flaw::queue_is_short) --capacity_;
     if (flaw == Flaw::queue_is_long) ++capacity_;
     grow(threads);
@@ -173,17 +174,19 @@ class FullPool {
     --running_;
   }
 
-  CheckedSync::mutex mutex_;
-  CheckedSync::condition_variable has_work_;
-  CheckedSync::condition_variable has_room_;
-  CheckedSync::condition_variable settled_;
+  typename Sync::mutex mutex_;
+  typename Sync::condition_variable has_work_;
+  typename Sync::condition_variable has_room_;
+  typename Sync::condition_variable settled_;
   std::deque<Entry> entries_;
   std::vector<Entry*> queue_;
-  std::vector<CheckedSync::thread> workers_;
+  std::vector<typename Sync::thread> workers_;
   int capacity_;
   int size_ = 0;
   int running_ = 0;
   bool stopping_ = false;
 };
+
+using FullPool = BasicFullPool<CheckedSync>;
 
 }  // namespace poolproof
