@@ -57,7 +57,8 @@ void add_conform_options(CLI::App& command, ConformOptions& options) {
 }
 
 int run(std::vector<std::string> arguments) {
-  CLI::App app("Proves the pool's invariants for any number of threads and tasks.", "pool-prove");
+  CLI::App app("Proves the pool's safety and liveness for any number of threads and tasks.",
+               "pool-prove");
   CLI::App& prove = *app.add_subcommand("prove", "Prove the theorems (the default)");
   CLI::App& conform = *app.add_subcommand("conform", "Follow the code's executions in the model");
   CLI::App& show = *app.add_subcommand("show", "Print the steps, the lemmas and the theorems");

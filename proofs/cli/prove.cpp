@@ -7,7 +7,6 @@
 #include <filesystem>
 
 #include "cli/commands.hpp"
-#include "pool/scenario/property.hpp"
 #include "prover/expected.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
@@ -28,8 +27,16 @@ void state_assumptions(const Theorem& theorem, report::Result& result) {
     assumptions.push_back(scenario.empty() ? meaning
                                            : fmt::format("{} (see {})", meaning, scenario));
   }
-  result.extra["assumptions"] = assumptions;
   if (!assumptions.empty()) result.note = fmt::format("if {}", fmt::join(assumptions, " and "));
+  if (theorem.liveness) {
+    std::vector<std::string_view> briefs;
+    for (const auto& [brief, meaning] : liveness_assumptions) {
+      briefs.push_back(brief);
+      assumptions.emplace_back(meaning);
+    }
+    result.note = fmt::format("if {}", fmt::join(briefs, ", "));
+  }
+  result.extra["assumptions"] = assumptions;
 }
 
 report::Result result_of(const Subject& subject, const Table& table, const Judgement& judgement) {
@@ -46,7 +53,10 @@ report::Result result_of(const Subject& subject, const Table& table, const Judge
     result.status = known != nullptr ? Status::expected : Status::unexpected;
     result.violated = {result.subject};
     result.details = to_text(table, *judgement.counterexample);
-    result.note = "a path of " + counted(judgement.counterexample->moves.size(), "step");
+    const Path& path = *judgement.counterexample;
+    result.note = "a path of " + counted(path.moves.size(), "step");
+    if (path.looping > 0)
+      result.note += fmt::format(", whose last {} repeat for ever", path.looping);
     if (known != nullptr) result.note += fmt::format("; in the code, see {}", known->scenario);
   } else if (judgement.verdict == report::Verdict::proved) {
     result.status = known == nullptr ? Status::expected : Status::unexpected;
@@ -67,6 +77,7 @@ class Emitted {
 
   [[nodiscard]] std::string proof() const { return stem_ + ".smt2"; }
   [[nodiscard]] std::string vacuity() const { return stem_ + ".vacuity.smt2"; }
+  [[nodiscard]] std::string ranking() const { return stem_ + ".ranking.smt2"; }
   [[nodiscard]] std::string counterexample(std::string_view property) const {
     return fmt::format("{}.{}.txt", stem_, property);
   }
@@ -80,9 +91,9 @@ Paths possible_files(const std::string& folder, const std::vector<Subject>& subj
   if (folder.empty()) return paths;
   for (const Subject& subject : subjects) {
     const Emitted files(folder, subject);
-    paths.insert(paths.end(), {files.proof(), files.vacuity()});
-    for (const std::string_view property : scenario::property::all) {
-      paths.emplace_back(files.counterexample(property));
+    paths.insert(paths.end(), {files.proof(), files.vacuity(), files.ranking()});
+    for (const Theorem& theorem : theorems_of(Table(subject.variant), subject.base.variant)) {
+      paths.emplace_back(files.counterexample(theorem.property));
     }
   }
   return paths;
@@ -92,8 +103,13 @@ void emit(const std::filesystem::path& folder, const Subject& subject, const Tab
           const Proof& proof) {
   const Emitted files(folder, subject);
   const std::vector<Theorem> proved = proof.proved();
+  const std::string title = "; poolproof, " + subject.label();
+  if (!proof.ranking.empty()) {
+    write_file(files.ranking(),
+               title + ": each step lowers the rank.\n" +
+                   ranking_script(table, proof.lemmas, proof.ranking, ranked_steps(table)).text);
+  }
   if (!proved.empty()) {
-    const std::string title = "; poolproof, " + subject.label();
     write_file(files.proof(), title + ": the theorems that are proved.\n" +
                                   proof_script(table, proof.lemmas, proved).text);
     write_file(files.vacuity(), title + ": no step and no theorem is empty.\n" +
@@ -110,6 +126,11 @@ std::string summary_of(const Subject& subject, const Table& table, const Proof& 
   std::string text =
       fmt::format("{}: {} locations, {} steps, {} lemmas\n", subject.label(),
                   table.slot_count() - var::all.size(), table.steps.size(), proof.lemmas.size());
+  if (!proof.ranking.empty()) {
+    text +=
+        fmt::format("  {} of the steps lower a rank of {} levels; the others are assumed to stop\n",
+                    ranked_steps(table).size(), proof.ranking.size());
+  }
   if (!proof.dropped_lemmas.empty()) {
     text += fmt::format("  not inductive: {}\n", fmt::join(proof.dropped_lemmas, ", "));
   }
@@ -155,6 +176,9 @@ report::Status run_prove(const Request& request, const ProveOptions& options) {
     }
   }
   progress.clear();
+  summaries += fmt::format("\n{} and {} assume:\n", eventual_start, eventual_termination);
+  for (const auto& each : liveness_assumptions)
+    summaries += fmt::format("  {}: {}\n", each.brief, each.meaning);
   return report::publish(report, request.outputs, paths + summaries + '\n');
 }
 

@@ -3,13 +3,15 @@
 
 #include "cli/commands.hpp"
 #include "model/claims.hpp"
+#include "model/ranking.hpp"
 
 namespace poolproof::proofs {
 namespace {
 
 void show_steps(const Table& table) {
   for (const Step& step : table.steps) {
-    fmt::print("  {}{}\n", table.describe(step), step.urge == Urge::forced ? "" : " (optional)");
+    fmt::print("  {}{}{}\n", table.describe(step), step.urge == Urge::forced ? "" : " (optional)",
+               step.finite ? " (assumed to stop)" : "");
     for (const auto& [variable, value] : step.effects) {
       fmt::print("      {} = {}\n", variable.name, to_string(value));
     }
@@ -27,6 +29,10 @@ report::Status run_show(const Request& request) {
     fmt::print("\nIts lemmas:\n");
     for (const Lemma& lemma : lemmas_of(table)) {
       fmt::print("  {}: {}\n      {}\n", lemma.name, lemma.meaning, to_string(lemma.formula));
+    }
+    fmt::print("\nIts ranking, above the distance that each thread has yet to go:\n");
+    for (const Level& level : levels_of(table)) {
+      fmt::print("  {}: {}\n      {}\n", level.name, level.meaning, to_string(level.value));
     }
     fmt::print("\nIts theorems:\n");
     for (const Theorem& theorem : theorems_of(table, subject.base.variant)) {

@@ -1,26 +1,10 @@
 #include "conformance/conformance.hpp"
 
-#include <algorithm>
-
 #include "conformance/translator.hpp"
 #include "pool/harness/pool_program.hpp"
 
 namespace poolproof::proofs {
 namespace {
-
-Parameters parameters_of(const scenario::Plan& plan, Variant variant) {
-  using scenario::Verb;
-  constexpr int unbounded = Translator::largest_size;
-  const auto size = [&](int value) { return static_cast<Value>(std::min(value, +unbounded)); };
-  const bool renewal_resizes =
-      plan.uses(Verb::renew_threads) && !variant.has(Repair::plain_renewal);
-  return {.core = size(plan.pool.core),
-          .max = size(plan.pool.max),
-          .capacity = size(plan.pool.queue.value_or(+unbounded)),
-          .core_timeout = plan.pool.core_timeout,
-          .resizable = plan.uses(Verb::set_core) || plan.uses(Verb::set_max) ||
-                       plan.uses(Verb::core_timeout) || renewal_resizes};
-}
 
 std::uint64_t digest_of(const Parameters& parameters, const std::vector<Sighting>& sightings) {
   std::vector<int> words{parameters.core, parameters.max, parameters.capacity,
@@ -29,6 +13,7 @@ std::uint64_t digest_of(const Parameters& parameters, const std::vector<Sighting
   for (const Sighting& sighting : sightings) {
     words.push_back(sighting.access ? static_cast<int>(*sighting.access) : -1);
     words.push_back(sighting.thread);
+    words.push_back(sighting.settled ? 1 : 0);
     for (const auto& reading : sighting.readings) words.push_back(reading ? reading->value : 0);
   }
   const void* const bytes = words.data();
@@ -42,13 +27,12 @@ std::optional<std::string> Conformance::check(const scenario::Scenario& scenario
                                               const Effort& effort, const Budget& budget) {
   const checker::Program program = harness::pool_program(scenario, variant_);
   const scenario::Plan plan(scenario);
-  const Parameters parameters = parameters_of(plan, variant_);
 
   std::optional<std::string> mismatch;
   Translator translator(plan, variant_);
   const checker::Listener listen = [&](const auto& operation) { translator.hear(operation); };
   const auto conclude = [&](const checker::Choices& /*unused*/) {
-    if (!mismatch) mismatch = follow(parameters, translator.sightings());
+    if (!mismatch) mismatch = follow(translator.parameters(), translator.sightings());
     translator = Translator(plan, variant_);
   };
   const auto go_on = [&](const checker::Progress& /*unused*/) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <set>
 #include <utility>
 
 #include "pool/scenario/validate.hpp"
@@ -26,10 +27,30 @@ Access call_for(Verb verb, Variant variant) {
   return verb == Verb::purge ? Access::calls_purge : Access::calls_other;
 }
 
+/// No scenario has enough tasks or threads to tell a larger size from this one.
+constexpr Value largest_size = 2000;
+
+Value capped(std::int64_t size) {
+  return static_cast<Value>(std::min<std::int64_t>(size, largest_size));
+}
+
+Parameters parameters_of(const scenario::Plan& plan) {
+  return {.core = capped(plan.pool.core),
+          .max = capped(plan.pool.max),
+          .capacity = capped(plan.pool.queue.value_or(largest_size)),
+          .core_timeout = plan.pool.core_timeout,
+          .resizable = plan.uses(Verb::set_core) || plan.uses(Verb::set_max) ||
+                       plan.uses(Verb::core_timeout) || plan.uses(Verb::renew_threads)};
+}
+
 }  // namespace
 
 Translator::Translator(const scenario::Plan& plan, Variant variant)
-    : call_of_step_(plan.step_count) {
+    : call_of_step_(plan.step_count),
+      renews_(plan.uses(Verb::renew_threads)),
+      first_(parameters_of(plan)),
+      last_(first_) {
+  last_.resizable = false;
   if (follows_resizing(variant)) {
     width_ = variant.threads_first() ? harness::Field::max : harness::Field::core;
   }
@@ -39,6 +60,20 @@ Translator::Translator(const scenario::Plan& plan, Variant variant)
   add(plan.setup);
   for (const scenario::Routine& routine : plan.threads) add(routine);
   for (const scenario::Routine& routine : plan.tasks) add(routine);
+}
+
+/// A thread tests the sizes after it loads ctl, so from its next load on it finds their last
+/// values.
+std::vector<Sighting> Translator::sightings() const {
+  std::vector<Sighting> all = sightings_;
+  // Setters that race without the repair can leave core above max.
+  if (!first_.resizable || renews_ || last_.core > last_.max) return all;
+  std::set<int> up_to_date;
+  for (Sighting& sighting : std::span(all).subspan(settled_from_)) {
+    if (sighting.access == Access::loads_ctl) up_to_date.insert(sighting.thread);
+    if (sighting.access && up_to_date.contains(sighting.thread)) sighting.settled = last_;
+  }
+  return all;
 }
 
 void Translator::hear(const Operation& operation) {
@@ -68,8 +103,9 @@ void Translator::translate(const Operation& operation) {
     on_ctl(operation);
   } else if (field == harness::Field::submitted) {
     on_submitted(operation);
-  } else if (field == width_) {
-    on_width(operation);
+  } else if (field == harness::Field::core || field == harness::Field::max ||
+             field == harness::Field::core_timeout) {
+    on_size(operation, field);
   } else if (field == harness::Field::main_lock && operation.succeeded) {
     see(operation, operation.action == Action::unlock ? Access::unlocks : Access::locks);
   }
@@ -140,14 +176,17 @@ void Translator::on_submitted(const Operation& operation) {
   }
 }
 
-void Translator::on_width(const Operation& operation) {
-  const auto size = [](std::uint64_t value) {
-    return std::min(static_cast<int>(value), largest_size);
-  };
-  const int change = size(operation.after) - size(operation.before);
-  for (int unit = 0; unit < std::abs(change); ++unit) {
+void Translator::on_size(const Operation& operation, harness::Field field) {
+  const Value after = capped(static_cast<std::int64_t>(operation.after));
+  const int change = after - capped(static_cast<std::int64_t>(operation.before));
+  if (change == 0) return;
+  for (int unit = 0; field == width_ && unit < std::abs(change); ++unit) {
     see(operation, change > 0 ? Access::raises_width : Access::lowers_width);
   }
+  if (field == harness::Field::core) last_.core = after;
+  if (field == harness::Field::max) last_.max = after;
+  if (field == harness::Field::core_timeout) last_.core_timeout = after != 0;
+  settled_from_ = sightings_.size();
 }
 
 void Translator::end_call(int thread, Access how) {

@@ -17,15 +17,13 @@ namespace poolproof::proofs {
 /// For one execution of harness::pool_program.
 class Translator {
  public:
-  /// No scenario has enough tasks or threads to tell a larger size from this one.
-  static constexpr int largest_size = 2000;
-
   Translator(const scenario::Plan& plan, Variant variant);
 
   /// Must be called while the execution stands at this operation.
   void hear(const checker::Operation& operation);
 
-  [[nodiscard]] const std::vector<Sighting>& sightings() const { return sightings_; }
+  [[nodiscard]] const Parameters& parameters() const { return first_; }
+  [[nodiscard]] std::vector<Sighting> sightings() const;
 
  private:
   /// A scenario's step, which is a call of the pool only once it makes an access.
@@ -45,12 +43,16 @@ class Translator {
   void on_note(const checker::Operation& operation, const detail::Note& note);
   void on_ctl(const checker::Operation& operation);
   void on_submitted(const checker::Operation& operation);
-  void on_width(const checker::Operation& operation);
+  void on_size(const checker::Operation& operation, harness::Field field);
   void end_call(int thread, Access how);
   Sighting& see(const checker::Operation& operation, Access access);
 
   std::vector<Access> call_of_step_;
   std::optional<harness::Field> width_;  ///< The size whose changes the table follows.
+  bool renews_;
+  Parameters first_;
+  Parameters last_;
+  std::size_t settled_from_ = 0;  ///< How many sightings came before the last change of a size.
   bool pool_is_made_ = false;
   std::vector<checker::Operation> early_;  ///< Until then, its fields cannot be told apart.
   std::map<int, ThreadView> threads_;

@@ -19,6 +19,9 @@ struct Lemma {
 /// Those that should hold with the table's switches. None is trusted: the solver checks each.
 std::vector<Lemma> lemmas_of(const Table& table);
 
+inline constexpr std::string_view eventual_start = "eventual-start";
+inline constexpr std::string_view eventual_termination = "eventual-termination";
+
 struct Assumption {
   std::string meaning;
   Expr formula;
@@ -26,12 +29,16 @@ struct Assumption {
 };
 
 /// In every reachable state, the assumptions and the premise imply the conclusion.
+///
+/// A liveness theorem's premise is a rest with no task running. It also claims, by the ranking,
+/// that each execution comes to one and stays there, under `liveness_assumptions`.
 struct Theorem {
   std::string_view property;
   std::string meaning;
   std::vector<Assumption> assumptions;
   Expr premise;
   Expr conclusion;
+  bool liveness = false;
 
   /// The assumptions and the premise.
   [[nodiscard]] Expr hypothesis() const;

@@ -34,8 +34,10 @@ int binding_of(Op op) {
     case Op::plus:
     case Op::minus:
       return 3;
-    default:
+    case Op::times:
       return 4;
+    default:
+      return 5;
   }
 }
 
@@ -89,6 +91,8 @@ int Expr::evaluate(std::span<const Value> values) const {
     }
     case Op::minus:
       return operand(0) - operand(1);
+    case Op::times:
+      return operand(0) * operand(1);
     case Op::choose:
       return operand(0) != 0 ? operand(1) : operand(2);
     case Op::equal:
@@ -107,6 +111,11 @@ int Expr::evaluate(std::span<const Value> values) const {
   throw std::logic_error("an unknown operator");
 }
 
+bool Expr::reads(const Variable& variable) const {
+  if (op() == Op::variable) return slot() == variable.slot;
+  return std::ranges::any_of(operands(), [&](const Expr& each) { return each.reads(variable); });
+}
+
 Expr always() { return {Op::all, {}}; }
 Expr never() { return {Op::any, {}}; }
 Expr named(std::string name, const Expr& meaning) {
@@ -119,6 +128,7 @@ Expr choose(const Expr& condition, const Expr& then, const Expr& otherwise) {
 
 Expr operator+(const Expr& left, const Expr& right) { return chain(Op::plus, left, right); }
 Expr operator-(const Expr& left, const Expr& right) { return {Op::minus, {left, right}}; }
+Expr operator*(int factor, const Expr& term) { return {Op::times, {factor, term}}; }
 Expr operator==(const Expr& left, const Expr& right) { return {Op::equal, {left, right}}; }
 Expr operator!=(const Expr& left, const Expr& right) { return !(left == right); }
 Expr operator<(const Expr& left, const Expr& right) { return {Op::less, {left, right}}; }
@@ -145,6 +155,8 @@ std::string to_string(const Expr& expr) {
       return infix(expr, " + ");
     case Op::minus:
       return infix(expr, " - ");
+    case Op::times:
+      return infix(expr, " * ");
     case Op::choose:
       return to_string(operands[0]) + " ? " + to_string(operands[1]) + " : " +
              to_string(operands[2]);

@@ -24,10 +24,11 @@ struct Variable {
 enum class Op : std::uint8_t {
   number,
   variable,
-  group,  ///< A named sum of locations' counters.
+  group,  ///< A named sum of locations' counters, or of multiples of them.
   named,  ///< A name for its one operand.
   plus,
   minus,
+  times,   ///< The first operand is a number.
   choose,  ///< If, then, else.
   equal,
   less,
@@ -56,6 +57,8 @@ class Expr {
   [[nodiscard]] int evaluate(std::span<const Value> values) const;
   [[nodiscard]] bool holds(std::span<const Value> values) const { return evaluate(values) != 0; }
 
+  [[nodiscard]] bool reads(const Variable& variable) const;
+
  private:
   struct Node {
     Op op;
@@ -74,6 +77,7 @@ Expr choose(const Expr& condition, const Expr& then, const Expr& otherwise);
 
 Expr operator+(const Expr& left, const Expr& right);
 Expr operator-(const Expr& left, const Expr& right);
+Expr operator*(int factor, const Expr& term);
 Expr operator==(const Expr& left, const Expr& right);
 Expr operator!=(const Expr& left, const Expr& right);
 Expr operator<(const Expr& left, const Expr& right);

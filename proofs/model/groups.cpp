@@ -14,7 +14,7 @@ Groups::Groups(const Table& table)
           {"*/start.unlock(back out)", "add_worker_failed.lock*", "add_worker_failed.release"})),
       carrying(table.threads("carrying", {"submit.tally",
                                           "execute.*",
-                                          "offer.*",
+                                          "offer*",
                                           "add_worker(task)/*",
                                           "add_worker(task).refused",
                                           "add_worker(task).no_thread",
@@ -32,9 +32,9 @@ Groups::Groups(const Table& table)
                                           "evict_head*",
                                           "force.load",
                                           "force.push"})),
-      about_to_run(
-          table.threads("about_to_run", {"run_task.load", "run_task.unlock", "run_task.start"})),
-      submitting(table.threads("submitting", {"submit.*", "execute*", "offer.*", "admit*",
+      about_to_run(table.threads("about_to_run", {"run_task.load*", "run_task.unlock",
+                                                  "run_task.check", "run_task.start"})),
+      submitting(table.threads("submitting", {"submit.*", "execute*", "offer*", "admit*",
                                               "is_at_max.*", "reject.*", "evict_head*", "force*"})),
       resizing(table.threads("resizing", {"resize.*", "resize>*"})) {}
 

@@ -75,6 +75,13 @@ class Invariant {
     const Expr tidying = constant(RunState::tidying);
     const Expr at_hook = threads("at_hook", {"*.hook"});
     claim("advances", "The run state is the highest that it has been.", state == highest);
+    const Expr late = threads(
+        "late", {"*try_terminate.empty*", "*try_terminate.interrupt", "*try_terminate.lock",
+                 "*try_terminate.swap", "get_task.release", "get_task.empty(draining)",
+                 "get_task.empty(may retire)", "recheck_queued.take_back",
+                 "recheck_queued(taken back)>*", "recheck_queued(gone)>*", "recheck_queued.refused",
+                 "*/start.unlock(back out)", "add_worker(task)/refused>*"});
+    claim("late", "A thread that has seen the pool shut down was right.", !running_ || late == 0);
     claim("tidy-is-empty", "From TIDYING on, the count is 0.", state < tidying || count == 0);
     claim("one-tidier", "One thread takes the pool through TIDYING, and it runs the hook.",
           at_hook + threads("after_hook", {"*.store"}) == choose(state == tidying, 1, 0) &&
@@ -120,8 +127,6 @@ class Invariant {
   void late_tasks() {
     const Expr all_unchecked = queued == unchecked;
     const Expr tidying_up = threads("tidying_up", {"*try_terminate.lock", "*try_terminate.swap"});
-    claim("tidies-late", "A thread gets past the first test in try_terminate only after shutdown.",
-          !running_ || tidying_up + threads("about_to_tidy", {"*try_terminate.empty"}) == 0);
     claim("seen-empty",
           "Once the queue was found empty after shutdown, each new task is taken back.",
           tidying_up == 0 || stopped_ || all_unchecked);

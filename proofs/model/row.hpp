@@ -46,6 +46,14 @@ class Row {
   [[nodiscard]] Row mishap() const {
     return edited([](Step& step) { step.urge = Urge::mishap; });
   }
+  [[nodiscard]] Row finite() const {
+    return edited([](Step& step) { step.finite = true; });
+  }
+  /// If the condition holds, the step takes one from the allowance.
+  [[nodiscard]] Row spends(const Variable& allowance, const Expr& condition = always()) const {
+    return set(allowance, choose(condition && allowance > 0, allowance - 1, allowance))
+        .edited([&](Step& step) { step.allowed = step.allowed && (!condition || allowance > 0); });
+  }
   [[nodiscard]] Row realistic_if(const Expr& condition) const {
     return edited([&](Step& step) { step.realistic = step.realistic && condition; });
   }

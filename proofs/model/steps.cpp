@@ -18,6 +18,7 @@ void Steps::write() {
   remove();
   if (follows_resizing(table_.variant())) resize();
   other_calls();
+  renew_allowances();
 }
 
 Row Steps::at(const std::string& location, Access access) const {
@@ -25,7 +26,7 @@ Row Steps::at(const std::string& location, Access access) const {
 }
 
 /// Any number of clients may begin any call at any time.
-Row Steps::call(Access access) const { return Row(table_, {.access = access}).optional(); }
+Row Steps::call(Access access) const { return Row(table_, {.access = access}).optional().finite(); }
 
 Row Steps::resume(const std::string& caller, const std::string& callee,
                   const std::string& exit) const {
@@ -46,7 +47,7 @@ Row Steps::unlock(const std::string& location, Entry entry) const {
 
 /// Writes the failure of a compare-and-set, and returns its success.
 Row Steps::swap_ctl(const std::string& location, const Expr& tests, const Next& retry) const {
-  at(location, Access::fails_to_swap_ctl).realistic_if(!tests).go(retry);
+  at(location, Access::fails_to_swap_ctl).spends(stale).realistic_if(!tests).go(retry);
   return at(location, Access::swaps_ctl).when(tests);
 }
 
@@ -89,5 +90,25 @@ Row Steps::finds_full_width(const Row& row) const {
 /// A test of core, max or core_timeout. Their reads are not steps: if they may change, the test may
 /// come out either way.
 Expr Steps::seen(const Expr& test) { return test || resizable == 1; }
+
+/// The step queues a task or may interrupt. Until the next that does, a worker can leave take()
+/// with no task for a time-out that was due already, for an older interrupt, and for this one.
+Row Steps::rouses_workers(const Row& row) {
+  return row.set(overdue, 3 * roster).set(restless, 3 * roster);
+}
+
+/// A write of ctl can fail the compare-and-set of each thread that holds a copy. It can also leave
+/// a worker that is on a timed wait with no reason to retire.
+void Steps::renew_allowances() {
+  const Expr holding_copy =
+      table_.threads("holding_copy", {"*.swap*", "*.empty*", "*try_terminate.lock"});
+  for (Step& step : table_.steps) {
+    if (step.access == Access::swaps_ctl || step.access == Access::decrements_ctl ||
+        step.access == Access::stores_ctl) {
+      step.effects.push_back({stale, holding_copy});
+      step.effects.push_back({restless, 3 * roster});
+    }
+  }
+}
 
 }  // namespace poolproof::proofs

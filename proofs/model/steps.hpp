@@ -4,6 +4,7 @@
 //
 // A location records which tests a thread's copy of ctl has passed, but not the copy. So a
 // compare-and-set may always fail, and succeeds only if those tests hold of the present value.
+// What keeps such a loop from going round for ever is an allowance, which the step spends.
 #pragma once
 
 #include <array>
@@ -28,6 +29,7 @@ class Steps {
 
   // steps_algorithm.cpp
   void execute();
+  void execute_beyond_core(const std::string& mark, const std::string& refusal);
   void recheck_queued();
   void recheck_width(const Row& load);
   void run_task();
@@ -47,7 +49,8 @@ class Steps {
 
   // steps_submission.cpp
   void submit();
-  void offer();
+  void offer(const std::string& name, const Next& grow);
+  [[nodiscard]] Next begin_offer(const std::string& name) const;
   void push(const std::string& from, const Next& taken, const Row& full, const Next& no_room);
   void admit(const std::string& answer, const Next& give_up);
   void is_at_max();
@@ -90,6 +93,8 @@ class Steps {
   static Row width_suffices(const Row& row);
   [[nodiscard]] Row finds_full_width(const Row& row) const;
   static Expr seen(const Expr& test);
+  static Row rouses_workers(const Row& row);
+  void renew_allowances();
 
   [[nodiscard]] bool has(Repair repair) const { return table_.variant().has(repair); }
   [[nodiscard]] bool threads_first() const { return table_.variant().threads_first(); }

@@ -7,25 +7,38 @@ using namespace var;  // NOLINT(*-using-namespace): the steps read as formulas.
 using enum Access;
 
 void Steps::execute() {
-  const Next beyond_core = call_add_worker("execute(max)", First::task, Limit::max);
   const Row load = at("execute.load", loads_ctl);
   load.when(seen(count < core_)).go(call_add_worker("execute(core)", First::task, Limit::core));
-  load.when(seen(count >= core_) && running_).go("offer.push");
-  load.when(seen(count >= core_) && !running_).go(beyond_core);
-  at("execute.reload", loads_ctl).when(running_).go("offer.push");
-  at("execute.reload", loads_ctl).when(!running_).go(beyond_core);
+  load.when(seen(count >= core_) && running_).go(begin_offer("offer"));
+  load.when(seen(count >= core_) && !running_)
+      .go(call_add_worker("execute(max)", First::task, Limit::max));
 
-  for (const std::string caller : {"execute(core)", "execute(max)"}) {
-    resume(caller, "add_worker(task)", "accepted").go("submit.return");
-    give_up_task(resume(caller, "add_worker(task)", "threw"));
-  }
-  for (const std::string answer : {"refused", "no_thread"}) {
-    resume("execute(core)", "add_worker(task)", answer).go("execute.reload");
-    resume("execute(max)", "add_worker(task)", answer).go(after_refusal(answer));
-  }
+  // It matters that the core thread was declined only if a refusal may be tried again.
+  const std::string declined = has(Repair::confirm_full) ? "(declined)" : "";
+  resume("execute(core)", "add_worker(task)", "accepted").go("submit.return");
+  give_up_task(resume("execute(core)", "add_worker(task)", "threw"));
+  resume("execute(core)", "add_worker(task)", "refused").go("execute.reload");
+  resume("execute(core)", "add_worker(task)", "no_thread").go("execute.reload" + declined);
+  execute_beyond_core("", "refused");
+  if (!declined.empty()) execute_beyond_core(declined, "no_thread");
+
   resume("execute", "recheck_queued", "accepted").go("submit.return");
   resume("execute", "recheck_queued", "refused").go(after_refusal("refused"));
   give_up_task(resume("execute", "recheck_queued", "threw"));
+}
+
+/// The rest of execute, at locations that carry the mark. It answers `refusal` if max is reached.
+void Steps::execute_beyond_core(const std::string& mark, const std::string& refusal) {
+  const std::string caller = "execute(max)" + mark;
+  const Next grow = call_add_worker(caller, First::task, Limit::max);
+  at("execute.reload" + mark, loads_ctl).when(running_).go(begin_offer("offer" + mark));
+  at("execute.reload" + mark, loads_ctl).when(!running_).go(grow);
+  offer("offer" + mark, grow);
+
+  resume(caller, "add_worker(task)", "accepted").go("submit.return");
+  give_up_task(resume(caller, "add_worker(task)", "threw"));
+  resume(caller, "add_worker(task)", "refused").go(after_refusal(refusal));
+  resume(caller, "add_worker(task)", "no_thread").go(after_refusal("no_thread"));
 }
 
 /// It ends at accepted, refused or threw.
@@ -92,10 +105,13 @@ void Steps::recheck_width(const Row& load) {
 }
 
 void Steps::run_task() {
+  // It waits for an interrupter once at most, since none tries a worker that is interrupted.
   lock("run_task.load").optional().realistic_if(never()).go("run_task.unlock");
-  unlock("run_task.unlock").go("run_task.load");
-  at("run_task.load", loads_ctl).go("run_task.start");
-  at("run_task.start", loads_ctl).optional().stay();  // It found itself interrupted.
+  unlock("run_task.unlock").go("run_task.load(waited)");
+  at("run_task.load", loads_ctl).go("run_task.check");
+  at("run_task.load(waited)", loads_ctl).go("run_task.check");
+  at("run_task.check", none).go("run_task.start");
+  at("run_task.check", loads_ctl).optional().go("run_task.start");  // It found itself interrupted.
 
   const Next leave = "process_worker_exit.release";
   const Next finish = threads_first() ? "run_task.count_out" : "get_task.load";
@@ -124,24 +140,29 @@ void Steps::run_task() {
 
 void Steps::get_task() {
   const Expr timed = seen(core_timeout == 1 || count > core_);
-  for (const std::string from : {"get_task.load", "get_task.load(timed out)"}) {
-    const Row load = at(from, loads_ctl);
+  // While the sizes change or threads are being renewed, a worker needs no other cause to stay.
+  const auto stays = [](const Row& row) { return row.spends(restless, resizable == 0); };
+  for (const bool timed_out : {false, true}) {
+    const Row load = at(timed_out ? "get_task.load(timed out)" : "get_task.load", loads_ctl);
+    const Row staying = timed_out ? stays(load) : load;
+    const Expr may_retire = timed_out ? timed : seen(count > max_);
     load.when(stopped_).go("get_task.release");
-    load.when(draining_).go("get_task.empty(draining)");
-    // Without a time-out, only a count above max makes a worker retire.
-    const Expr may_retire = from == "get_task.load" ? resizable == 1 : timed;
-    load.when(running_).realistic_if(!may_retire).go("get_task.take");
+    staying.when(draining_).go("get_task.empty(draining)");
+    load.when(draining_ && may_retire).realistic_if(never()).go("get_task.empty(may retire)");
+    staying.when(running_).realistic_if(!may_retire).go("get_task.take");
     load.when(running_ && may_retire && count > 1).go("get_task.swap");
-    load.when(running_ && may_retire && count == 1).go("get_task.empty(last)");
+    if (timed_out) load.when(running_ && timed && count == 1).go("get_task.empty(last)");
   }
-  const Row draining = at("get_task.empty(draining)", reads_queue_size);
-  draining.when(queued == 0).go("get_task.release");
-  draining.when(queued > 0).go("get_task.take");
-  draining.when(queued > 0).realistic_if(never()).go("get_task.swap");
-  draining.when(queued > 0).realistic_if(never()).go("get_task.empty(last)");
+  for (const char* from : {"get_task.empty(draining)", "get_task.empty(may retire)"}) {
+    at(from, reads_queue_size).when(queued == 0).go("get_task.release");
+  }
+  at("get_task.empty(draining)", reads_queue_size).when(queued > 0).go("get_task.take");
+  const Row retiring = at("get_task.empty(may retire)", reads_queue_size).when(queued > 0);
+  retiring.go("get_task.swap");
+  retiring.go("get_task.empty(last)");
   at("get_task.release", decrements_ctl).add(count, -1).go("process_worker_exit.lock");
 
-  at("get_task.empty(last)", reads_queue_size).when(queued > 0).go("get_task.take");
+  stays(at("get_task.empty(last)", reads_queue_size)).when(queued > 0).go("get_task.take");
   at("get_task.empty(last)", reads_queue_size).when(queued == 0).go("get_task.swap(last)");
   const auto retire = [&](const char* from, const Expr& tests) {
     swap_ctl(from, !stopped_ && timed && tests, "get_task.load(timed out)")
@@ -171,8 +192,9 @@ void Steps::take() {
   interrupted(leave).go("get_task.load");
   for (const Row& worker : {interrupted(leave), undisturbed(leave)}) {
     const Row time_out = worker.realistic_if(queued == 0);
-    time_out.optional().go("get_task.load(timed out)");
-    if (threads_first()) time_out.mishap().go("process_worker_exit.release");  // It is renewed.
+    // Any interrupt that `woken` does not count is such a time-out, too.
+    time_out.spends(overdue, queued > 0).optional().go("get_task.load(timed out)");
+    if (threads_first()) time_out.mishap().finite().go("process_worker_exit.release");  // Renewal.
   }
 }
 
@@ -238,8 +260,9 @@ void Steps::try_terminate(const std::string& name, Entry entry, const Next& done
 
   // interrupt_idle_workers(Wake::one). The set's first worker is asleep, or else it is not.
   const Expr asleep = threads_at("get_task.take") - woken;
-  lock(name + ".interrupt", entry).when(asleep > 0).add(woken, 1).go(name + ".unlock");
-  lock(name + ".interrupt", entry).when(roster == 0 || roster > asleep).go(name + ".unlock");
+  const Row interrupt = rouses_workers(lock(name + ".interrupt", entry));
+  interrupt.when(asleep > 0).add(woken, 1).go(name + ".unlock");
+  interrupt.when(roster == 0 || roster > asleep).go(name + ".unlock");
 
   lock(name + ".lock", entry).go(name + ".swap");
   const Row tidy =

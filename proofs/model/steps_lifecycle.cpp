@@ -10,7 +10,7 @@ using enum Access;
 void Steps::shutdown() {
   call(calls_shutdown).go(Next("client", "shutdown", ".lock"));
   advance_run_state("shutdown", RunState::shutdown, "shutdown.interrupt");
-  lock("shutdown.interrupt", Entry::reentrant)
+  rouses_workers(lock("shutdown.interrupt", Entry::reentrant))
       .set(woken, threads_at("get_task.take"))
       .go("shutdown.unlock(inner)");
   unlock("shutdown.unlock(inner)", Entry::reentrant).go("shutdown.unlock");
@@ -28,7 +28,7 @@ void Steps::shutdown() {
 
 void Steps::advance_run_state(const std::string& name, RunState target, const Next& next) {
   const Expr behind = state < constant(target);
-  lock(name + ".lock").go(name + ".load");
+  rouses_workers(lock(name + ".lock")).go(name + ".load");
   at(name + ".load", loads_ctl).when(!behind).go(next);
   at(name + ".load", loads_ctl).when(behind).go(name + ".swap");
   enter(swap_ctl(name + ".swap", behind, name + ".load"), target).go(next);
@@ -78,7 +78,7 @@ void Steps::remove() {
 /// needs.
 void Steps::resize() {
   call(calls_resize).when(resizable == 1).go("resize.any");
-  lock("resize.any").optional().go("resize.unlock");
+  rouses_workers(lock("resize.any")).optional().go("resize.unlock");
   at("resize.unlock", raises_width)
       .add(resized, 1)
       .add(growing, 1)
@@ -128,7 +128,7 @@ void Steps::resize() {
 void Steps::other_calls() {
   call(calls_other).go("other.any");
   at("other.any", returns).optional().end();
-  lock("other.any").optional().go("other.unlock");
+  rouses_workers(lock("other.any")).optional().go("other.unlock");
   unlock("other.unlock").go("other.any");
   for (const char* from : {"other.any", "other.unlock"}) {
     at(from, loads_ctl).optional().stay();
@@ -148,6 +148,13 @@ void Steps::other_calls() {
   any.go(Next("other", "shutdown", ".lock"));
   any.go(Next("other", "shutdown", "/stop.lock"));
   resume("other", "shutdown").go("other.any");
+
+  // The table has lost the order of these calls' steps, and with it the reason that they end.
+  const Expr unordered = table_.threads("unordered", {"other.*", "resize.*"});
+  for (Step& step : table_.steps) {
+    const bool is_unordered = step.from && unordered.reads({*step.from});
+    if (is_unordered && step.access != unlocks) step.finite = true;
+  }
 }
 
 }  // namespace poolproof::proofs

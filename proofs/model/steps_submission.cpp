@@ -7,7 +7,8 @@ using namespace var;  // NOLINT(*-using-namespace): the steps read as formulas.
 using enum Access;
 
 void Steps::submit() {
-  call(calls_submit).add(offered, 1).go(begin_round());
+  constexpr int most_idle_rounds = 16;
+  call(calls_submit).add(offered, 1).add(idle_rounds, most_idle_rounds).go(begin_round());
   if (threads_first())
     at("submit.tally", increments_submitted).add(submitted, 1).go("execute.load");
   at("submit.return", returns).end();
@@ -26,7 +27,6 @@ void Steps::submit() {
     }
   }
 
-  offer();
   if (forces()) {
     force();
   } else {
@@ -69,31 +69,36 @@ Next Steps::without_queue(const std::string& answer) const {
   return answer == "refused" && has(Repair::confirm_full) ? "is_at_max.lock" : begin_reject();
 }
 
-/// Tomcat's offer may come to any verdict, so no proof rests on its guess that a worker is idle.
-void Steps::offer() {
-  const Next grow = call_add_worker("execute(max)", First::task, Limit::max);
-  const Next recheck("execute", "recheck_queued", ".load");
-  if (!threads_first()) return push("offer.push", recheck, at("offer.push", finds_full), grow);
+Next Steps::begin_offer(const std::string& name) const {
+  return name + (threads_first() ? ".load" : ".push");
+}
 
-  const Expr wants_thread = roster < max_ && submitted > roster;
-  at("offer.push", loads_ctl).optional().stay();
-  at("offer.push", loads_submitted).optional().stay();
-  at("offer.push", declines).realistic_if(wants_thread).go(grow);
-  at("offer.push", none).realistic_if(!wants_thread).go("offer.push(decided)");
-  push("offer.push(decided)", recheck, at("offer.push(decided)", finds_full), grow);
+/// Tomcat's offer may come to any verdict, so no proof rests on its guess that a worker is idle.
+void Steps::offer(const std::string& name, const Next& grow) {
+  const Next recheck("execute", "recheck_queued", ".load");
+  push(name + ".push", recheck, at(name + ".push", finds_full), grow);
+  if (!threads_first()) return;
+
+  const auto test = [&](const char* from, const Expr& queues, const char* otherwise) {
+    at(name + from, loads_ctl).realistic_if(queues).go(name + ".push");
+    at(name + from, loads_ctl).realistic_if(!queues).go(name + otherwise);
+  };
+  test(".load", roster == max_, ".submitted");
+  at(name + ".submitted", loads_submitted).go(name + ".load(idle)");
+  test(".load(idle)", submitted <= roster, ".load(room)");
+  test(".load(room)", roster >= max_, ".decline");
+  at(name + ".decline", declines).go(grow);
 }
 
 /// Queue::push, for a caller that goes on to recheck_queued.
 void Steps::push(const std::string& from, const Next& taken, const Row& full, const Next& no_room) {
-  at(from, enqueues).when(queued < capacity).add(queued, 1).add(unchecked, 1).go(taken);
+  const Row enqueue = rouses_workers(at(from, enqueues));
+  enqueue.when(queued < capacity).add(queued, 1).add(unchecked, 1).go(taken);
   full.when(queued >= capacity).go(no_room);
   if (threads_first()) return;
 
   // A worker that is counted in take() may not have begun to wait, so a hand-off may always fail.
-  at(from, enqueues)
-      .when(capacity == 0 && threads_at("get_task.take") > handed)
-      .add(handed, 1)
-      .go(taken);
+  enqueue.when(capacity == 0 && threads_at("get_task.take") > handed).add(handed, 1).go(taken);
 }
 
 /// The second try of the queue. A queue-first pool makes it only for a timed submission.
@@ -104,7 +109,7 @@ void Steps::admit(const std::string& answer, const Next& give_up) {
   at(name + ".load", loads_ctl).when(running_).go(name + ".push");
 
   // While it waits for room it looks at the run state.
-  at(name + ".push", loads_ctl).optional().stay();
+  at(name + ".push", loads_ctl).optional().finite().stay();
   push(name + ".push", Next("admit", "recheck_queued", ".load"),
        at(name + ".push", finds_full).optional(), give_up);
 }
@@ -126,7 +131,8 @@ void Steps::force() {
 
   if (!has(Repair::recheck)) {
     full.when(queued >= capacity).go("force.give_back");
-    return at("force.push", enqueues).when(queued < capacity).add(queued, 1).go("submit.return");
+    const Row enqueue = rouses_workers(at("force.push", enqueues));
+    return enqueue.when(queued < capacity).add(queued, 1).go("submit.return");
   }
   push("force.push", Next("force", "recheck_queued", ".load"), full, "force.give_back");
   resume("force", "recheck_queued", "accepted").go("submit.return");
@@ -160,7 +166,7 @@ void Steps::evict_head() {
   const Next retry = settle_after_policy("retry", begin_round());
   // With nothing to evict it tries again a few times, and then drops its own task.
   const Row nothing = at("evict_head.extract", none).realistic_if(never());
-  nothing.go(retry);
+  nothing.spends(idle_rounds).go(retry);
   nothing.add(dropped, 1).go(settle_after_policy("return", "submit.return"));
 
   const Next tidy = has(Repair::tidy_after_evict) ? call_try_terminate("evict_head") : retry;

@@ -84,6 +84,12 @@ struct Step {
   std::optional<Slot> starts;  ///< Where a new thread begins.
   Urge urge = Urge::forced;
 
+  /// That its allowances are not used up. Conformance and the ranking read it, and rest does not.
+  Expr allowed = always();
+
+  /// The liveness theorems assume that it is taken only finitely often, so it has no rank.
+  bool finite = false;
+
   /// Where the table allows more than the code does, this says when the code surely can take the
   /// step. Only the search for counterexamples reads it.
   Expr realistic = always();

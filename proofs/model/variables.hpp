@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <cstddef>
 
 #include "model/expr.hpp"
 
@@ -54,13 +55,26 @@ inline constexpr Variable failed{27, "failed", "1 once a thread creation has fai
 inline constexpr Variable rethrown{28, "rethrown",
                                    "1 once a task run by its caller has thrown RejectedExecution."};
 
+// Allowances: how often a loop may yet be repeated, until something happens that is a cause for
+// more. Only the ranking relies on them, and conformance checks that the code keeps within them.
+inline constexpr Variable stale{29, "stale", "Compare-and-sets that may fail before ctl changes."};
+inline constexpr Variable overdue{
+    30, "overdue", "Times that a worker may leave take() with no task, though one is queued."};
+inline constexpr Variable restless{
+    31, "restless", "Times that a worker may come back from take() with no task, and stay."};
+inline constexpr Variable idle_rounds{32, "idle_rounds",
+                                      "Times that discard-oldest may find nothing, and try again."};
+
 /// In the order of their slots.
-inline constexpr std::array all{core,    max,       capacity, core_timeout, resizable, state,
-                                count,   roster,    queued,   handed,       submitted, locked,
-                                resized, unchecked, woken,    uncounted,    fresh,     fresh_count,
-                                growing, foreseen,  offered,  started,      refused,   dropped,
-                                highest, hooks,     owed,     failed,       rethrown};
+inline constexpr std::array all{
+    core,     max,       capacity, core_timeout, resizable,  state,    count,
+    roster,   queued,    handed,   submitted,    locked,     resized,  unchecked,
+    woken,    uncounted, fresh,    fresh_count,  growing,    foreseen, offered,
+    started,  refused,   dropped,  highest,      hooks,      owed,     failed,
+    rethrown, stale,     overdue,  restless,     idle_rounds};
 
 inline constexpr Slot parameters = state.slot;
+
+constexpr bool is_allowance(std::size_t slot) { return slot >= stale.slot && slot < all.size(); }
 
 }  // namespace poolproof::proofs::var

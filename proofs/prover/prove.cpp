@@ -1,6 +1,7 @@
 #include "prover/prove.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace poolproof::proofs {
 namespace {
@@ -41,6 +42,31 @@ std::vector<Answer> induct(const Table& table, const std::vector<Theorem>& theor
   }
 }
 
+/// Fills in the proof's ranking, or else says what is wrong with it.
+std::string rank(const Table& table, const Solver& solver, Proof& proof) {
+  using StepList = std::vector<const Step*>;
+  const auto by_answer = [&](std::span<const Level> levels, const StepList& steps) {
+    const std::vector<Answer> answers =
+        solver.check(ranking_script(table, proof.lemmas, levels, steps));
+    std::map<Answer, StepList> sorted;
+    for (std::size_t index = 0; index < steps.size(); ++index)
+      sorted[answers[index]].push_back(steps[index]);
+    return sorted;
+  };
+  std::vector<Level> levels = levels_of(table);
+  auto first = by_answer(levels, ranked_steps(table));
+
+  // A step that cannot fire with settled sizes would lower any rank, and might hide a spin.
+  const StepList idle = by_answer({}, first[Answer::unsat])[Answer::unsat];
+  if (!idle.empty()) return "the ranking does not cover " + table.describe(*idle.front());
+
+  levels.push_back(distance(table, first[Answer::sat]));
+  const StepList rising = by_answer(levels, first[Answer::sat])[Answer::sat];
+  if (!rising.empty()) return "the rank need not fall at " + table.describe(*rising.front());
+  proof.ranking = std::move(levels);
+  return "";
+}
+
 void ask_solver(const Table& table, const std::vector<Theorem>& theorems, const Solver& solver,
                 Proof& proof) {
   const std::vector<Answer> can_fail = induct(table, theorems, solver, proof);
@@ -53,15 +79,17 @@ void ask_solver(const Table& table, const std::vector<Theorem>& theorems, const 
   for (std::size_t index = 0; index < table.steps.size(); ++index) {
     if (can_hold[index] != Answer::sat) proof.dead_steps.push_back(&table.steps[index]);
   }
+  std::optional<std::string> unranked;
   for (std::size_t index = 0; index < theorems.size(); ++index) {
     Judgement& judgement = proof.judgements[index];
     if (can_fail[index] != Answer::unsat) continue;
-    if (can_hold[table.steps.size() + index] == Answer::sat) {
-      judgement.verdict = Verdict::proved;
-      judgement.doubt.clear();
-    } else {
+    if (can_hold[table.steps.size() + index] != Answer::sat) {
       judgement.doubt = vacuous;
+      continue;
     }
+    if (judgement.theorem.liveness && !unranked) unranked = rank(table, solver, proof);
+    judgement.doubt = judgement.theorem.liveness ? unranked.value_or("") : "";
+    if (judgement.doubt.empty()) judgement.verdict = Verdict::proved;
   }
 }
 
@@ -82,7 +110,9 @@ Proof prove(const Table& table, const std::vector<Theorem>& theorems, const Solv
   try {
     ask_solver(table, theorems, solver, proof);
   } catch (const NoAnswer& error) {
-    for (Judgement& judgement : proof.judgements) judgement.doubt = error.what();
+    for (Judgement& judgement : proof.judgements) {
+      if (judgement.verdict != Verdict::proved) judgement.doubt = error.what();
+    }
     return proof;
   }
   for (Judgement& judgement : proof.judgements) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <ranges>
 #include <stdexcept>
 
 namespace poolproof::proofs {
@@ -24,6 +25,15 @@ std::string shifted(const std::string& term, int change) {
                      : fmt::format("({} {} {})", change > 0 ? '+' : '-', term, std::abs(change));
 }
 
+/// By how much the step changes a group, or a term of one.
+int change_of(const Expr& sum, const Step& step) {
+  if (sum.op() == Op::variable) return step.change_at(sum.slot());
+  if (sum.op() == Op::times) return sum.operands()[0].number() * change_of(sum.operands()[1], step);
+  int change = 0;
+  for (const Expr& each : sum.operands()) change += change_of(each, step);
+  return change;
+}
+
 bool is_formula(const Expr& expr) {
   return expr.op() == Op::named ? is_formula(expr.operands()[0]) : expr.op() >= Op::equal;
 }
@@ -38,11 +48,7 @@ class Writer {
     if (expr.op() == Op::number) return std::to_string(expr.number());
     if (expr.op() == Op::variable) return variable(expr, step);
     if (expr.op() == Op::group) {
-      int change = 0;
-      for (const Expr& counter : expr.operands()) {
-        if (step != nullptr) change += step->change_at(counter.slot());
-      }
-      return shifted(define(expr), change);
+      return shifted(define(expr), step == nullptr ? 0 : change_of(expr, *step));
     }
     if (expr.op() == Op::named && (step == nullptr || !changes(expr, *step))) return define(expr);
     return body(expr, step);
@@ -55,6 +61,19 @@ class Writer {
       if (changes(clause, step)) found.push_back("(not " + term(clause, &step) + ')');
     }
     return found;
+  }
+
+  /// That the step lowers a level, which stays at 0 or above, and raises none before that one.
+  std::string falls(std::span<const Level> levels, const Step& step) {
+    std::string later = "false";
+    for (const Level& level : levels | std::views::reverse) {
+      const std::string before = define(named("level " + level.name, level.value), level.meaning);
+      if (!changes(level.value, step)) continue;
+      later = fmt::format(
+          "(let ((next {0})) (or (and (<= 0 next) (< next {1})) (and (<= next {1})\n  {2})))",
+          term(level.value, &step), before, later);
+    }
+    return later;
   }
 
   std::string initial_state() {
@@ -106,11 +125,7 @@ class Writer {
     if (expr.op() == Op::variable) {
       return effect_on(expr, step) != nullptr || step.change_at(expr.slot()) != 0;
     }
-    if (expr.op() == Op::group) {
-      int change = 0;
-      for (const Expr& counter : expr.operands()) change += step.change_at(counter.slot());
-      return change != 0;
-    }
+    if (expr.op() == Op::group) return change_of(expr, step) != 0;
     return std::ranges::any_of(expr.operands(),
                                [&](const Expr& operand) { return changes(operand, step); });
   }
@@ -132,10 +147,12 @@ class Writer {
     std::vector<std::string> operands;
     for (const Expr& operand : expr.operands()) operands.push_back(term(operand, step));
     static const std::map<Op, std::pair<std::string_view, std::string_view>> spellings{
-        {Op::group, {"+", "0"}},    {Op::named, {}},           {Op::plus, {"+", "0"}},
-        {Op::minus, {"-", ""}},     {Op::choose, {"ite", ""}}, {Op::equal, {"=", ""}},
-        {Op::less, {"<", ""}},      {Op::at_most, {"<=", ""}}, {Op::negate, {"not", ""}},
-        {Op::all, {"and", "true"}}, {Op::any, {"or", "false"}}};
+        {Op::group, {"+", "0"}},    {Op::named, {}},
+        {Op::plus, {"+", "0"}},     {Op::minus, {"-", ""}},
+        {Op::choose, {"ite", ""}},  {Op::equal, {"=", ""}},
+        {Op::less, {"<", ""}},      {Op::at_most, {"<=", ""}},
+        {Op::negate, {"not", ""}},  {Op::all, {"and", "true"}},
+        {Op::any, {"or", "false"}}, {Op::times, {"*", ""}}};
     const auto& [function, if_none] = spellings.at(expr.op());
     return application(function, operands, if_none);
   }
@@ -217,6 +234,22 @@ Script vacuity_script(const Table& table, std::span<const Lemma> lemmas,
     out.check({out.term(theorem.hypothesis())});
   }
   return out.finish("sat");
+}
+
+Script ranking_script(const Table& table, std::span<const Lemma> lemmas,
+                      std::span<const Level> levels, const std::vector<const Step*>& steps) {
+  std::vector<Lemma> usable;
+  std::ranges::copy_if(lemmas, std::back_inserter(usable), survives_resizing);
+  Writer out(table, usable);
+  out.comment("The sizes have stopped changing. No lemma here rests on what they were before.");
+  out.assume(out.term(sizes_settled()));
+  out.assume(out.invariant());
+  for (const Step* step : steps) {
+    out.comment("Can this fail to lower the rank? " + table.describe(*step));
+    out.check({out.term(table.enabled(*step) && step->allowed),
+               "(not " + out.falls(levels, *step) + ')'});
+  }
+  return out.finish("unsat");
 }
 
 }  // namespace poolproof::proofs

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/claims.hpp"
+#include "model/ranking.hpp"
 
 namespace poolproof::proofs {
 
@@ -29,5 +30,10 @@ Script blame_script(const Table& table, std::span<const Lemma> lemmas,
 /// Every answer should be sat, or that part of the proof says nothing.
 Script vacuity_script(const Table& table, std::span<const Lemma> lemmas,
                       std::span<const Theorem> theorems);
+
+/// One check for each of the steps. The answer is unsat if the step always lowers the rank.
+/// With no levels, it is sat if the step can fire.
+Script ranking_script(const Table& table, std::span<const Lemma> lemmas,
+                      std::span<const Level> levels, const std::vector<const Step*>& steps);
 
 }  // namespace poolproof::proofs

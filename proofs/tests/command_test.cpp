@@ -25,7 +25,7 @@ class PoolProve : public testing::Test {
     scratch.write("fake/z3", "#!/bin/sh\n[ \"$1\" = --version ] && exit\n" + body + '\n');
     const std::string out = run(
         3, "chmod +x fake/z3 && PATH=\"$PWD/fake:$PATH\" pool-prove --variant jdk " + arguments);
-    EXPECT_THAT(out, testing::AllOf(HasSubstr("7 inconclusive"), Not(HasSubstr("proved"))));
+    EXPECT_THAT(out, testing::AllOf(HasSubstr("9 inconclusive"), Not(HasSubstr("proved"))));
     return out;
   }
 
@@ -38,11 +38,21 @@ TEST_F(PoolProve, ShowsTheTableAndWritesWhatASolverAloneCanCheck) {
   EXPECT_THAT(out, ContainsRegex("termination +violated"));
   EXPECT_THAT(out, HasSubstr("if no thread creation fails (see throws-yet-runs)"));
   EXPECT_THAT(scratch.read("r.json"), ContainsRegex(R"("property": *"worker-count")"));
-  EXPECT_EQ(report::parse_report(scratch.read("r.json")).results.size(), 7U);
+  EXPECT_EQ(report::parse_report(scratch.read("r.json")).results.size(), 9U);
   EXPECT_THAT(scratch.read("r.xml"), HasSubstr("no-lost-task"));
   EXPECT_THAT(scratch.read("smt/jdk.termination.txt"), HasSubstr("unlock(back out)"));
   EXPECT_EQ(run(0, "z3 smt/jdk.smt2 | sort -u"), "unsat\n");
   EXPECT_EQ(run(0, "z3 smt/jdk.vacuity.smt2 | sort -u"), "sat\n");
+}
+
+TEST_F(PoolProve, StatesWhatLivenessAssumesAndWritesItsRanking) {
+  const std::string out = run(0, "pool-prove --variant jdk-hardened --emit smt --json r.json");
+  EXPECT_THAT(out, ContainsRegex("eventual-start +proved.*eventual-termination +proved"));
+  EXPECT_THAT(out, ContainsRegex("eventual-start +jdk-hardened +if scheduling is fair, tasks end"));
+  for (const std::string& text : {out, scratch.read("r.json")}) {
+    EXPECT_THAT(text, HasSubstr("Any number of time-outs may fire"));
+  }
+  EXPECT_EQ(run(0, "z3 smt/jdk-hardened.ranking.smt2 | sort -u"), "unsat\n");
 }
 
 TEST_F(PoolProve, ARepairSwitchedOffIsAnUnexpectedViolationWithItsPath) {
@@ -103,8 +113,7 @@ TEST_F(PoolProve, OverwritesNoInputAndNoOtherOutput) {
 }
 
 TEST_F(PoolProve, AFailedWriteIsExitStatusTwo) {
-  for (const std::string arguments :
-       {"show", "--variant jdk-hardened", "conform bug-65454 --runs 2"}) {
+  for (const std::string arguments : {"show", "--variant jdk", "conform bug-65454 --runs 2"}) {
     EXPECT_THAT(run(2, "pool-prove " + arguments + " >/dev/full"),
                 HasSubstr("cannot write to the standard output"));
   }
@@ -112,7 +121,8 @@ TEST_F(PoolProve, AFailedWriteIsExitStatusTwo) {
 
 TEST_F(PoolProve, ShowsTheModel) {
   EXPECT_THAT(run(0, "pool-prove show --variant tomcat-hardened"),
-              testing::AllOf(HasSubstr("execute.load: loads ctl"), HasSubstr("no-deficit: ")));
+              testing::AllOf(HasSubstr("execute.load: loads ctl"), HasSubstr("no-deficit: "),
+                             HasSubstr("surplus: ")));
 }
 
 }  // namespace

@@ -68,7 +68,57 @@ TEST(Conformance, TheCodeMayRestOnlyWhereTheTableDoes) {
   sightings.insert(sightings.end() - 1, {{Access::loads_ctl, 2}, {Access::starts_task, 2}});
   Follower follower(table);
   EXPECT_EQ(follower.follow({.core = 1}, sightings), std::nullopt);
-  EXPECT_EQ(follower.coverage().certain.count(), 12U);  // The accesses, and add_worker's return.
+  EXPECT_EQ(follower.coverage().certain.count(), 13U);  // The accesses, and two unseen steps.
+}
+
+TEST(Conformance, ACompareAndSetMayFailOnlyAfterAWrite) {
+  using enum Access;
+  const Table table(Variant::jdk);
+  std::vector<Sighting> sightings{
+      {calls_submit, 3}, {loads_ctl, 3}, {loads_ctl, 3}, {fails_to_swap_ctl, 3}};
+  EXPECT_THAT(Follower(table).follow({.core = 1}, sightings), Optional(HasSubstr("Step 4 ")));
+  const std::vector<Sighting> winner = first_submission();
+  sightings.insert(sightings.end() - 1, winner.begin(), winner.end());
+  EXPECT_EQ(Follower(table).follow({.core = 1}, sightings), std::nullopt);
+}
+
+/// The first task has run, and its worker has gone to wait.
+std::vector<Sighting> first_task_done() {
+  using enum Access;
+  std::vector<Sighting> sightings = first_submission();
+  for (const Access access : {loads_ctl, starts_task, ends_task, loads_ctl}) {
+    sightings.push_back({access, 2});
+  }
+  return sightings;
+}
+
+TEST(Conformance, AWorkerMayNotKeepWakingWithNoCause) {
+  const Table table(Variant::jdk);
+  std::vector<Sighting> sightings = first_task_done();
+  EXPECT_EQ(Follower(table).follow({.core = 1}, sightings), std::nullopt);
+  sightings.insert(sightings.end(), 4, {Access::loads_ctl, 2});
+  EXPECT_THAT(Follower(table).follow({.core = 1}, sightings),
+              Optional(HasSubstr("thread 2 loads")));
+}
+
+TEST(Conformance, NorMayItInAResizablePoolOnceTheSizesHaveSettled) {
+  const Table table(Variant::jdk);
+  const Parameters resizable{.core = 1, .resizable = true};
+  std::vector<Sighting> sightings = first_task_done();
+  sightings.insert(sightings.end(), 4, {Access::loads_ctl, 2});
+  EXPECT_EQ(Follower(table).follow(resizable, sightings), std::nullopt);
+  for (Sighting& sighting : sightings) sighting.settled = {.core = 1};
+  EXPECT_THAT(Follower(table).follow(resizable, sightings), Optional(HasSubstr("thread 2 loads")));
+}
+
+TEST(Conformance, SettledSizesAreTestedAsFixedOnesAre) {
+  const Table table(Variant::jdk);
+  const Parameters resizable{.core = 1, .resizable = true};
+  std::vector<Sighting> sightings = first_submission();
+  sightings[1].settled = {.core = 1};
+  EXPECT_EQ(Follower(table).follow(resizable, sightings), std::nullopt);
+  sightings[1].settled = {.core = 0};  // It would have queued the task.
+  EXPECT_THAT(Follower(table).follow(resizable, sightings), Optional(HasSubstr("Step 3 ")));
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <functional>
 #include <ostream>
+#include <set>
 
 #include "pool/scenario/files.hpp"
 #include "pool/scenario/validate.hpp"
@@ -21,10 +22,16 @@ Proof prove_with_z3(const Table& table, const std::vector<Theorem>& theorems) {
   return prove(table, theorems, Solver("z3", budget), budget);
 }
 
-Verdict verdict_on(const Table& table, Variant base, std::string_view property) {
+std::vector<Theorem> theorems_named(const Table& table, Variant base,
+                                    const std::set<std::string_view>& names) {
   std::vector<Theorem> theorems = theorems_of(table, base);
-  std::erase_if(theorems, [&](const Theorem& theorem) { return theorem.property != property; });
-  return prove_with_z3(table, theorems).judgements.at(0).verdict;
+  std::erase_if(theorems,
+                [&](const Theorem& theorem) { return !names.contains(theorem.property); });
+  return theorems;
+}
+
+Verdict verdict_on(const Table& table, Variant base, std::string_view property) {
+  return prove_with_z3(table, theorems_named(table, base, {property})).judgements.at(0).verdict;
 }
 
 bool catalog_expects(std::string_view name, std::string_view variant, std::string_view property) {
@@ -44,7 +51,11 @@ TEST(Theorems, EveryLemmaIsInductiveAndEveryStepCanFire) {
 
 TEST(Theorems, TheCatalogueShowsEachPinnedViolationInTheCode) {
   for (const auto& [variant, property, name] : known_violations) {
-    EXPECT_TRUE(catalog_expects(name, variant, property)) << name << ' ' << variant;
+    // The checker sees a pool that is stuck as one that is wrong at rest.
+    std::string_view checked = property;
+    if (property == eventual_start) checked = scenario::property::no_lost_task;
+    if (property == eventual_termination) checked = scenario::property::termination;
+    EXPECT_TRUE(catalog_expects(name, variant, checked)) << name << ' ' << variant;
   }
 }
 
@@ -111,6 +122,7 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values(Unrepaired{"jdk-hardened", "replacement", "replacement-worker"},
                     Unrepaired{"jdk-hardened", "recheck", "no-stranding"},
                     Unrepaired{"jdk-hardened", "admit", "termination"},
+                    Unrepaired{"jdk-hardened", "admit", "eventual-start"},
                     Unrepaired{"jdk-hardened", "withdraw", "at-most-once"},
                     Unrepaired{"jdk-hardened", "tidy-after-evict", "termination"},
                     Unrepaired{"tomcat-hardened", "replacement", "replacement-worker"},
@@ -120,9 +132,11 @@ INSTANTIATE_TEST_SUITE_P(
                     Unrepaired{"tomcat-hardened", "queue-before-reject", "at-most-once"},
                     Unrepaired{"tomcat-hardened", "grow-on-raise", "no-stranding"},
                     Unrepaired{"tomcat-hardened", "withdraw", "at-most-once"},
-                    Unrepaired{"tomcat-hardened", "tidy-after-evict", "termination"}),
+                    Unrepaired{"tomcat-hardened", "tidy-after-evict", "termination"},
+                    Unrepaired{"tomcat-hardened", "tidy-after-evict", "eventual-termination"}),
     [](const auto& each) {
-      return test_name(std::string(each.param.variant) + '-' + each.param.repair);
+      const Unrepaired& row = each.param;
+      return test_name(std::string(row.variant) + '-' + row.repair + '-' + row.property);
     });
 
 using Edit = std::function<void(Table&, Step&)>;
@@ -156,16 +170,20 @@ Edit diverted(const char* meant, const char* instead) {
   };
 }
 
-class WithAFault : public testing::TestWithParam<Fault> {};
-
-TEST_P(WithAFault, ItsTheoremIsViolated) {
-  const Fault& fault = GetParam();
+Table table_with(const Fault& fault) {
   Table table(Variant::tomcat_hardened);
   for (Step& step : table.steps) {
     if (step.from == table.location(fault.from) && step.access == fault.access)
       fault.edit(table, step);
   }
-  EXPECT_EQ(verdict_on(table, table.variant(), fault.property), Verdict::violated);
+  return table;
+}
+
+class WithAFault : public testing::TestWithParam<Fault> {};
+
+TEST_P(WithAFault, ItsTheoremIsViolated) {
+  const Table table = table_with(GetParam());
+  EXPECT_EQ(verdict_on(table, table.variant(), GetParam().property), Verdict::violated);
 }
 
 constexpr const char* add_a_worker = "add_worker(null)/reserve(max).load";
@@ -198,6 +216,88 @@ INSTANTIATE_TEST_SUITE_P(
         Fault{"task-not-counted-out", "run_task.count_out", Access::decrements_submitted,
               without_effect_on(var::submitted), "submitted-count"}),
     [](const auto& each) { return test_name(each.param.name); });
+
+class WithASpin : public testing::TestWithParam<Fault> {};
+
+TEST_P(WithASpin, OnlyLivenessIsViolatedAndThePathEndsInALoop) {
+  const Table table = table_with(GetParam());
+  const Proof proof = prove_with_z3(
+      table,
+      theorems_named(table, table.variant(), {"no-lost-task", "termination", GetParam().property}));
+  EXPECT_EQ(proof.proved().size(), 2U);
+  const Path path = proof.judgements.at(2).counterexample.value_or(Path{});
+  EXPECT_GT(path.looping, 0U) << proof.judgements.at(2).doubt;
+  EXPECT_THAT(to_text(table, path), testing::HasSubstr("(for ever)"));
+}
+
+INSTANTIATE_TEST_SUITE_P(
+    Theorems, WithASpin,
+    testing::Values(Fault{"worker-never-takes", "get_task.load", Access::loads_ctl,
+                          diverted("get_task.take", "get_task.load"), "eventual-start"},
+                    Fault{"worker-polls-after-shutdown", "get_task.empty(draining)",
+                          Access::reads_queue_size, diverted("get_task.release", "get_task.load"),
+                          "eventual-termination"}),
+    [](const auto& each) { return test_name(each.param.name); });
+
+/// These spins keep no task waiting in a small pool, so the search would not show them.
+TEST(Theorems, NoRankingHidesALoopOfSeveralThreads) {
+  const Edit always_replaced = [](Table& table, Step& step) {
+    step.to = {table.location("run_worker>add_worker(null)"), table.location(add_a_worker)};
+  };
+  const Edit only_if_resizable = [](Table& /*unused*/, Step& step) {
+    step.guard = step.guard && var::resizable == 1;
+  };
+  for (const Fault& fault :
+       {Fault{"need not fall", "needs_replacement.empty", Access::reads_queue_size,
+              always_replaced},
+        Fault{"need not fall", "add_worker(task).refused", Access::none,
+              diverted("admit(no_thread).load", "admit(refused).load")},
+        Fault{"does not cover", "run_task.check", Access::loads_ctl, only_if_resizable}}) {
+    const Table table = table_with(fault);
+    const Budget ample;
+    const Proof proof = prove(table, theorems_named(table, table.variant(), {eventual_start}),
+                              Solver("z3", ample), Budget(0.0));
+    EXPECT_EQ(proof.judgements.at(0).verdict, Verdict::inconclusive) << fault.from;
+    EXPECT_THAT(proof.judgements.at(0).doubt, testing::HasSubstr(fault.name));
+  }
+}
+
+/// Each is an assumption of the liveness theorems, which `liveness_assumptions` must state.
+TEST(Theorems, OnlyCallsSettersWaitsAndRenewalAreAssumedToStop) {
+  const Table table(Variant::tomcat_hardened);
+  std::set<std::string> assumed;
+  for (const Step& step : table.steps) {
+    if (!step.finite || !step.from) continue;
+    const std::string& from = table.name_of(*step.from);
+    if (from.starts_with("other.") || from.starts_with("resize.")) continue;
+    assumed.insert(from + " -> " + table.name_of(step.to.back()));
+  }
+  EXPECT_THAT(assumed, testing::ElementsAre("admit(no_thread).push -> admit(no_thread).push",
+                                            "admit(refused).push -> admit(refused).push",
+                                            "get_task.take -> process_worker_exit.release"));
+}
+
+/// The solver would be given the first value, and conformance would follow the last.
+TEST(Theorems, NoStepSetsAVariableTwice) {
+  for (const NamedVariant& named : named_variants) {
+    const Table table(named.variant);
+    for (const Step& step : table.steps) {
+      std::set<Slot> written;
+      for (const Assignment& effect : step.effects) written.insert(effect.variable.slot);
+      EXPECT_EQ(written.size(), step.effects.size()) << table.describe(step);
+    }
+  }
+}
+
+TEST(Theorems, TheAllowancesLeaveAWayThroughRetirementAndFailureToTermination) {
+  const Table table(Variant::jdk_hardened);
+  const Expr terminated = var::state == constant(RunState::terminated);
+  for (const Expr& goal :
+       {var::owed > 0, terminated && var::started == 2, terminated && var::failed == 1}) {
+    EXPECT_TRUE(find_counterexample(table, {"unreachable", "", {}, goal, never()}, Budget()))
+        << to_string(goal);
+  }
+}
 
 }  // namespace
 }  // namespace poolproof::proofs

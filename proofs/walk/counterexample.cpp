@@ -29,9 +29,9 @@ std::size_t hash_of(const T* data, std::size_t count) {
   return std::hash<std::string_view>()({static_cast<const char*>(bytes), count * sizeof(T)});
 }
 
-/// The same for states that differ only in the numbering of their threads.
+/// The same for states that differ only in their allowances, or in the numbering of their threads.
 std::size_t fingerprint(const State& state, std::size_t current) {
-  std::size_t sum = hash_of(state.values.data(), var::all.size());
+  std::size_t sum = hash_of(state.values.data(), var::stale.slot);
   for (std::size_t thread = 0; thread < searched_threads; ++thread) {
     const Stack& stack = state.threads[thread];
     if (!stack.empty())
@@ -49,7 +49,10 @@ int price_of(const Step& step) {
 class PathSearch {
  public:
   PathSearch(const Table& table, const Theorem& theorem, const Budget& budget)
-      : index_(table), broken_(!theorem.conclusion && theorem.hypothesis()), budget_(budget) {
+      : index_(table),
+        broken_(!theorem.conclusion && theorem.hypothesis()),
+        seeks_loops_(theorem.liveness),
+        budget_(budget) {
     for (const Expr& clause : clauses_of(broken_)) {
       if (clause.name() == Table::rest_name) {
         needs_rest_ = true;
@@ -62,7 +65,7 @@ class PathSearch {
   std::optional<Path> run() {
     for (int allowance = 1; allowance <= most_allowance; ++allowance) {
       for (const Parameters& pool : small_pools) {
-        left_at_.clear();
+        visits_at_.clear();
         path_.parameters = pool;
         if (visit(State(pool), 0, allowance)) return path_;
       }
@@ -71,28 +74,69 @@ class PathSearch {
   }
 
  private:
+  struct Visit {
+    int left = 0;
+    std::optional<std::size_t> on_path;  ///< After how many moves, while the path goes through it.
+  };
+
   /// The search takes short cuts: it reads the sizes as they are, even beside a setter, as a pool
   /// that is not resizable does. So this takes the path once more, by the table alone.
-  bool confirm() {
+  bool confirm(std::size_t looping) {
     const auto resizes = [](const Move& move) { return move.step->access == Access::calls_resize; };
     path_.parameters.resizable = std::ranges::any_of(path_.moves, resizes);
-    State state(path_.parameters);
+    path_.looping = looping;
+    std::vector<State> states{State(path_.parameters)};
     for (const auto& [step, thread, child] : path_.moves) {
-      if (!state.can_take(*step, thread)) return false;
-      state = state.after(*step, thread, child);
+      if (!states.back().can_take(*step, thread)) return false;
+      states.push_back(states.back().after(*step, thread, child));
     }
-    return broken_.holds(state.values);
+    if (looping == 0) return broken_.holds(states.back().values);
+    return can_repeat(states[path_.moves.size() - looping], states.back()) &&
+           is_fair(states.back());
+  }
+
+  /// The loop ends where it began, and with no less of any allowance.
+  static bool can_repeat(const State& first, const State& last) {
+    for (std::size_t slot = 0; slot < first.values.size(); ++slot) {
+      const int gain = last.values[slot] - first.values[slot];
+      if (var::is_allowance(slot) ? gain < 0 : gain != 0) return false;
+    }
+    return true;
+  }
+
+  /// The loop has no step that is assumed to stop, and leaves out only threads that are blocked.
+  [[nodiscard]] bool is_fair(const State& state) const {
+    const auto loop = std::span(path_.moves).last(path_.looping);
+    if (std::ranges::any_of(loop, &Step::finite, &Move::step)) return false;
+    for (std::size_t thread = 0; thread < searched_threads; ++thread) {
+      const auto must_go = [&](const Step* step) {
+        return (step->urge == Urge::forced || step->access == Access::ends_task) &&
+               state.can_take(*step, thread);
+      };
+      const bool moves = std::ranges::count(loop, thread, &Move::thread) > 0;
+      if (!moves && std::ranges::any_of(index_.from(state.threads[thread]), must_go)) return false;
+    }
+    return true;
   }
 
   bool visit(const State& state, std::size_t current, int left) {
-    if (out_of_means() || path_.moves.size() == most_moves) return false;
-    const auto [seen, is_new] = left_at_.try_emplace(fingerprint(state, current), left);
-    if (!is_new && seen->second >= left) return false;
-    seen->second = left;
+    const std::size_t moves = path_.moves.size();
+    if (out_of_means() || moves == most_moves) return false;
+    const auto [seen, is_new] = visits_at_.try_emplace(fingerprint(state, current));
+    Visit& visited = seen->second;
+    if (!is_new && visited.left >= left) {
+      return seeks_loops_ && visited.on_path && broken_but_for_rest_.holds(state.values) &&
+             confirm(moves - *visited.on_path);
+    }
+    visited = {left, moves};
     const bool is_candidate =
         (!needs_rest_ || index_.at_rest(state)) && broken_but_for_rest_.holds(state.values);
-    if (is_candidate && confirm()) return true;
+    if ((is_candidate && confirm(0)) || go_on(state, current, left)) return true;
+    visited.on_path.reset();
+    return false;
+  }
 
+  bool go_on(const State& state, std::size_t current, int left) {
     const std::size_t spare = spare_stack(state);
     if (spare == searched_threads) return false;
     if (try_steps(state, index_.from(state.threads[current]), {nullptr, current, spare}, left)) {
@@ -159,8 +203,9 @@ class PathSearch {
   const Expr broken_;
   Expr broken_but_for_rest_ = always();  ///< Rest has a quicker test than its formula.
   bool needs_rest_ = false;
+  const bool seeks_loops_;
   const Budget& budget_;
-  std::unordered_map<std::size_t, int> left_at_;
+  std::unordered_map<std::size_t, Visit> visits_at_;
   Path path_;
   std::size_t visits_ = 0;
 };
@@ -185,7 +230,9 @@ std::string to_text(const Table& table, const Path& path) {
   int clients = 0;
   int workers = 0;
   State state(path.parameters);
+  std::size_t to_come = path.moves.size();
   for (const auto& [step, thread, child] : path.moves) {
+    if (to_come-- == path.looping) rows.push_back({"(for ever)", "", "", ""});
     if (!step->from) names.at(thread) = fmt::format("client {}", ++clients);
     if (step->starts) names.at(child) = fmt::format("worker {}", ++workers);
     const std::string before = pool_text(state);
@@ -198,7 +245,8 @@ std::string to_text(const Table& table, const Path& path) {
   std::vector<std::string> last;
   for (Slot slot = var::parameters; slot < table.slot_count(); ++slot) {
     const Value value = state.values.at(slot);
-    if (value != 0) last.push_back(fmt::format("{} = {}", table.name_of(slot), value));
+    if (value != 0 && !var::is_allowance(slot))
+      last.push_back(fmt::format("{} = {}", table.name_of(slot), value));
   }
   return fmt::format("core {}, max {}, capacity {}, core threads may time out\n{}At the end: {}\n",
                      path.parameters.core, path.parameters.max, path.parameters.capacity,

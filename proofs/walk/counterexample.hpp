@@ -1,4 +1,5 @@
 // Looks for a path of the table, from its initial state, to a state in which a theorem is false.
+// For liveness it may also end in a loop that a fair scheduler can repeat for ever.
 // It tries small pools and few calls, so finding none shows nothing.
 #pragma once
 
@@ -23,6 +24,7 @@ struct Move {
 struct Path {
   Parameters parameters;
   std::vector<Move> moves;
+  std::size_t looping = 0;  ///< How many of the last moves repeat for ever.
 };
 
 std::optional<Path> find_counterexample(const Table& table, const Theorem& theorem,

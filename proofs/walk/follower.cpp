@@ -22,6 +22,7 @@ std::string sighting_text(const Table& table, const Sighting& sighting) {
   for (const std::optional<Reading>& reading : sighting.readings) {
     if (reading) text += fmt::format(", {} = {}", table.name_of(reading->slot), reading->value);
   }
+  if (sighting.settled) text += ", with the sizes settled";
   if (sighting.where.line() == 0) return text;
   return fmt::format("{} ({}:{})", text,
                      std::filesystem::path(sighting.where.file_name()).filename().string(),
@@ -61,7 +62,9 @@ bool Follower::advance(const Sighting& sighting) {
     for (const Candidate& candidate : candidates_) {
       for (const auto steps : {index_.from(candidate.state.threads[thread]), index_.calls()}) {
         for (const Step* step : steps) {
-          if (step->access == sighting.access) take(candidate, *step, thread, child, next_);
+          if (step->access == sighting.access) {
+            take(candidate, *step, thread, child, next_, sighting.settled);
+          }
         }
       }
     }
@@ -92,9 +95,18 @@ void Follower::take_unseen(std::size_t thread, Access access) {
 }
 
 void Follower::take(const Candidate& from, const Step& step, std::size_t thread, std::size_t child,
-                    Candidates& into) const {
+                    Candidates& into, const std::optional<Parameters>& settled) const {
   if (!from.state.can_take(step, thread)) return;
   Candidate next{from.state.after(step, thread, child), from.steps};
+  if (settled && !step.finite) {
+    // The ranking sees this step in a pool of fixed sizes, where it may cost more of an allowance.
+    const State fixed = from.state.with(*settled);
+    if (!fixed.can_take(step, thread)) return;
+    const State spent = fixed.after(step, thread, child);
+    for (Slot slot = var::stale.slot; var::is_allowance(slot); ++slot) {
+      next.state.values[slot] = spent.values[slot];
+    }
+  }
   const auto number = static_cast<std::size_t>(&step - table_.steps.data());
   next.steps.possible.set(number);
   next.steps.certain.set(number);

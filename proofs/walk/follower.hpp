@@ -27,6 +27,10 @@ struct Sighting {
   int child = 0;  ///< The thread that it started.
   std::array<std::optional<Reading>, 2> readings;
   std::source_location where;
+
+  /// The pool's last sizes, if the thread can read no others any more. It must then take a step
+  /// that a pool of those fixed sizes could, which is what the ranking rests on.
+  std::optional<Parameters> settled;
 };
 
 /// A set of a table's steps, by their place in it.
@@ -59,7 +63,7 @@ class Follower {
   bool advance(const Sighting& sighting);
   void take_unseen(std::size_t thread, Access access);
   void take(const Candidate& from, const Step& step, std::size_t thread, std::size_t child,
-            Candidates& into) const;
+            Candidates& into, const std::optional<Parameters>& settled = std::nullopt) const;
   std::size_t stack_of(int thread);
   std::string explain(const std::vector<Sighting>& sightings, std::size_t failing);
 

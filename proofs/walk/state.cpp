@@ -1,5 +1,6 @@
 #include "walk/state.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 namespace poolproof::proofs {
@@ -12,13 +13,20 @@ State::State(const Parameters& parameters) {
   values[var::resizable.slot] = static_cast<Value>(parameters.resizable);
 }
 
+State State::with(const Parameters& parameters) const {
+  State other = *this;
+  std::copy_n(State(parameters).values.begin(), var::parameters, other.values.begin());
+  other.values[var::resized.slot] = 0;
+  return other;
+}
+
 bool State::can_take(const Step& step, std::size_t thread) const {
   const Stack& stack = threads[thread];
   if (step.from && (stack.empty() || stack.top() != *step.from)) return false;
   if (step.resumes && (stack.depth < 2 || stack.frames[stack.depth - 2U] != *step.resumes)) {
     return false;
   }
-  return step.guard.holds(values);
+  return step.guard.holds(values) && step.allowed.holds(values);
 }
 
 State State::after(const Step& step, std::size_t thread, std::size_t child) const {

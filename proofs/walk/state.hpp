@@ -35,6 +35,9 @@ struct State {
 
   explicit State(const Parameters& parameters);
 
+  /// The same state, in a pool that was made with these parameters.
+  [[nodiscard]] State with(const Parameters& parameters) const;
+
   [[nodiscard]] bool can_take(const Step& step, std::size_t thread) const;
 
   /// A thread that the step starts is given the stack `child`. Throws std::length_error if calls

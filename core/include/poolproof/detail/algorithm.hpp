@@ -21,12 +21,17 @@ namespace poolproof::detail {
 template <Runtime R>
 Answer Executor<R>::execute(Task& task, TaskId& id) {
   Ctl c = ctl_.load();
+  Answer for_core = Answer::refused;
   if (count_of(c) < core_.load()) {
-    if (add_worker(&task, Limit::core) == Answer::accepted) return Answer::accepted;
+    for_core = add_worker(&task, Limit::core);
+    if (for_core == Answer::accepted) return for_core;
     c = ctl_.load();
   }
   if (is_running(c) && offer(task, id)) return recheck_queued(task, id);
-  return add_worker(&task, Limit::max);
+  const Answer for_max = add_worker(&task, Limit::max);
+  // Only `refused` is tried again. If a declined thread counted as that, two submitters could go on
+  // for ever, each refused by the count that the other holds for a thread that it will not get.
+  return for_max == Answer::refused ? for_core : for_max;
 }
 
 /// What was read before the enqueue may be stale: the pool may have shut down, or its workers left.
