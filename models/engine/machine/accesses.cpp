@@ -9,10 +9,6 @@
 namespace poolproof::checker::detail {
 namespace {
 
-bool lies_in(Native::Stretch stretch, const void* address) {
-  return word_of(address) - word_of(stretch.data()) < stretch.size();
-}
-
 constexpr std::string_view used_after_free = "A thread uses memory that has been freed.";
 
 }  // namespace
@@ -113,7 +109,7 @@ bool Accesses::admit_in_slot(const Entry& entry) {
 bool Accesses::admit_outside(const Entry& entry) {
   const Native& native = *context_.native;
   if (!memory_.is_state(entry.address)) {
-    if (entry.touch != Touch::write || one_by_one_) return false;
+    if (!writes(entry.touch) || one_by_one_) return false;
     context_.hit_limit("a write to memory that it cannot take back, such as the C library's");
   }
   if (lies_in(native.old_heap, entry.address)) {
@@ -186,7 +182,7 @@ void Accesses::end_life(const void* start, std::size_t size, std::string_view me
     const std::optional<Rival> rival = knowledge_.rival_of(context_.current, bytes, Touch::write);
     if (rival) fail_in_race(*rival, message);
   }
-  knowledge_.forget_bytes(bytes);
+  context_.races->forget_bytes(bytes);
 }
 
 void Accesses::pop_frames(const void* top) {

@@ -9,12 +9,17 @@ namespace poolproof::checker::detail {
 Execution::Execution(const Program& program, Findings& its_findings, MachineOptions its_options)
     : Context(Arena::fit(program).memory, program.native),
       findings(its_findings),
-      options(its_options) {
+      options(its_options),
+      may_be_weak_(program.memory_model == MemoryModel::rc11) {
   if (native != nullptr) {
     accesses.emplace(*this, options.suspects != nullptr ? *options.suspects : own_suspects, ending,
                      narrating() && options.narrator->has_words());
   }
-  if (options.races == MachineOptions::Races::in_the_key || native != nullptr) {
+  // Until some order is weaker than seq_cst, RC11 allows just what sequential consistency does.
+  if (may_be_weak_ && findings.weaker_orders) {
+    rc11 = new Rc11(memory, findings, native);  // NOLINT(*-owning-memory)
+    races.reset(rc11);
+  } else if (options.races == MachineOptions::Races::in_the_key || native != nullptr) {
     races = std::make_unique<Knowledge>(memory);
   } else {
     races = std::make_unique<VectorClocks>();

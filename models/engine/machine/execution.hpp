@@ -48,11 +48,16 @@ class Execution final : public Context {
   [[noreturn]] void hit_limit(std::string_view limit) override;
   [[noreturn]] void refuse(std::string_view message) override;
 
+  /// Whether the memory model has kept too little for what the program has since been seen to do.
+  bool has_new_habits() const {
+    return rc11 != nullptr ? rc11->has_learned() : may_be_weak_ && findings.weaker_orders;
+  }
+
   Session session{*this};
   Findings& findings;
   MachineOptions options;
   Fibers& fibers = Arena::instance().fibers;
-  Schedule schedule{world, native, options.spurious_wakeups};
+  Schedule schedule{*this, options.spurious_wakeups};
   Merger merger{memory, options.conflicts, options.counts_commute};
   Runner runner{*this, fibers};
   Stepper stepper{*this, schedule, merger, runner};
@@ -67,6 +72,8 @@ class Execution final : public Context {
 
  private:
   void narrate(const Operation& operation);
+
+  bool may_be_weak_;
 };
 
 }  // namespace poolproof::checker::detail

@@ -51,6 +51,8 @@ class Machine {
 
   /// False if, since the first state, Suspects has learned something. Then nothing is recorded.
   bool trusted() const { return execution_.ending.trusted(); }
+  /// If so it offers no more late moves, and only a new machine will.
+  bool has_new_habits() const { return execution_.has_new_habits(); }
   World& world() const { return execution_.world; }
 
   // As in Schedule.

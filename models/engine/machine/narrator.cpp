@@ -17,6 +17,7 @@ void Narrator::tell(const Operation& operation, Phase phase) {
   const Meaning& meaning = meaning_of(operation.action);
   std::string& name = names_.thread(operation.thread);
   Event event = event_at(operation.where, name, meaning.describe(names_, operation), phase);
+  event.text += stores_.note(operation, events_.size() + 1);
   event.preempts = preempted_;
   event.eventful = meaning.eventful;
   if (observer_) observer_->on_operation(operation, event);

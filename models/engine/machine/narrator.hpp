@@ -10,6 +10,7 @@
 
 #include <poolproof/checker/search.hpp>
 
+#include "engine/machine/store_order.hpp"
 #include "engine/semantics/meaning.hpp"
 
 namespace poolproof::checker::detail {
@@ -50,6 +51,7 @@ class Narrator {
   std::unique_ptr<Observer> observer_;
   std::vector<Event> events_;
   Names names_;
+  StoreOrder stores_;
   bool preempted_ = false;
   bool silent_ = false;
 };

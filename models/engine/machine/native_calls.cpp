@@ -13,6 +13,9 @@ namespace {
                                            std::uint64_t first, std::uint64_t second, Flags flags,
                                            std::uint8_t size) {
   Execution& execution = leave_program();
+  const bool is_ordered =
+      (action <= Action::compare || action == Action::fence) && has_order(flags);
+  if (execution.native->reorder && is_ordered) flags = execution.native->reorder(action, flags);
   Request request{pointer_of<Cell>(word_of(address)), first, second, {}, 0, 0, action, flags};
   request.size = size;
   return announce(execution, request);
@@ -21,6 +24,7 @@ namespace {
 /// A thread that waits for a plain variable must let the others run, or its race would not be seen.
 bool must_yield(Execution& execution) {
   if (!Accesses::log_is_full()) return false;
+  if (!execution.ending.trusted()) execution.ending.finish();  // The loop may be long, and in vain.
   if (execution.runner.in_callback()) execution.accesses->clear_log();
   return !execution.runner.in_callback();
 }

@@ -7,6 +7,8 @@ std::int32_t encode_choice(Move move, Action action) {
   return move.thread + 32 * (int(move.kind) + 4 * (move.pick + 64 * int(action)));
 }
 
+bool is_late(Move move) { return !is_dependable(move) && move.pick != 0; }
+
 Move move_of(std::int32_t choice) {
   return {std::uint8_t(choice % 32), MoveKind(choice / 32 % 4), std::uint8_t(choice / 128 % 64)};
 }
@@ -81,6 +83,22 @@ void Schedule::list(std::vector<Move>& moves, ThreadSet left_out, ThreadSet stuc
     add(earliest(due_to_wake() & ~left_out), MoveKind::time_out);
   }
   add(offered(MoveKind::spurious_wakeup, open), MoveKind::spurious_wakeup);
+  if (context_.rc11 != nullptr) list_late(moves, ready_ & ~left_out);
+}
+
+void Schedule::list_late(std::vector<Move>& moves, ThreadSet threads) const {
+  const auto add = [&](int thread, MoveKind kind, std::uint64_t ways) {
+    for (; ways != 0; ways &= ways - 1) {
+      moves.push_back({std::uint8_t(thread), kind, std::uint8_t(std::countr_zero(ways))});
+    }
+  };
+  std::array<std::uint64_t, max_threads> plain{};
+  for (const int thread : ThreadsIn{threads}) {
+    const Rc11::LateUses ways = context_.rc11->late_uses(thread);
+    plain[thread] = ways.plain;
+    if ((interruptions_ & may_fail) != 0) add(thread, MoveKind::spurious_wakeup, ways.spurious);
+  }
+  for (const int thread : ThreadsIn{threads}) add(thread, MoveKind::late, plain[thread]);
 }
 
 int Schedule::cost(Move move) const {

@@ -9,12 +9,16 @@
 #include <vector>
 
 #include "engine/semantics/meaning.hpp"
+#include "engine/semantics/rc11.hpp"
 
 namespace poolproof::checker::detail {
 
 /// A choice is a move and, so that a changed program is noticed, the action that it performs.
 std::int32_t encode_choice(Move move, Action action);
 Move move_of(std::int32_t choice);
+
+/// Whether it is at an old store, as a weak compare's spurious failure may be too.
+bool is_late(Move move);
 
 /// Among the choices of a livelock, this stands before those that repeat for ever.
 inline constexpr std::int32_t cycle_mark = -1;
@@ -31,10 +35,8 @@ class Schedule {
     ThreadSet parked = 0;
   };
 
-  Schedule(const World& world, const Native* native, bool spurious_wakeups)
-      : world_(world),
-        native_(native),
-        interruptions_(spurious_wakeups ? may_expire | may_fail : may_expire) {}
+  Schedule(const Context& context, bool spurious_wakeups)
+      : context_(context), interruptions_(spurious_wakeups ? may_expire | may_fail : may_expire) {}
 
   /// The threads that could step at the last update_ready(): the enabled set.
   ThreadSet ready() const { return ready_; }
@@ -46,7 +48,8 @@ class Schedule {
   /// The thread that can go on without a preemption, or none.
   ThreadSet favoured() const;
 
-  /// Appends the possible moves: steps, the favoured thread's first; time-outs; spurious wake-ups.
+  /// Appends the possible moves: steps, the favoured thread's first; time-outs; spurious wake-ups;
+  /// late moves.
   void list_moves(std::vector<Move>& moves, ThreadSet absent) const {
     list(moves, absent | parked_, stuck_);
   }
@@ -72,7 +75,8 @@ class Schedule {
 
   /// Whether a thread that is ready has any move but one plain step.
   bool has_alternatives(int thread) const {
-    return (world_.request_of(thread).flags & interruptions_) != 0 || picks(thread) > 1;
+    return (world_.request_of(thread).flags & interruptions_) != 0 || picks(thread) > 1 ||
+           (context_.rc11 != nullptr && context_.rc11->late_uses(thread).plain != 0);
   }
 
   /// Whether some sleeper has a move of this kind.
@@ -96,13 +100,15 @@ class Schedule {
  private:
   bool directs(int thread) const { return meaning_of(world_.request_of(thread)).directs; }
   void list(std::vector<Move>& moves, ThreadSet left_out, ThreadSet stuck) const;
+  void list_late(std::vector<Move>& moves, ThreadSet threads) const;
   ThreadSet earliest(ThreadSet sleepers) const;
   int picks(int thread) const;
   ThreadSet sleepers() const;
   ThreadSet offered(MoveKind kind, ThreadSet among) const;
 
-  const World& world_;
-  const Native* native_;
+  const Context& context_;
+  const World& world_ = context_.world;
+  const Native* native_ = context_.native;
   int interruptions_;  ///< The Flags that give a request a move besides its step.
   Choices choices_;
   int running_ = 0;

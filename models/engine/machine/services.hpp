@@ -22,6 +22,7 @@ inline void check_room(Execution& execution) {
   if (world.fact_count > Memory::max_facts || world.knower_count > Memory::max_knowers - 8) {
     execution.hit_limit("the limit on plain variables");
   }
+  if (world.holder_count > Memory::max_holders - 8) execution.hit_limit("the limit on atomics");
 }
 
 inline void* allocate(Execution& execution, std::size_t bytes, std::size_t alignment) {

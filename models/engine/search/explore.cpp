@@ -22,7 +22,9 @@ constexpr int warm_up_bound = 1;
 
 class Explorer {
  public:
-  Explorer(const Program& program, const SearchOptions& options) : search_{program, options} {}
+  Explorer(const Program& program, const SearchOptions& options) : search_{program, options} {
+    if (!search_.uses("habits")) search_.findings.habits.learn(Habits::anything | Habits::fences);
+  }
 
   SearchResult run() {
     try {
@@ -50,7 +52,8 @@ class Explorer {
     return search_.uses("transactions") ? Merging::transactions : Merging::local_steps;
   }
 
-  /// A pass is stale only if it learned of a new conflict or suspect, and there are finitely many.
+  /// A pass is stale only if it learned of a new conflict, suspect or habit, and there are finitely
+  /// many.
   PassEnd run_until_fresh(const PassPlan& plan) {
     for (;;) {
       const PassEnd end = run_state_pass(search_, plan);
@@ -85,9 +88,11 @@ class Explorer {
   }
 
   bool sets_may_serve() const {
+    const bool under_rc11 =
+        search_.findings.weaker_orders && search_.program.memory_model == MemoryModel::rc11;
     return search_.uses("sets") && search_.uses("cache") && !search_.follows_executions() &&
-           search_.program.native == nullptr && search_.findings.violations.empty() &&
-           search_.findings.limit.empty();
+           search_.program.native == nullptr && !under_rc11 &&
+           search_.findings.violations.empty() && search_.findings.limit.empty();
   }
 
   // Most searches are small, and those are faster by single states.
@@ -133,8 +138,8 @@ class Explorer {
 }  // namespace detail
 
 const std::vector<std::string>& reduction_names() {
-  static const std::vector<std::string> names{"cache", "local-steps", "transactions", "counts",
-                                              "sets"};
+  static const std::vector<std::string> names{"cache",  "local-steps", "transactions",
+                                              "counts", "sets",        "habits"};
   return names;
 }
 

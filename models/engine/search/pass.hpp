@@ -46,7 +46,7 @@ struct PassPlan {
 enum class PassEnd : std::uint8_t {
   covered,      ///< Every schedule within the bound.
   covered_all,  ///< Every schedule at all, because the bound ruled out no move.
-  stale,        ///< It learned of a conflict or a suspect too late, and must be repeated.
+  stale,        ///< It learned of a conflict, a suspect or a habit too late, and must be repeated.
   stopped,      ///< By a limit, or because it was satisfied.
 };
 

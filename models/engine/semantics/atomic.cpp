@@ -1,10 +1,11 @@
-// Atomics, Counts and fences. Every load sees the latest store; the memory order that was asked for
-// decides only what happens before what.
+// Atomics, Counts and fences. Unless Rc11 decides, every access finds the latest store, and its
+// order says only what happens before what.
 //
 // Invariant: Cell::value has no bits beyond the atomic's size, so equal values have equal bytes.
 #include <cstring>
 
 #include "engine/semantics/meaning.hpp"
+#include "engine/semantics/rc11.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -34,8 +35,9 @@ void check_atomic(Context& context, const Request& request) {
   if (request.size == 0) context.checked(request.cell);
 }
 
-bool has_fences(const Context& context) {
-  return context.native != nullptr && context.native->has_fences;
+/// Whether a fence may take up what a relaxed access reads or writes.
+bool serves_fences(const Context& context, const Request& request) {
+  return (request.flags & weaker_order) != 0 && has_fences(context.native);
 }
 
 bool counts_down(const Request& request) { return request.flags == (counts | releases); }
@@ -67,52 +69,76 @@ void atomic_footprint(const Request& request, Footprint& footprint) {
 void learn_from_atomic(Context& context, const Request& request, Flags acquiring) {
   if ((request.flags & acquiring) != 0) {
     context.acquire(request.cell);
-  } else if (has_fences(context)) {
+  } else if (serves_fences(context, request)) {
     context.races->relay(context.memory.offset_of(request.cell), pseudo::seen_by(context.current));
   }
 }
 
-/// Returns the new value.
-std::uint64_t write_atomic(Context& context, const Request& request, std::uint64_t before) {
-  const bool combines = request.action == Action::modify;
-  const auto how = combines ? Arithmetic(request.second) : Arithmetic::replace;
-  const std::uint64_t mask = ~std::uint64_t{0} >> unused_bits(request.cell, request.size);
-  const std::uint64_t after = combine(how, before, request.first) & mask;
-  set_value(request, after);
-  if (after != before) context.fruitful = true;
+void publish_in_atomic(Context& context, const Request& request) {
   // A store ends the release sequence, and a read-modify-write continues it.
   if (request.action == Action::store) context.forget_releases(request.cell);
   if ((request.flags & releases) != 0) {
     context.release(request.cell);
-  } else if (has_fences(context)) {
+  } else if (serves_fences(context, request)) {
     context.races->relay(pseudo::fenced_by(context.current),
                          context.memory.offset_of(request.cell));
   }
-  return after;
 }
 
-Answer access_atomic(Step& step) {
-  Context& context = step.context;
+/// Fills in what the operation makes of the value that it finds, and says whether it writes.
+bool decide(Step& step, std::uint64_t before) {
   const Request& request = step.request;
   Operation& operation = step.operation;
-  check_atomic(context, request);
-  const std::uint64_t before = value_of(request);
   operation.before = operation.after = before;
   if (request.action == Action::compare) {
     operation.spurious = step.move.kind == MoveKind::spurious_wakeup;
     operation.succeeded = before == request.second && !operation.spurious;
   }
-  if (counts_down(request) && static_cast<std::int32_t>(before) <= 1) {
+  if (request.action == Action::load || !operation.succeeded) return false;
+  const auto how =
+      request.action == Action::modify ? Arithmetic(request.second) : Arithmetic::replace;
+  const std::uint64_t mask = ~std::uint64_t{0} >> unused_bits(request.cell, request.size);
+  operation.after = combine(how, before, request.first) & mask;
+  if (operation.after != before) step.context.fruitful = true;
+  if (operation.late == 0) set_value(request, operation.after);
+  return true;
+}
+
+void access_latest(Step& step) {
+  Context& context = step.context;
+  const Request& request = step.request;
+  const bool writes = decide(step, value_of(request));
+  if (counts_down(request) && static_cast<std::int32_t>(step.operation.before) <= 1) {
     context.touch(request.cell, Use::write);  // Now it matters who comes last.
     context.acquire(request.cell);
   }
   if (request.action != Action::store) {
-    learn_from_atomic(context, request, operation.succeeded ? acquires : acquires_on_failure);
+    learn_from_atomic(context, request, step.operation.succeeded ? acquires : acquires_on_failure);
   }
-  if (request.action != Action::load && operation.succeeded) {
-    operation.after = write_atomic(context, request, before);
+  if (writes) publish_in_atomic(context, request);
+}
+
+// In a modification, the write has every place in the order of seq_cst operations that the read
+// has.
+void access_weakly(Step& step, Rc11& model) {
+  const Request& request = step.request;
+  const int thread = step.move.thread;
+  step.operation.late = step.move.pick;
+  const Rc11::Source source = model.source_of(request, step.move.pick, value_of(request));
+  if (!decide(step, source.value)) {
+    return model.read(thread, source, order_on_failure(request.flags));
   }
-  return step.complete(before);
+  if (request.action != Action::store)
+    model.read(thread, source, Flags(request.flags | weaker_order));
+  model.write(thread, source, request, step.operation.after);
+}
+
+Answer access_atomic(Step& step) {
+  check_atomic(step.context, step.request);
+  Rc11* const model = step.context.rc11;
+  model != nullptr&& has_order(step.request.flags) ? access_weakly(step, *model)
+                                                   : access_latest(step);
+  return step.complete(step.operation.before);
 }
 
 Answer fence(Step& step) {
@@ -122,6 +148,7 @@ Answer fence(Step& step) {
     races.acquire(thread, pseudo::seen_by(thread));
     races.forget_object(pseudo::seen_by(thread));
   }
+  if (step.context.rc11 != nullptr) step.context.rc11->pass_fence(thread, step.request.flags);
   if ((step.request.flags & releases) != 0) races.release(thread, pseudo::fenced_by(thread));
   return step.complete();
 }

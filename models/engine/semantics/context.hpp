@@ -17,6 +17,8 @@ namespace poolproof::checker::detail {
 /// Freed memory is zeroed, so a pointer read from it leads to an address below this.
 inline constexpr std::uint64_t null_page_bytes = 64 << 10U;
 
+class Rc11;
+
 /// Where a new thread starts.
 struct Launch {
   void (*run)(void*);
@@ -69,6 +71,7 @@ class Context {
   World& world;
   Heaps heaps;
   std::unique_ptr<RaceDetector> races;
+  Rc11* rc11 = nullptr;   ///< `races` again, unless every access finds the latest store.
   const Native* native;   ///< Null on the checked types.
   int current = 0;        ///< The thread that is running.
   bool fruitful = false;  ///< The move in progress has changed what another thread could see.

@@ -24,6 +24,9 @@ inline constexpr Offset last = end_of(max_threads - 1);
 // fence will learn.
 constexpr Offset fenced_by(int thread) { return last + 1 + thread; }
 constexpr Offset seen_by(int thread) { return fenced_by(max_threads) + thread; }
+
+/// A store that is no longer its atomic's latest. See Views.
+constexpr Offset old_store(int place) { return seen_by(max_threads) + place; }
 }  // namespace pseudo
 
 /// Which way an operation can be moved past other threads' steps, in Lipton's terms. One that races

@@ -27,6 +27,13 @@ class Knowledge final : public RaceDetector {
   void order(int from, int to) override;
   void finish_thread() override { tidy(); }
 
+  /// Moves the objects in a stretch, past no others.
+  void renumber(Bytes stretch, int distance) const {
+    for (Offset& object : objects()) {
+      if (stretch.start <= object && object < stretch.end) object += distance;
+    }
+  }
+
   /// The access that this one would race with. Nothing is recorded.
   std::optional<Rival> rival_of(int thread, Bytes bytes, Touch touch) const;
 

@@ -20,17 +20,21 @@
 namespace poolproof::checker::detail {
 
 /// A time-out is offered to a request that has the flag may_expire, and a spurious wake-up to one
-/// that has may_fail, if its thread is ready or asleep.
-enum class MoveKind : std::uint8_t { step, time_out, spurious_wakeup };
+/// that has may_fail, if its thread is ready or asleep. A late move is a step at an old store.
+enum class MoveKind : std::uint8_t { step, time_out, spurious_wakeup, late };
 
 /// One decision of the scheduler: a transition.
 struct Move {
   std::uint8_t thread = 0;
   MoveKind kind = MoveKind::step;
-  std::uint8_t pick = 0;  ///< Which of Meaning::picks, counted from 0.
+  std::uint8_t pick =
+      0;  ///< Which of Meaning::picks, counted from 0. For an atomic, see Rc11::LateUses.
 
   bool operator==(const Move&) const = default;
 };
+
+/// No program may count on the others: they need never happen.
+constexpr bool is_dependable(Move move) { return move.kind <= MoveKind::time_out; }
 
 /// What step() returns to the program, or nothing if the thread must move again first.
 using Answer = std::optional<std::uint64_t>;

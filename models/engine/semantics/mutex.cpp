@@ -76,7 +76,9 @@ Answer lock_mutex(Step& step) {
 Answer unlock_mutex(Step& step) {
   const Request& request = step.request;
   if (is_overdue(request)) require_one_mutex(step.context, overdue_on(request), request.cell);
-  give_mutex(step.context, step.context.checked(request.cell), 1);
+  Cell& mutex = step.context.checked(request.cell);
+  if (!is_held_by(mutex, step.move.thread)) step.report();  // So that the trace has its line.
+  give_mutex(step.context, mutex, 1);
   return step.complete();
 }
 

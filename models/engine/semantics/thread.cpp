@@ -86,6 +86,8 @@ Answer join_thread(Step& step) {
 Answer exit_thread(Step& step) {
   step.context.world.unfinished &= ~only(step.move.thread);
   step.context.heaps.unpin_all(step.move.thread);
+  step.context.races->forget_object(pseudo::fenced_by(step.move.thread));
+  step.context.races->forget_object(pseudo::seen_by(step.move.thread));
   step.context.races->finish_thread();
   step.context.fruitful = true;
   step.report();

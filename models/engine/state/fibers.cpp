@@ -100,7 +100,10 @@ void Fibers::escape() {
 void Fibers::retire(int thread) {
   ThreadRecord& record = memory_.world().threads[thread];
   std::memset(memory_.stack_top(thread) - record.stack_bytes, 0, record.stack_bytes);
-  record = {.joined = record.joined, .heap_granules = record.heap_granules, .ended = record.ended};
+  record = {.joined = record.joined,
+            .heap_granules = record.heap_granules,
+            .ended = record.ended,
+            .granules_aside = record.granules_aside};
   const std::size_t locals_bytes = memory_.layout().locals_bytes;
   if (locals_) std::memset(memory_.thread_pointer(thread) - locals_bytes, 0, locals_bytes);
 }

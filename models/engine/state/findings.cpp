@@ -24,6 +24,10 @@ void Findings::absorb(const Findings& other) {
   note_limit(other.limit);
   if (other.weaker_orders) weaker_orders = true;
   if (other.trusted_owner) trusted_owner = true;
+  if (other.hurried_spin) hurried_spin = true;
+  if (other.forgot_stores) forgot_stores = true;
+  if (other.rationed_stores) rationed_stores = true;
+  habits.absorb(other.habits);
   if (counted_spin.empty()) counted_spin = other.counted_spin;
 }
 

@@ -9,6 +9,8 @@
 
 #include <poolproof/checker/trace.hpp>
 
+#include "engine/state/habits.hpp"
+
 namespace poolproof::checker::detail {
 
 struct Findings {
@@ -17,7 +19,11 @@ struct Findings {
   std::string limit;  ///< The first limit that cut an execution short.
   bool weaker_orders = false;
   bool trusted_owner = false;
+  bool hurried_spin = false;
+  bool forgot_stores = false;
+  bool rationed_stores = false;
   Choices counted_spin;
+  Habits habits;
 
   /// Keeps the simpler of this trace and the one that the property has.
   void add(std::string_view property, std::string_view message, const Choices& choices,

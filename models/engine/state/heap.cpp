@@ -13,11 +13,16 @@ void* Heaps::allocate(int thread, std::size_t bytes, std::size_t alignment) {
   const std::size_t wanted = std::max<std::size_t>((bytes + granule - 1) / granule, 1);
   std::uint8_t* const map = memory_.heap_map(thread);
   std::byte* const heap = memory_.heap(thread);
-  std::size_t start = 0;
-  for (std::size_t end = 0; end - start < wanted; ++end) {
-    if (end == heap_bytes / granule) return nullptr;
+  const auto next_free = [&](std::size_t from) {
+    return std::size_t(static_cast<std::uint8_t*>(rawmemchr(map + from, 0)) - map);
+  };
+  std::size_t start = next_free(0);
+  for (std::size_t end = start; end - start < wanted; ++end) {
+    if (end >= heap_bytes / granule) return nullptr;
     const bool misaligned = (word_of(heap + start * granule) & (alignment - 1)) != 0;
-    if (map[end] != 0 || misaligned) start = end + 1;
+    if (map[end] == 0 && !misaligned) continue;
+    start = next_free(end + 1);
+    end = start - 1;
   }
   POOLPROOF_INVARIANT(map[start] == 0 && map[start + wanted - 1] == 0);
   map[start] = starts_block;
@@ -57,6 +62,7 @@ void Heaps::set_aside(void* block) {
   const int thread = memory_.owner_of(block);
   const std::span<std::uint8_t> granules = block_at(thread, granule_of(thread, block));
   for (std::uint8_t& bits : granules) bits |= aside;
+  memory_.world().threads[thread].granules_aside += granules.size();
   std::memset(block, 0, granules.size() * granule);
 }
 

@@ -37,8 +37,8 @@ void Heaps::reclaim(int thread, const void* lowest) {
   const World& world = memory_.world();
   const std::span map(memory_.heap_map(thread), world.threads[thread].heap_granules);
   // Looking takes as long as the state is large, so it waits until there is something to gain.
-  const auto is_aside = [](std::uint8_t bits) { return (bits & aside) != 0; };
-  if (std::size_t(std::ranges::count_if(map, is_aside)) <= map.size() / 8) return;
+  std::uint32_t& granules_aside = memory_.world().threads[thread].granules_aside;
+  if (granules_aside <= map.size() / 8) return;
 
   const std::uint64_t start = word_of(memory_.heap(thread));
   const auto mark = [&](Words words) {
@@ -55,7 +55,9 @@ void Heaps::reclaim(int thread, const void* lowest) {
   for (std::size_t place = 0; place < map.size(); ++place) {
     if ((map[place] & (starts_block | aside)) != (starts_block | aside)) continue;
     const std::span<std::uint8_t> block = block_at(thread, place);
-    if (std::ranges::none_of(block, is_reached)) std::ranges::fill(block, 0);
+    if (std::ranges::any_of(block, is_reached)) continue;
+    std::ranges::fill(block, 0);
+    granules_aside -= block.size();
   }
   for (std::uint8_t& bits : map) bits &= ~reached;
   trim(thread);

@@ -36,7 +36,7 @@ std::size_t map_bytes(const Room& room) {
   return whole_pages(room.heap_bytes / Memory::granule_bytes) + gap_bytes;
 }
 
-// The world's slot needs a mebibyte for the facts.
+// The world's slot needs a mebibyte for the facts and the holders.
 unsigned slot_shift_for(const Layout& layout, std::size_t stack_bytes) {
   const Room& room = layout.room;
   if (room.stack_bytes > Room::most_bytes ||
@@ -166,7 +166,7 @@ void Memory::list_ranges() {
   const World& then = *pointer_of<World>(word_of(world_) + to_shadow_);
   const int threads = static_cast<int>(std::max(now.thread_count, then.thread_count));
   const std::size_t locals_bytes = layout_.locals_bytes;
-  ranges_.resize((locals_bytes != 0 ? 4 : 3) * threads + 3 + outside_.adopted().size());
+  ranges_.resize((locals_bytes != 0 ? 4 : 3) * threads + 4 + outside_.adopted().size());
   auto next = ranges_.begin();
   const auto add = [&](const void* start, std::size_t bytes) {
     *next++ = {pointer_of<Line>(word_of(start)), (bytes + line_bytes - 1) / line_bytes};
@@ -188,6 +188,7 @@ void Memory::list_ranges() {
   }
   add(knowers(), std::max(now.knower_count, then.knower_count) * sizeof(Offset));
   add(facts(), std::max(now.fact_count, then.fact_count) * line_bytes);
+  add(holders(), std::max(now.holder_count, then.holder_count) * holder_bytes);
   add(world_, offsetof(World, threads) + threads * sizeof(ThreadRecord));
 }
 

@@ -53,6 +53,8 @@ class Memory {
   static constexpr std::size_t stack_reserve = 96 << 10U;  ///< For the checker and an Observer.
   static constexpr std::size_t max_facts = 1 << 12U;       ///< There is room for twice as many.
   static constexpr std::size_t max_knowers = 384;
+  static constexpr std::size_t max_holders = 1 << 10U;
+  static constexpr std::size_t holder_bytes = 208;
 
   struct Mark {
     std::size_t undo_size = 0;
@@ -69,6 +71,9 @@ class Memory {
   // See Knowledge. A fact is one line.
   Line* facts() const;
   Offset* knowers() const;
+
+  /// See Views.
+  Line* holders() const { return facts() + 2 * max_facts; }
 
   /// The room for a thread's stack. Only what lies below stack_top() is state.
   std::span<std::byte> stack(int thread) const;

@@ -96,6 +96,7 @@ struct alignas(64) ThreadRecord {
   // These stay zeros unless the program is native.
   ThreadSet ended;                       ///< Like `joined`, and a new thread has its parent's.
   std::array<std::uint16_t, 4> lineage;  ///< Its birth, its parent's, and so on.
+  std::uint32_t granules_aside;          ///< Of its heap.
   std::int64_t time_left;                ///< Of a timed wait, under Timeouts::idle.
 };
 
@@ -103,8 +104,9 @@ struct World {
   using Watcher = void (*)(const Operation&);
 
   ThreadSet unfinished;
-  std::uint32_t thread_count;
-  std::uint16_t fact_count;  ///< See Knowledge.
+  std::uint16_t thread_count;
+  std::uint16_t holder_count;  ///< See Views.
+  std::uint16_t fact_count;    ///< See Knowledge.
   std::uint16_t knower_count;
   std::uint16_t epoch;
   bool epoch_was_read;

@@ -30,7 +30,7 @@ const std::array<Where, places> place_table = all_places(std::make_integer_seque
 /// Each program draws on a few themes, so that its threads have something to do with each other.
 class Inventor {
  public:
-  explicit Inventor(std::uint32_t seed) : random_(seed) {
+  Inventor(std::uint32_t seed, Generated::Orders orders) : random_(seed) {
     using enum Op;
     const std::vector<std::vector<Op>> themes{
         {load, store, add, compare},
@@ -49,6 +49,7 @@ class Inventor {
         {spawn, add, finish},
         {spawn, spawn, join, load, store, use_object, free_object},
         {spin, store, locked}};
+    if (orders == Generated::Orders::any) ops_ = {load, load, store, store, if_set, add, compare};
     for (std::size_t count = 1 + below(3); count > 0; --count) {
       const std::vector<Op>& theme = themes[below(themes.size())];
       ops_.insert(ops_.end(), theme.begin(), theme.end());
@@ -96,6 +97,7 @@ class Interpreter {
       } else {
         perform(each, place_table[each.place]);
       }
+      if (each.fenced) fence(each.order, place_table[each.place]);
     }
     for (Thread& child : children) {
       if (child.joinable()) child.join();
@@ -114,7 +116,7 @@ class Interpreter {
  private:
   // NOLINTNEXTLINE(readability-function-size): one line or so for each instruction
   void perform(const Instruction& each, Where where) {
-    constexpr auto order = std::memory_order_seq_cst;
+    const std::memory_order order = each.order;
     Atomic<int>& atomic = atomics_[each.object];
     Count& count = counts_[each.object];
     RecursiveMutex& mutex = mutexes_[each.object];
@@ -225,22 +227,41 @@ class Interpreter {
   std::array<std::int64_t, places> seen_{};
 };
 
+void weaken(Code& code, std::mt19937& random) {
+  using enum std::memory_order;
+  for (Instruction& each : code) {
+    each.order = std::array{relaxed, relaxed, acq_rel, seq_cst}[random() % 4];
+    each.fenced = each.order != relaxed && random() % 3 == 0;
+    weaken(each.body, random);
+  }
+}
+
 std::string describe_code(const Code& code) {
   std::string text = "{";
   for (const Instruction& each : code) {
     text += " op" + std::to_string(int(each.op)) + "(" + std::to_string(each.object) + ")@" +
-            std::to_string(each.place) + (each.body.empty() ? "" : describe_code(each.body));
+            std::to_string(each.place) + "/" + std::to_string(int(each.order)) +
+            (each.fenced ? "F" : "") + (each.body.empty() ? "" : describe_code(each.body));
   }
   return text + " }";
 }
 
 }  // namespace
 
-Generated::Generated(std::uint32_t seed) {
-  Inventor inventor(seed);
+Generated::Generated(std::uint32_t seed, Orders orders) {
+  Inventor inventor(seed, orders);
   threads.resize(2 + inventor.below(2));
   for (Code& code : threads) code = inventor.invent(1 + inventor.below(5 - threads.size()), 0);
   spins = inventor.spins;
+  if (orders == Orders::seq_cst) return;
+  std::mt19937 random(seed);
+  if (seed % 16 != 0) threads.resize(2);
+  // Each thread begins with a store, and ends with a load of the other atomic.
+  for (int each = 0; each < std::ssize(threads); ++each) {
+    threads[each].insert(threads[each].begin(), {Op::store, each % 2, places - 1 - 3 * each});
+    threads[each].push_back({Op::load, 1 - each % 2, places - 2 - 3 * each});
+    weaken(threads[each], random);
+  }
 }
 
 void Generated::run() const {

@@ -1,6 +1,7 @@
 // Small random programs over every primitive. Their outcome is all that their threads saw.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <string>
 #include <vector>
@@ -47,10 +48,14 @@ struct Instruction {
   int object = 0;  ///< Which of two.
   int place = 0;   ///< Each has its own source location, so the checker learns of each by itself.
   std::vector<Instruction> body;
+  std::memory_order order = std::memory_order_seq_cst;
+  bool fenced = false;  ///< A fence of that order follows it.
 };
 
 struct Generated {
-  explicit Generated(std::uint32_t seed);
+  enum class Orders : std::uint8_t { seq_cst, any };
+
+  explicit Generated(std::uint32_t seed, Orders orders = Orders::seq_cst);
 
   void run() const;
   std::string describe() const;

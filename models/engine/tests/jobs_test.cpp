@@ -99,6 +99,8 @@ TEST(Jobs, ReportsComeBackWhole) {
   sent.findings.add("assertion", "", {3, -1, 4}, 2);
   sent.lessons.sites.push_back({{.where = ~0ULL}, {.relied_on = true}, {{64, detail::Use::write}}});
   sent.findings.counted_spin = {5};
+  sent.findings.forgot_stores = true;
+  sent.findings.habits.learn(64, {.loaders = 3});
   sent.suspects = {{6}, {{.standing = {.thread = 7}}}};
   std::vector<detail::Report> received;
   detail::decode_reports(detail::encode_report({}) + encode_report(sent),
@@ -107,10 +109,11 @@ TEST(Jobs, ReportsComeBackWhole) {
   const auto fields = [](const detail::Report& report) {
     const auto& [findings, lessons, exhausted, refusal, bound_mattered, suspects] = report;
     const auto& [key, traits, accesses] = lessons.sites.at(0);
-    return std::tuple(findings.violations, findings.outcomes, findings.limit,
-                      findings.weaker_orders, lessons.everything.races, lessons.stale, key,
-                      traits.relied_on, accesses, exhausted, refusal, bound_mattered,
-                      findings.counted_spin, suspects.lowest_shared, suspects.users.at(0).standing);
+    return std::tuple(
+        findings.violations, findings.outcomes, findings.limit, findings.weaker_orders,
+        lessons.everything.races, lessons.stale, key, traits.relied_on, accesses, exhausted,
+        refusal, bound_mattered, findings.counted_spin, findings.forgot_stores,
+        findings.habits.uses_of(64).loaders, suspects.lowest_shared, suspects.users.at(0).standing);
   };
   EXPECT_EQ(fields(received[1]), fields(sent));
 }

@@ -58,6 +58,35 @@ TEST_P(GeneratedPrograms, GiveTheSameAnswersWithAndWithoutReductions) {
 
 INSTANTIATE_TEST_SUITE_P(, GeneratedPrograms, testing::Range(0U, batches));
 
+// Under a bound, a late move can stand for a preemption, so there "habits" changes what is covered.
+TEST(GeneratedWeakPrograms, GiveTheSameAnswersWithAndWithoutReductions) {
+  const Names everything(reduction_names().begin(), reduction_names().end());
+  std::uint32_t weak = 0;
+  for (std::uint32_t index = 0; index < programs / 4; ++index) {
+    const Generated generated(programs * GTEST_FLAG_GET(random_seed) + index,
+                              Generated::Orders::any);
+    SCOPED_TRACE(generated.describe());
+    const auto answer = [&](MemoryModel model, std::optional<int> bound, const Names& disabled) {
+      const SearchResult result =
+          explore({.main = [&] { generated.run(); }, .memory_model = model},
+                  {.bound = bound, .spurious_wakeups = index % 3 == 0, .disabled = disabled});
+      EXPECT_TRUE(result.complete);
+      return answer_of(result, generated, bound);
+    };
+    const Answer reduced = answer(MemoryModel::rc11, no_bound, {});
+    ASSERT_EQ(reduced, answer(MemoryModel::rc11, no_bound, {"local-steps", "habits"}));
+    const int bound = int(index % 3);
+    const Names others =
+        bound == 0 && !generated.spins ? everything : Names{"local-steps", "habits"};
+    ASSERT_EQ(answer(MemoryModel::rc11, bound, {"habits"}),
+              answer(MemoryModel::rc11, bound, others));
+    const Answer sequential = answer(MemoryModel::sc, no_bound, {});
+    ASSERT_THAT(sequential.first, testing::IsSubsetOf(reduced.first));
+    weak += sequential != reduced ? 1 : 0;
+  }
+  EXPECT_GE(weak, programs / 16);
+}
+
 TEST(GeneratedSamples, SeeNothingThatTheSearchMisses) {
   Names seen;
   for (std::uint32_t index = 0; index < 300; ++index) {
@@ -176,8 +205,8 @@ TEST(Reductions, EachSavesWorkAndCanBeSwitchedOff) {
     return explore({counters}, {.bound = no_bound, .disabled = disabled}).executions;
   };
   for (const std::string& name : reduction_names()) {
-    // That one is only for large searches. See sets_test.cpp.
-    if (name == "sets") continue;
+    // These are for large searches and for weak orders. See sets_test.cpp and weak_test.cpp.
+    if (name == "sets" || name == "habits") continue;
     EXPECT_LT(executions({}), executions({name})) << name;
   }
   EXPECT_THROW(executions({"cash"}), std::invalid_argument);

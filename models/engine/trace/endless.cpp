@@ -13,7 +13,7 @@ namespace {
 std::vector<Move> dependable_moves(Machine& machine) {
   std::vector<Move> moves;
   machine.list_all_moves(moves);
-  std::erase_if(moves, [](Move move) { return move.kind == MoveKind::spurious_wakeup; });
+  std::erase_if(moves, [](Move move) { return !is_dependable(move); });
   return moves;
 }
 

@@ -12,7 +12,7 @@ namespace poolproof::checker::detail {
 enum class Prospect : std::uint8_t { can_end, doomed, unknown };
 
 /// Searches on from the machine's state with no bound, and comes back to it. No program may count
-/// on a spurious wake-up, so none is tried. Any violation is an end.
+/// on a spurious wake-up or an old store, so none is tried. Any violation is an end.
 Prospect prospect_of(Machine& machine, std::size_t most_states = 200'000);
 
 /// Gives each thread its turn, by a time-out if need be, until a state repeats. Returns how many

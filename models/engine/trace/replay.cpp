@@ -1,5 +1,5 @@
-// One given schedule, in words. It runs with no reduction and with vector clocks, so a violation
-// that a search reports has been seen twice, in two ways.
+// One given schedule, in words. It runs with no reduction, and with vector clocks if those can
+// serve, so a violation that a search reports has been seen twice.
 #include <algorithm>
 #include <span>
 #include <string>
@@ -17,14 +17,43 @@ namespace {
 // Stale bytes on a stack can take a few turns of a cycle to settle.
 constexpr int max_turns = 16;
 
+/// What a machine must know before it starts, to follow some choices.
+struct Lessons {
+  Suspects suspects;
+  Findings findings;
+};
+
+/// Runs the choices in silence until they have nothing more to teach, or no longer fit.
+Lessons lessons_in(const Program& program, const Choices& choices) {
+  Lessons lessons{.findings = {.weaker_orders = is_weak(choices)}};
+  Program quiet = program;
+  if (!lessons.findings.weaker_orders) quiet.memory_model = MemoryModel::sc;
+  lessons.findings.habits.learn(Habits::relaxes);  // Another execution may have shown that.
+  std::vector<Move> moves;
+  for (bool learns = program.native != nullptr || is_weak(choices); learns;) {
+    Machine machine(quiet, lessons.findings, {.suspects = &lessons.suspects});
+    for (const std::int32_t choice : choices) {
+      if (choice == cycle_mark) continue;
+      moves.clear();
+      if (!machine.ended()) machine.list_all_moves(moves);
+      if (std::ranges::count(moves, move_of(choice)) == 0) break;
+      machine.take(move_of(choice));
+    }
+    learns = !machine.trusted() || machine.has_new_habits();
+  }
+  lessons.findings = {.weaker_orders = is_weak(choices), .habits = lessons.findings.habits};
+  return lessons;
+}
+
 class Replayer {
  public:
-  Replayer(const Program& program, const std::string& property, Narrator narrator,
-           Suspects& suspects)
+  Replayer(const Program& program, const std::string& property, Narrator narrator, Lessons lessons)
       : property_(property),
+        suspects_(std::move(lessons.suspects)),
+        findings_(std::move(lessons.findings)),
         narrator_(std::move(narrator)),
         machine_(program, findings_,
-                 {.suspects = &suspects, .narrator = &narrator_, .halt_on = property_}) {}
+                 {.suspects = &suspects_, .narrator = &narrator_, .halt_on = property_}) {}
 
   Trace run(const Choices& choices) {
     const auto mark = std::ranges::find(choices, cycle_mark);
@@ -88,6 +117,7 @@ class Replayer {
   }
 
   std::string property_;
+  Suspects suspects_;
   Findings findings_;
   Narrator narrator_;
   Machine machine_;
@@ -99,28 +129,6 @@ class Replayer {
   bool only_steps_ = true;
 };
 
-/// Runs the choices in silence until they have nothing more to teach, or no longer fit.
-Suspects suspects_in(const Program& program, const Choices& choices) {
-  Suspects suspects;
-  if (program.native == nullptr) return suspects;
-  Findings findings;
-  Machine machine(program, findings, {.suspects = &suspects});
-  if (machine.ended()) return suspects;
-  const Machine::Snapshot start = machine.save();
-  std::vector<Move> moves;
-  do {
-    machine.restore(start);
-    for (const std::int32_t choice : choices) {
-      if (choice == cycle_mark) continue;
-      moves.clear();
-      if (!machine.ended()) machine.list_all_moves(moves);
-      if (std::ranges::count(moves, move_of(choice)) == 0) break;
-      machine.take(move_of(choice));
-    }
-  } while (!machine.trusted());
-  return suspects;
-}
-
 }  // namespace
 
 SearchResult conclude(const Program& program, const Findings& findings, const Budget& budget) {
@@ -130,6 +138,9 @@ SearchResult conclude(const Program& program, const Findings& findings, const Bu
                       .states = budget.used.states,
                       .weaker_orders = findings.weaker_orders,
                       .trusted_owner = findings.trusted_owner,
+                      .hurried_spin = findings.hurried_spin,
+                      .forgot_stores = findings.forgot_stores,
+                      .rationed_stores = findings.rationed_stores,
                       .counted_spin = findings.counted_spin};
   for (const auto& [property, trace] : findings.violations) {
     try {
@@ -145,14 +156,21 @@ SearchResult conclude(const Program& program, const Findings& findings, const Bu
 
 }  // namespace detail
 
+bool is_weak(const Choices& choices) {
+  return std::ranges::any_of(choices, [](std::int32_t choice) {
+    return choice != detail::cycle_mark && is_late(detail::move_of(choice));
+  });
+}
+
 Trace replay(const Program& program, const Choices& choices, const std::string& property) {
-  detail::Suspects suspects = detail::suspects_in(program, choices);
-  return detail::Replayer(program, property, detail::Narrator(program), suspects).run(choices);
+  return detail::Replayer(program, property, detail::Narrator(program),
+                          detail::lessons_in(program, choices))
+      .run(choices);
 }
 
 void follow(const Program& program, const Choices& choices, const Listener& listener) {
-  detail::Suspects suspects = detail::suspects_in(program, choices);
-  detail::Replayer(program, "", detail::Narrator(listener), suspects).run(choices);
+  detail::Replayer(program, "", detail::Narrator(listener), detail::lessons_in(program, choices))
+      .run(choices);
 }
 
 }  // namespace poolproof::checker

@@ -13,8 +13,9 @@ constexpr std::size_t extra_moves = 500;
 
 class Shortener {
  public:
-  Shortener(const Program& program, Trace& trace)
+  Shortener(const Program& program, const Findings& found, Trace& trace)
       : trace_(trace),
+        findings_{.weaker_orders = found.weaker_orders, .habits = found.habits},
         machine_(program, findings_, {.halt_on = property_}),
         start_(machine_.save()) {}
 
@@ -85,7 +86,7 @@ class Shortener {
 void shorten(const Program& program, Findings& findings, int fewest_possible) {
   for (auto& [property, trace] : findings.violations) {
     if (trace.preemptions > fewest_possible && std::ranges::count(trace.choices, cycle_mark) == 0) {
-      Shortener(program, trace).run(fewest_possible);
+      Shortener(program, findings, trace).run(fewest_possible);
     }
   }
 }

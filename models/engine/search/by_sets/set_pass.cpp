@@ -37,6 +37,7 @@ class SetPass {
     for (; !pending_.empty() && may_go_on(); pending_.pop_front()) visit(pending_.front());
     budget_.used.states += sets_.count(reached_);
     if (has_trouble() || !budget_.exhausted.empty()) return PassEnd::stopped;
+    if (machine_.has_new_habits()) return PassEnd::stopped;
     if (search_.conflicts.stale()) return PassEnd::stale;
     if (cut_short_ || graph_.may_cycle()) return PassEnd::stopped;
     POOLPROOF_INVARIANT(pending_.empty());

@@ -2,6 +2,7 @@
 
 #include <bit>
 #include <sstream>
+#include <tuple>
 
 #include <nlohmann/json.hpp>
 
@@ -23,21 +24,28 @@ void from_json(const json& in, Suspects::Record& record) {
   record = std::bit_cast<Suspects::Record>(in.get<RecordWords>());
 }
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Habits::Uses, loaders, storers, modifiers, sequential, weaker)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Habits, traits, atomics)
+
+template <class Any>
+auto plain_fields(Any& findings) {
+  return std::tie(findings.outcomes, findings.limit, findings.weaker_orders, findings.trusted_owner,
+                  findings.hurried_spin, findings.forgot_stores, findings.rationed_stores,
+                  findings.counted_spin, findings.habits);
+}
+
 // A violation's choices are enough, because it is replayed before anyone sees it.
 void to_json(json& out, const Findings& findings) {
-  out = {findings.outcomes, findings.limit,         findings.weaker_orders,
-         json::object(),    findings.trusted_owner, findings.counted_spin};
+  std::apply([&](const auto&... field) { out = {json::object(), field...}; },
+             plain_fields(findings));
   for (const auto& [property, trace] : findings.violations) {
-    out[3][property] = {trace.choices, trace.preemptions};
+    out[0][property] = {trace.choices, trace.preemptions};
   }
 }
 void from_json(const json& in, Findings& findings) {
-  findings = {.outcomes = in[0],
-              .limit = in[1],
-              .weaker_orders = in[2],
-              .trusted_owner = in[4],
-              .counted_spin = in[5]};
-  for (const auto& [property, trace] : in[3].items())
+  std::size_t index = 0;
+  std::apply([&](auto&... field) { (in[++index].get_to(field), ...); }, plain_fields(findings));
+  for (const auto& [property, trace] : in[0].items())
     findings.add(property, "", trace[0], trace[1]);
 }
 

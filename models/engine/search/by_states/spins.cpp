@@ -9,6 +9,7 @@ namespace {
 
 // In steps. The standard library spins for 20 before it sleeps, and some queues for 10,000.
 constexpr std::int32_t short_spin = 32;
+constexpr std::int32_t long_spin = 500;
 constexpr std::int32_t endless_spin = 30'000;
 constexpr std::int32_t time_out_weight = 8;
 constexpr std::int32_t never_again = -1'000'000'000;
@@ -36,7 +37,7 @@ Key Spins::arrive(std::size_t depth, Transition transition) {
   if (machine_.was_fruitful() || !machine_.waits_for_idleness())
     level.spinning &= only(move.thread);
   if (machine_.was_fruitful()) {
-    level.counting = level.parked = 0;
+    level.counting = level.parked = level.hurried = 0;
     level.idle = {};
   } else {
     level.idle[move.thread] += weight_of(move, transition.steps);
@@ -50,6 +51,10 @@ Key Spins::arrive(std::size_t depth, Transition transition) {
     for (const int thread : ThreadsIn{level.parked}) level.idle[thread] = never_again;
     level.counting = level.parked = 0;
     machine_.set_stuck(level.spinning, 0);
+  }
+  if (level.parked == 0 && is_amid_long_spin(move.thread)) {
+    machine_.set_stuck(level.spinning, ~only(move.thread));
+    findings_.hurried_spin = true;
   }
   Key key = level.key;
   key += {level.spinning * 0x9E3779B97F4A7C15U + level.parked, level.parked};
@@ -76,9 +81,16 @@ void Spins::find_counting(int thread) {
   const std::tuple site(thread, request.depth, request.cell);
   const std::int32_t ahead = endless_sites_.contains(site) ? endless_spin : idle_ahead(thread);
   level.idle[thread] = ahead < endless_spin ? -ahead : 0;
+  if (long_spin < ahead && ahead < endless_spin - 1) level.hurried |= only(thread);
   if (ahead != endless_spin) return;
   endless_sites_.insert(site);
   level.counting |= only(thread);
+}
+
+bool Spins::is_amid_long_spin(int thread) const {
+  const Level& level = levels_.back();
+  const bool can_go_on = includes(machine_.ready() | machine_.due_to_wake(), thread);
+  return includes(level.hurried, thread) && level.idle[thread] < -short_spin && can_go_on;
 }
 
 // It would stop the others too if it were parked with a mutex that it takes in each turn.
@@ -100,7 +112,7 @@ std::int32_t Spins::idle_ahead(int thread) {
     moves_.clear();
     machine_.list_moves(moves_);
     const auto move = std::ranges::find(moves_, thread, &Move::thread);
-    if (move == moves_.end() || move->kind == MoveKind::spurious_wakeup) return idle;
+    if (move == moves_.end() || !is_dependable(*move)) return idle;
     const std::size_t before = machine_.choices().size();
     machine_.take(*move, Pace::until_blocked);
     if (machine_.ended() || machine_.was_fruitful()) return idle;

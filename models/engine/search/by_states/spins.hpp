@@ -5,7 +5,8 @@
 //
 // One that would never repeat a state, and changes nothing that is shared, is *counting* its turns.
 // After a few it is *parked* until another thread changes something. That leaves schedules out, so
-// the search's result says so.
+// the search's result says so. So it does if a thread is *hurried*: one that will leave such a loop
+// by itself, but only after hundreds of steps, is not preempted between the first few and the last.
 #pragma once
 
 #include <array>
@@ -39,12 +40,14 @@ class Spins {
     ThreadSet spinning = 0;
     ThreadSet counting = 0;
     ThreadSet parked = 0;
+    ThreadSet hurried = 0;
     std::array<std::int32_t, max_threads> idle{};  ///< Each thread's steps since any was fruitful.
   };
 
   void find_cycle();
   void find_counting(int thread);
   void park(int thread);
+  bool is_amid_long_spin(int thread) const;
 
   /// Runs the thread alone, and takes that back. Returns how long it stayed idle.
   std::int32_t idle_ahead(int thread);

@@ -23,6 +23,9 @@ constexpr std::uint64_t moves_between_checks = 256;
 // Once one execution has been cut short the pass cannot succeed, but it may still find violations.
 constexpr std::uint64_t moves_after_limit = 100'000;
 
+// The standard library looks 16 times before it sleeps.
+constexpr int late_moves_on_a_path = 24;
+
 // A fork costs about as much as a few hundred moves, and sharing the states ten thousand.
 constexpr std::uint64_t moves_before_sharing = 20'000;
 constexpr std::uint64_t moves_between_forks = 2000;
@@ -59,7 +62,9 @@ class StatePass {
     return bound_mattered_ ? PassEnd::covered : PassEnd::covered_all;
   }
 
-  bool has_learned_suspects() const { return search_.suspects.lessons() != first_lessons_; }
+  bool has_learned() const {
+    return search_.suspects.lessons() != first_lessons_ || machine_.has_new_habits();
+  }
 
   /// The states, if it kept them, and the edges between them.
   std::pair<std::optional<VisitedSet>, Log<Edge>> take_graph() {
@@ -71,7 +76,7 @@ class StatePass {
 
   bool is_helper() const { return team_ && team_->is_helper(); }
 
-  bool is_stale() const { return search_.conflicts.stale() || has_learned_suspects(); }
+  bool is_stale() const { return search_.conflicts.stale() || has_learned(); }
 
   bool left_work_undone() const {
     return !path_.frames.empty() || !budget_.exhausted.empty() || (team_ && team_->stopped());
@@ -99,11 +104,21 @@ class StatePass {
     const bool spent = plan_.bound && left == 0 && move.kind == MoveKind::step && !slowed;
     if (spent) bound_mattered_ = true;
     machine_.take(move, spent ? Pace::until_blocked : Pace::to_next_choice);
+    if (is_late(move)) note_late_move();
     ++budget_.moves;
     ++own_moves_;
     const std::size_t steps = machine_.choices().size() - frame.snapshot.choices;
     POOLPROOF_INVARIANT(steps >= 1 && steps <= std::numeric_limits<std::uint8_t>::max());
     arrive({move, static_cast<std::uint8_t>(steps)}, left);
+  }
+
+  /// A loop that counts its turns could read one old store for ever, and never repeat a state.
+  void note_late_move() {
+    const auto came_late = [](const Path::Frame& frame) {
+      return is_late(frame.way_in.transition.move);
+    };
+    if (std::ranges::count_if(path_.frames, came_late) < late_moves_on_a_path) return;
+    search_.findings.habits.learn(Habits::lingers);
   }
 
   /// Puts the machine's state on the path, unless nothing is left to do there.
@@ -179,7 +194,7 @@ class StatePass {
   /// can end, a native program keeps all that it can count on.
   void note_edge(const Edge& edge) {
     const MoveKind kind = edge.transition.move.kind;
-    if (kind == MoveKind::spurious_wakeup) return;
+    if (!is_dependable(edge.transition.move)) return;
     if (!spins_ && (kind != MoveKind::step || (*visited_)[edge.to].acyclic)) return;
     POOLPROOF_INVARIANT(edge.from == path_.frames.back().way_in.to);
     path_.frames.back().acyclic = false;
@@ -277,7 +292,7 @@ PassEnd run_state_pass(Search& search, const PassPlan& plan) {
   std::optional<StatePass> pass(std::in_place, search, plan);
   const PassEnd end = pass->run();
   if (end == PassEnd::stale || search.findings.violations.contains("deadlock")) return end;
-  if (pass->has_learned_suspects()) return end;
+  if (pass->has_learned()) return end;
   const auto [states, edges] = pass->take_graph();
   pass.reset();  // Only one machine runs at a time.
   if (!states) return end;

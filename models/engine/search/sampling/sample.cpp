@@ -33,6 +33,7 @@ class Chooser {
     const std::size_t spurious_rarity = length << dice_.below(4);
     time_out_odds_ = std::max<std::size_t>(time_out_rarity / 4, 2);
     spurious_odds_ = std::max<std::size_t>(spurious_rarity, 8);
+    late_in_eight_ = 0;
   }
 
   Move choose(std::span<const Move> moves, std::size_t steps_so_far) {
@@ -42,12 +43,22 @@ class Chooser {
     if (steps.empty()) return wake(time_outs);
     if (!time_outs.empty() && dice_.below(time_out_odds_) == 0) return wake(time_outs);
     if (!spurious.empty() && dice_.below(spurious_odds_) == 0) return wake(spurious);
-    return strategy_->choose(dice_, steps, steps_so_far);
+    return perhaps_late(strategy_->choose(dice_, steps, steps_so_far),
+                        of_kind(moves, MoveKind::late));
   }
 
  private:
   static std::span<const Move> of_kind(std::span<const Move> moves, MoveKind kind) {
     return std::ranges::equal_range(moves, kind, {}, &Move::kind);
+  }
+
+  // The odds are drawn at need, so that a seed means the same to a program with no weak orders.
+  Move perhaps_late(Move step, std::span<const Move> late) {
+    const std::span<const Move> own =
+        std::ranges::equal_range(late, step.thread, {}, &Move::thread);
+    if (own.empty()) return step;
+    if (late_in_eight_ == 0) late_in_eight_ = 1 + dice_.below(6);
+    return dice_.below(8) < late_in_eight_ ? dice_.one_of(own) : step;
   }
 
   Move wake(std::span<const Move> moves) {
@@ -60,6 +71,7 @@ class Chooser {
   Dice dice_;
   std::size_t time_out_odds_ = 0;
   std::size_t spurious_odds_ = 0;
+  std::size_t late_in_eight_ = 0;
 };
 
 /// Runs one execution after another from the program's first choice.
@@ -102,6 +114,8 @@ class Sampler {
     }
     return machine_.choices();
   }
+
+  bool has_new_habits() const { return machine_.has_new_habits(); }
 
   /// An execution that taught Suspects something has recorded nothing. This runs it until it does.
   void confirm() {
@@ -147,7 +161,8 @@ void draw(const Program& program, const SampleOptions& options, Budget& budget,
   while (budget.used.executions < options.runs && findings.limit.empty()) {
     if (options.stop_at_first && !findings.violations.empty()) return;
     if (!budget.has_executions() || !budget.has_time()) return;
-    if (!sampler) sampler.emplace(program, findings, suspects, options.on_operation);
+    if (!sampler || sampler->has_new_habits())
+      sampler.emplace(program, findings, suspects, options.on_operation);
     const Choices& choices = sampler->run(chooser, length);
     if (!options.on_operation) sampler->confirm();   // A listener must hear each execution once.
     length = (3 * length + choices.size() + 3) / 4;  // A moving average.

@@ -33,8 +33,8 @@ enum class Action : std::uint8_t {
   futex_sleep,  ///< The sleep ends. With no object, only a time-out ends it.
   futex_wake,
   yield,
-  fence,
-  halt,  ///< The process ends.
+  fence,  ///< The checked types have this one too.
+  halt,   ///< The process ends.
   allocate,
   deallocate,
   fault,  ///< The object is an address that may not be used.
@@ -52,6 +52,8 @@ struct Operation {
   std::source_location where;
   bool spurious = false;   ///< A weak compare was made to fail, whatever it found.
   std::uint32_t size = 0;  ///< The object's bytes, unless it is of a checked type.
+  int late = 0;  ///< How many of an atomic's stores it came before, not counting modifications
+                 ///< unless it is a load or a compare.
 };
 
 }  // namespace poolproof::checker

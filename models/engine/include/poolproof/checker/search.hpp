@@ -49,6 +49,9 @@ struct Room {
   bool operator==(const Room&) const = default;
 };
 
+/// Which stores an atomic access may see: those that RC11 allows, or only the latest.
+enum class MemoryModel : std::uint8_t { rc11, sc };
+
 namespace detail {
 struct Native;
 }
@@ -58,6 +61,7 @@ struct Program {
   std::function<std::unique_ptr<Observer>()> narrator;  ///< Optional. One is made for each trace.
   Room room;
   detail::Native* native = nullptr;  ///< Set for a program that is not on the checked types.
+  MemoryModel memory_model = MemoryModel::rc11;
 };
 
 struct Progress {
@@ -110,8 +114,11 @@ struct SearchResult {
   std::uint64_t executions = 0;
   std::uint64_t states = 0;
   double seconds = 0;
-  bool weaker_orders = false;  ///< An atomic access asked for less than sequential consistency.
-  bool trusted_owner = false;  ///< A destruction was taken to be ordered by a std::shared_ptr.
+  bool weaker_orders = false;    ///< An atomic access asked for less than sequential consistency.
+  bool trusted_owner = false;    ///< A destruction was taken to be ordered by a std::shared_ptr.
+  bool hurried_spin = false;     ///< A long spin was preempted only near its ends.
+  bool forgot_stores = false;    ///< An old store was dropped while a thread could still see it.
+  bool rationed_stores = false;  ///< An old store was used so often that it was offered no more.
   Choices counted_spin;  ///< If a loop was met that never repeats a state: a way into it, and on.
 };
 
@@ -124,6 +131,9 @@ struct BadProgram : std::runtime_error {
 struct Diverged : std::runtime_error {
   using std::runtime_error::runtime_error;
 };
+
+/// Whether some access in this execution is to an old store, which MemoryModel::sc rules out.
+bool is_weak(const Choices& choices);
 
 /// The names of the reductions, "cache" among them.
 const std::vector<std::string>& reduction_names();

@@ -42,6 +42,7 @@ enum Flags : std::uint8_t {
   may_expire = 32,   ///< A timed wait that was woken. It may yet report a time-out.
   may_fail = 64,     ///< An Action::compare that may fail spuriously.
   reuses_id = 128,   ///< An Action::spawn that takes an identity which has been given up, if any.
+  succeeds_sequentially = 128,  ///< An Action::compare whose order is weaker only if it fails.
   unordered = 0,
   sequential = acquires | releases | acquires_on_failure,
 };
@@ -62,9 +63,14 @@ constexpr Flags flags_of(std::memory_order order) {
 }
 
 constexpr Flags flags_of(std::memory_order success, std::memory_order failure) {
+  const bool differ = success == std::memory_order_seq_cst && failure != success;
   return Flags((flags_of(success) & ~acquires_on_failure) |
-               (flags_of(failure) & (acquires_on_failure | weaker_order)));
+               (flags_of(failure) & (acquires_on_failure | weaker_order)) |
+               (differ ? succeeds_sequentially : 0));
 }
+
+/// As the first operand of an Action::load: no memory model may give it an old store.
+inline constexpr std::uint64_t only_latest = 1;
 
 /// How a step uses an object. Two holds contend. A count_down may be brought forward past any use
 /// that counts. Any other pair but two reads or two count_ups is a race.
@@ -76,10 +82,11 @@ enum class Arithmetic : std::uint8_t { replace, add, bit_and, bit_or, bit_xor };
 /// Takes one step, once the schedule allows.
 ///
 ///   action     first            second       result
-///   load                                     the value
+///   load       0 or only_latest              the value
 ///   store      the value
 ///   modify     the operand      Arithmetic   the value before
 ///   compare    the new value    expected     the value before
+///   fence
 ///   lock       a condition or 0              (See Condition::overdue.)
 ///   unlock     the same
 ///   try_lock                                 whether it did

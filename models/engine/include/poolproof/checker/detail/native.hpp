@@ -5,6 +5,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -26,10 +27,22 @@ struct Native {
   Stretch old_heap;
   Stretch old_heap_freed;
 
+  /// Atomics whose loads see no old store.
+  Stretch always_latest;
+
+  /// If set, gives each atomic operation and fence its order. It runs on that thread's stack.
+  std::function<Flags(Action, Flags)> reorder;
+
   Timeouts timeouts = Timeouts::any;
   bool has_fences = true;      ///< If not, relaxed accesses leave nothing for a fence to pick up.
   bool avoids_faults = false;  ///< For a debugger, which would stop at each.
 };
+
+inline bool lies_in(Native::Stretch stretch, const void* address) {
+  return word_of(address) - word_of(stretch.data()) < stretch.size();
+}
+
+inline bool has_fences(const Native* native) { return native == nullptr || native->has_fences; }
 
 /// How some bytes are used. An operation on a lock is an atomic write.
 enum class Touch : std::uint8_t { read, write, atomic_read, atomic_write };

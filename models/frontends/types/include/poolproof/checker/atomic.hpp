@@ -10,8 +10,7 @@
 
 namespace poolproof::checker {
 
-/// As std::atomic. Every access is a step, and is sequentially consistent. A weaker order changes
-/// only which plain accesses it orders.
+/// As std::atomic. Every access is a step.
 template <class T>
 class Atomic : detail::Object {
   static_assert(std::is_integral_v<T> || std::is_enum_v<T> || std::is_pointer_v<T>,
@@ -144,6 +143,11 @@ class Atomic : detail::Object {
     return equal && !detail::failed_spuriously();
   }
 };
+
+/// As std::atomic_thread_fence. It is a step.
+inline void fence(std::memory_order order, detail::Where where = detail::Where::current()) {
+  detail::step(Action::fence, nullptr, 0, 0, where, detail::flags_of(order));
+}
 
 /// A count of owners, which starts at 0. It tells nobody its value, so the checker need not try
 /// every order of the steps that lower it. Each down() happens before the one that leaves 0, and
