@@ -29,3 +29,5 @@ poolproof_agree(PoolProgramsAgreeAtBound0 pool 0 0)
 poolproof_agree(PoolProgramsAgreeAtBound1 pool 1 1)
 poolproof_agree(ShutdownNowAgreesAtBound2 shutdown-now 2 2)
 poolproof_agree(StockAtBound3FindsAllOfShutdownNow shutdown-now 3 none)
+
+add_subdirectory(weak)
