@@ -56,6 +56,11 @@ inline void add_engine_option(CLI::App& command, relacy::Engine& engine) {
   };
   report::add_value(command, "--engine", "native|relacy", set_engine,
                     "Our own checker (the default), or stock Relacy");
+  const auto set_model = [&engine](const std::string& word) {
+    engine.model = relacy::Engine::model_named(word);
+  };
+  report::add_value(command, "--memory-model", "rc11|sc", set_model,
+                    "Default: rc11. They agree on the pool, whose atomics are all seq_cst");
 }
 
 inline void add_out_and_jobs(CLI::App& command, std::string& folder, int& jobs) {

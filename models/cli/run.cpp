@@ -12,6 +12,7 @@
 #include "cli/options.hpp"
 #include "cli/run_build.hpp"
 #include "cli/run_trace.hpp"
+#include "frontends/testkit/order_table.hpp"
 #include "report/expectation.hpp"
 #include "support/table.hpp"
 
@@ -62,11 +63,17 @@ report::Result result_of(const check::Result& found, const Settings& settings) {
     result.coverage = fmt::format("{}, seed {}", counted(found.executions, "run"), options.seed);
     result.extra["seed"] = options.seed;
   }
+  const std::string model = options.memory_model == check::MemoryModel::rc11 ? "rc11" : "sc";
+  result.coverage += ", " + model;
   Words sentences = found.caveats;
   if (!found.cause.empty()) sentences.insert(sentences.begin(), found.cause);
   result.note = printable(fmt::format("{}", fmt::join(sentences, " ")));
   result.extra["caveats"] = found.caveats;
-  report::add_search_fields(result, "native", "sc", found.states);
+  report::add_search_fields(result, "native", model, found.states);
+  if (options.weaken && found.passed()) {
+    result.extra["orders"] = check::detail::rows_of(found.orders);
+    result.details = check::detail::table_of(found.orders) + '\n';
+  }
   result.extra["timeouts"] = std::string(options.timeouts == check::Timeouts::any ? "any" : "idle");
   return result;
 }
@@ -176,6 +183,9 @@ void add_search_options(CLI::App& command) {
     command.add_flag_callback(flag, [=] { set_variable(flag, variable, value); }, help);
   };
   add("--bound", "N|none", "POOLPROOF_BOUND", "Preemptions (default: 2)");
+  add("--memory-model", "rc11|sc", "POOLPROOF_MEMORY_MODEL",
+      "An atomic may show any store that C++ allows (the default), or only the latest");
+  add_flag("--weaken", "POOLPROOF_WEAKEN", "1", "If it passes, find which memory orders it needs");
   add("--timeouts", "any|idle", "POOLPROOF_TIMEOUTS",
       "A time-out may fire at any step (the default), or only when no thread can go on");
   add_flag("--fuzz", "POOLPROOF_MODE", "fuzz", "Sample schedules, with no bound");

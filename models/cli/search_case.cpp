@@ -31,7 +31,7 @@ report::Result named_after(const Case& item, relacy::Engine engine, std::uint64_
   result.variant = item.variant.name;
   result.without = item.variant.without;
   result.coverage += engine.caveat();
-  report::add_search_fields(result, engine.name(), relacy::Engine::memory_model, states);
+  report::add_search_fields(result, engine.name(), engine.model_name(), states);
   if (engine.plant != relacy::Plant::none) result.extra["planted"] = engine.plant_name();
   result.extra["clients"] = std::uint64_t{item.file.scenario.threads.size()};
   return result;

@@ -84,7 +84,7 @@ void add_results(const Tally& tally, report::Result clean, report::Report& repor
   clean.executions = tally.executions;
   clean.seconds = tally.seconds;
   clean.coverage += tally.engine.caveat();
-  report::add_search_fields(clean, tally.engine.name(), relacy::Engine::memory_model, tally.states);
+  report::add_search_fields(clean, tally.engine.name(), tally.engine.model_name(), tally.states);
   if (!tally.trouble.empty()) {
     clean.verdict = report::Verdict::inconclusive;
     clean.note = tally.trouble;

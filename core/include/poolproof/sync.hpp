@@ -35,6 +35,8 @@ struct RealSync {
   template <class T>
   using Future = poolproof::Future<T>;
 
+  static void atomic_thread_fence(std::memory_order order) { std::atomic_thread_fence(order); }
+
   struct this_thread {
     static thread::id get_id() { return std::this_thread::get_id(); }
     static void yield() { std::this_thread::yield(); }

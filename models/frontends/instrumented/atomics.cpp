@@ -40,9 +40,14 @@ bool step_on_wide(const volatile void* atomic, std::size_t size, Action action, 
   }
   const bool loads = action == Action::load;
   note_use(atomic, size, loads ? Touch::atomic_read : Touch::atomic_write);
-  const auto unordered_flags = Flags(flags & weaker_order);
-  step_on_bytes(loads ? action : Action::modify, atomic, 0, std::uint64_t(Arithmetic::add),
-                unordered_flags, 1);
+  if ((flags & weaker_order) != 0) {
+    add_caveat("An atomic of more than 8 bytes always showed its latest value.");
+  }
+  // What is left of the flags says only whether it is seq_cst.
+  const auto unordered_flags =
+      Flags(flags & ((flags & weaker_order) != 0 ? weaker_order : acquires_on_failure));
+  step_on_bytes(loads ? action : Action::modify, atomic, loads ? only_latest : 0,
+                std::uint64_t(Arithmetic::add), unordered_flags, 1);
   const bool wrote = access(bytes);
   if (action == Action::store) close_channel(bytes);
   const Flags acquiring = wrote || loads ? acquires : acquires_on_failure;

@@ -22,6 +22,7 @@
 #include "frontends/instrumented/calls/threads.hpp"
 #include "frontends/instrumented/imports.hpp"
 #include "frontends/instrumented/unseen.hpp"
+#include "support/symbols.hpp"
 
 namespace poolproof::instrumented {
 
@@ -73,6 +74,19 @@ void add_modules(Native& native, std::span<const std::string> trusted) {
                         {bytes_of(std::cout), bytes_of(std::cerr), bytes_of(std::clog)});
 }
 
+/// libstdc++ skips a notification if its count of waiters reads 0. RC11 would let that load be old,
+/// and so fail every std::latch, which the standard does not allow.
+Native::Stretch counts_of_waiters() {
+  const Image image;
+  for (const Module& module : image.modules()) {
+    for (const Symbol& symbol : module.symbols()) {
+      if (symbol.name != "_ZZNSt8__detail18__waiter_pool_base6_S_forEPKvE3__w") continue;
+      return {pointer_of<std::byte>(symbol.address), symbol.size};
+    }
+  }
+  return {};
+}
+
 /// A pass that depends on code which was linked in uninstrumented is none.
 void doubt(Result& result, std::span<const std::string> trusted) {
   if (!result.passed()) return;
@@ -89,6 +103,7 @@ Result search_natively(const Request& request, bool in_place, const FrontEnd::Se
   Setting own{.leaks = options.leaks, .is_whole_program = searches_main};
   Native& native = own.native;
   native.timeouts = options.timeouts;
+  native.always_latest = counts_of_waiters();
   native.avoids_faults = in_place;
   native.old_heap = pages_around(old_heap_start, word_of(sbrk(0)));
   const Pages<std::byte> freed(native.old_heap.size() / 16 + 1, Sharing::copied);

@@ -104,8 +104,10 @@ bool instrumented() { return front_end != nullptr; }
   } catch (const BadInput& error) {
     return detail::wrong_option(error.what());
   }
-  return detail::search_or_replay(
+  Result result = detail::search_or_replay(
       {body, settings.mode, settings.options, identity, __builtin_frame_address(0)});
+  result.memory_model = settings.options.memory_model;
+  return result;
 }
 
 }  // namespace poolproof::check

@@ -15,8 +15,10 @@
 #include <poolproof/checker/model.hpp>
 
 #include "frontends/testkit/front_end.hpp"
+#include "frontends/testkit/order_table.hpp"
 #include "frontends/testkit/repeating.hpp"
 #include "frontends/testkit/verdict.hpp"
+#include "frontends/testkit/weakening.hpp"
 #include "support/budget.hpp"
 
 namespace poolproof::check {
@@ -69,6 +71,7 @@ class Session {
 Result hosted(const Request& request, bool in_place, const FrontEnd::Search& search) {
   const auto with_room = [&](checker::Program program) {
     program.room = {request.options.stack_bytes, request.options.heap_bytes};
+    program.memory_model = request.options.memory_model;
     return search(program);
   };
   if (front_end != nullptr) return front_end->host(request, in_place, with_room);
@@ -138,12 +141,69 @@ checker::SearchResult search_native(const checker::Program& program, const Reque
   return found;
 }
 
+/// Puts a violation that needs no old store in the place of one that has used some, if there is
+/// one. Returns a sentence on what sequential consistency does.
+std::string compare_with_sc(checker::Program program, const Request& request, const Budget& budget,
+                            checker::SearchResult& found) {
+  constexpr const char* also =
+      "Every access here finds the latest store, so this fails under sequential consistency too.";
+  const checker::Trace& trace = simplest(found.violations);
+  if (!checker::is_weak(trace.choices)) return also;
+  checker::Limits limits = limits_of(request.options, budget);
+  const double seconds = std::max(5.0, 3 * budget.seconds_used());
+  limits.seconds = std::min(seconds, limits.seconds.value_or(seconds));
+  program.memory_model = MemoryModel::sc;
+  const checker::SearchResult under_sc = search_by(request.mode, program, request.options, limits);
+  if (!under_sc.violations.empty()) {
+    found.violations = under_sc.violations;
+    return also;
+  }
+  if (!under_sc.limit.empty()) {
+    return fmt::format(
+        "This needs weak memory. A search under sequential consistency reached {} with no "
+        "violation.",
+        under_sc.limit);
+  }
+  return fmt::format("This needs weak memory: under sequential consistency, {} passes.",
+                     request.mode == Mode::explore
+                         ? "every schedule" + within(request.options.bound)
+                         : "a sample of the same size");
+}
+
+/// An operation that only a forked job had come to would not be heard of.
+Result examine_orders(const checker::Program& program, const Request& request,
+                      const Budget& budget) {
+  Options alone = request.options;
+  alone.jobs = 1;
+  Weakener weakener(*program.native);
+  const auto search = [&](const Options& options) {
+    return search_by(request.mode, program, options, limits_of(options, budget));
+  };
+  const checker::SearchResult again = search(alone);
+  Result result = verdict_on(again, program, request);
+  if (!result.passed()) return result;
+  result.orders = weakener.try_each([&] { return search(request.options); });
+  result.report += table_of(result.orders);
+  return result;
+}
+
 Result examine(const checker::Program& program, const Request& request) {
+  if (request.options.weaken && !instrumented()) {
+    return wrong_option("to weaken orders needs poolproof::instrumented");
+  }
   const Budget budget(request.options.time_limit.count());
   checker::SearchResult found = instrumented() ? search_native(program, request, budget)
                                                : search_checked_types(program, request, budget);
   if (!found.limit.empty() && interrupted()) found.limit = Budget::cause();
-  if (untraced_failure[0] == '\0') return verdict_on(found, program, request);
+  if (untraced_failure[0] == '\0') {
+    const bool is_weak = found.weaker_orders && program.memory_model == MemoryModel::rc11;
+    const std::string comparison = is_weak && !found.violations.empty()
+                                       ? compare_with_sc(program, request, budget, found)
+                                       : "";
+    Result result = verdict_on(found, program, request, comparison);
+    return result.passed() && request.options.weaken ? examine_orders(program, request, budget)
+                                                     : result;
+  }
   return {Verdict::violated,
           fmt::format("{}\nThis assertion failed in some schedule. For the trace, include "
                       "<poolproof/check.hpp> in its file.\n",

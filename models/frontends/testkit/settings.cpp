@@ -82,6 +82,12 @@ constexpr auto table = std::to_array<Setting>({
      [](Text text, Settings& to) { return read_size(text, to.options.memory_bytes); }},
     {"POOLPROOF_JOBS", "a whole number from 1 to 1024", false,
      [](Text text, Settings& to) { return read_number(text, to.options.jobs, 1, most_jobs); }},
+    {"POOLPROOF_MEMORY_MODEL", "`rc11` or `sc`", false,
+     [](Text text, Settings& to) {
+       return read_choice(text, to.options.memory_model, "rc11", "sc");
+     }},
+    {"POOLPROOF_WEAKEN", "0 or 1", false,
+     [](Text text, Settings& to) { return read_choice(text, to.options.weaken, "0", "1"); }},
     {"POOLPROOF_TIMEOUTS", "`any` or `idle`", true,
      [](Text text, Settings& to) { return read_choice(text, to.options.timeouts, "any", "idle"); }},
     {"POOLPROOF_STACK", a_size, true,
@@ -116,6 +122,9 @@ Settings with_environment(Settings settings) {
 }
 
 void require_possible(const Options& options) {
+  if (options.weaken && options.memory_model == MemoryModel::sc) {
+    throw BadInput("to weaken orders needs the memory model rc11");
+  }
   constexpr std::size_t most = checker::Room::most_bytes;
   if (options.stack_bytes <= most && options.heap_bytes <= most - options.stack_bytes) return;
   throw BadInput(fmt::format("a thread's stack and heap may take {} MiB together, not {} + {} KiB",

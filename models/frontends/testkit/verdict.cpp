@@ -15,13 +15,25 @@
 namespace poolproof::check::detail {
 namespace {
 
+std::string model_line(const checker::Program& program) {
+  const bool is_weak = program.memory_model == MemoryModel::rc11;
+  return fmt::format("Memory model: {}.\n", is_weak ? "RC11" : "sequential consistency");
+}
+
+std::string_view cure_for(std::string_view limit) {
+  if (limit.ends_with("thread's stack")) return " --stack, or POOLPROOF_STACK, raises that limit.";
+  if (limit.ends_with("thread's heap")) return " --heap, or POOLPROOF_HEAP, raises that limit.";
+  return "";
+}
+
 /// The verdict on a search that found no violation.
 Result coverage(const checker::SearchResult& found, Mode mode, const Options& options) {
   const bool finished = mode == Mode::explore ? found.complete : found.limit.empty();
   if (!finished) {
     const std::string covered =
         found.covered_bound ? fmt::format(" It had covered bound {}.", *found.covered_bound) : "";
-    return inconclusive(fmt::format("The search reached {}.{}", found.limit, covered));
+    return inconclusive(
+        fmt::format("The search reached {}.{}{}", found.limit, covered, cure_for(found.limit)));
   }
   if (!found.outcomes.contains(std::string(body_returned))) {
     return inconclusive(
@@ -33,17 +45,14 @@ Result coverage(const checker::SearchResult& found, Mode mode, const Options& op
     return {Verdict::sampled,
             fmt::format("sampled: no violation in {} from seed {}.\n", executions, options.seed)};
   }
-  const std::string bound =
-      options.bound ? " with at most " + counted(*options.bound, "preemption") : "";
-  return {Verdict::holds, fmt::format("holds: every schedule{} ({}).\n", bound, executions)};
+  return {Verdict::holds,
+          fmt::format("holds: every schedule{} ({}).\n", within(options.bound), executions)};
 }
 
 Result conclusion(const checker::SearchResult& found, const checker::Program& program,
                   const Request& request) {
   if (found.violations.empty()) return coverage(found, request.mode, request.options);
-  const checker::Trace& trace = std::ranges::min(found.violations, {}, [](const auto& each) {
-    return std::pair(each.preemptions, each.choices.size());
-  });
+  const checker::Trace& trace = simplest(found.violations);
   return violation(program, {request.identity.name, trace.property, trace.choices},
                    request.identity);
 }
@@ -65,6 +74,11 @@ std::vector<std::string> caveats_of(const checker::SearchResult& found,
     if (outcome.starts_with(caveat_mark)) caveats.push_back(outcome.substr(1));
   }
   if (!found.counted_spin.empty()) caveats.push_back(counted_spin(found, program));
+  if (found.hurried_spin) {
+    caveats.emplace_back(
+        "A thread takes hundreds of steps in a row that change nothing shared. It was preempted "
+        "only in the first and the last few.");
+  }
   if (!instrumented() && passed) {
     caveats.emplace_back(
         "Not seen: bare variables, std:: atomics and locks, thread_local, malloc. For those, see "
@@ -78,7 +92,20 @@ std::vector<std::string> caveats_of(const checker::SearchResult& found,
         "NOT CHECKED: a std::shared_ptr destroys data that another thread has used. The checker "
         "cannot see its count, and assumed that this thread was an owner.");
   }
-  if (found.weaker_orders) {
+  if (found.weaker_orders && program.memory_model == MemoryModel::rc11) {
+    caveats.emplace_back(
+        "RC11 has no load buffering: no load read a store that was made after it.");
+  }
+  if (found.forgot_stores) {
+    caveats.emplace_back(
+        "Old stores were bounded: an access could miss at most 8 stores of an atomic, of 62 in "
+        "all, "
+        "and none from before an access of another size.");
+  }
+  if (found.rationed_stores) {
+    caveats.emplace_back("Old stores were bounded: each was used at most 4 times once it was old.");
+  }
+  if (found.weaker_orders && program.memory_model == MemoryModel::sc) {
     caveats.emplace_back(
         "The body uses an order weaker than seq_cst. Only sequentially consistent executions were "
         "explored, though data races were judged by the orders as written.");
@@ -87,6 +114,16 @@ std::vector<std::string> caveats_of(const checker::SearchResult& found,
 }
 
 }  // namespace
+
+const checker::Trace& simplest(const std::vector<checker::Trace>& violations) {
+  return *std::ranges::min_element(violations, {}, [](const checker::Trace& each) {
+    return std::pair(each.preemptions, each.choices.size());
+  });
+}
+
+std::string within(std::optional<int> bound) {
+  return bound ? " with at most " + counted(*bound, "preemption") : "";
+}
 
 Result inconclusive(std::string_view cause) {
   return {.verdict = Verdict::inconclusive,
@@ -104,14 +141,15 @@ Result violation(const checker::Program& program, const Schedule& schedule,
   const std::string word = to_word(schedule);
   const std::string command = shell_word(program_invocation_name) + ' ' + identity.arguments;
   return {.verdict = Verdict::violated,
-          .report = story.text + '\n' + replay_instructions(replay_environment(), word, command),
+          .report = story.text + '\n' + replay_instructions(replay_environment(), word, command) +
+                    model_line(program),
           .property = schedule.property,
           .replay = word,
           .trace = std::move(story.trace)};
 }
 
 Result verdict_on(const checker::SearchResult& found, const checker::Program& program,
-                  const Request& request) {
+                  const Request& request, const std::string& remark) {
   Result result = conclusion(found, program, request);
   result.executions = found.executions;
   result.states = found.states;
@@ -119,6 +157,8 @@ Result verdict_on(const checker::SearchResult& found, const checker::Program& pr
     if (outcome.starts_with(users_outcome)) result.outcomes.insert(outcome.substr(1));
   }
   if (found.violations.empty()) result.caveats = caveats_of(found, program, result.passed());
+  if (!remark.empty()) result.caveats.push_back(remark);
+  if (found.violations.empty()) result.report += model_line(program);
   for (const std::string& caveat : result.caveats) result.report += caveat + '\n';
   return result;
 }

@@ -18,7 +18,14 @@ Result wrong_option(std::string_view cause);
 Result violation(const checker::Program& program, const Schedule& schedule,
                  const Identity& identity);
 
+/// `remark` is a sentence on the violation.
 Result verdict_on(const checker::SearchResult& found, const checker::Program& program,
-                  const Request& request);
+                  const Request& request, const std::string& remark = "");
+
+/// The one that a verdict shows.
+const checker::Trace& simplest(const std::vector<checker::Trace>& violations);
+
+/// " with at most 2 preemptions", or nothing.
+std::string within(std::optional<int> bound);
 
 }  // namespace poolproof::check::detail

@@ -17,8 +17,10 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trace, property, message, preemptions, choice
 
 namespace poolproof::check {
 
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OrderNeed, file, line, operation, order, enough, failing,
+                                   undecided)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Result, verdict, report, property, replay, outcomes, cause,
-                                   caveats, executions, states, trace)
+                                   caveats, executions, states, trace, memory_model, orders)
 
 namespace detail {
 

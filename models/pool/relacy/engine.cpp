@@ -9,12 +9,21 @@ namespace poolproof::relacy {
 namespace {
 
 constexpr std::array<std::string_view, 2> names{"native", "relacy"};
+constexpr std::array<std::string_view, 2> model_names{"rc11", "sc"};
 constexpr std::array<std::string_view, 2> plant_names{"none", "cas-as-store"};
 
 }  // namespace
 
 Engine::Kind Engine::kind_named(std::string_view word) {
   return static_cast<Kind>(pick("engine", word, names));
+}
+
+checker::MemoryModel Engine::model_named(std::string_view word) {
+  return static_cast<checker::MemoryModel>(pick("memory model", word, model_names));
+}
+
+std::string_view Engine::model_name() const {
+  return model_names.at(static_cast<std::size_t>(is_relacy() ? checker::MemoryModel::sc : model));
 }
 
 Plant Engine::plant_named(std::string_view word) {
@@ -34,8 +43,10 @@ std::string Engine::caveat() const {
 
 checker::Program Engine::program(const scenario::Scenario& scenario, Variant variant,
                                  harness::Outcomes outcomes) const {
-  return is_relacy() ? pool_program(scenario, variant, outcomes, plant)
-                     : harness::pool_program(scenario, variant, outcomes);
+  if (is_relacy()) return pool_program(scenario, variant, outcomes, plant);
+  checker::Program program = harness::pool_program(scenario, variant, outcomes);
+  program.memory_model = model;
+  return program;
 }
 
 checker::SearchResult Engine::explore(const checker::Program& program,

@@ -12,16 +12,17 @@ namespace poolproof::relacy {
 struct Engine {
   enum class Kind : std::uint8_t { native, relacy };
 
-  /// Relacy has C++11's model, but every atomic access that it is given is seq_cst.
-  static constexpr std::string_view memory_model = "sc";
-
   /// These throw BadInput, with the nearest valid name.
   static Kind kind_named(std::string_view word);
+  static checker::MemoryModel model_named(std::string_view word);
   static Plant plant_named(std::string_view word);
 
   [[nodiscard]] bool is_relacy() const { return kind == Kind::relacy; }
   [[nodiscard]] std::string name() const;
   [[nodiscard]] std::string plant_name() const;
+
+  /// Relacy has C++11's model, but every atomic access that it is given is seq_cst. So its is "sc".
+  [[nodiscard]] std::string_view model_name() const;
 
   /// What to add to a result's scope: ", by relacy". For our own engine, nothing.
   [[nodiscard]] std::string caveat() const;
@@ -40,6 +41,7 @@ struct Engine {
 
   Kind kind = Kind::native;
   Plant plant = Plant::none;  ///< Only Relacy's runtime can plant one.
+  checker::MemoryModel model = checker::MemoryModel::rc11;
 };
 
 }  // namespace poolproof::relacy

@@ -226,9 +226,41 @@ Result publish(std::memory_order store, std::memory_order load) {
   });
 }
 
-TEST(Check, SaysThatAWeakerOrderWasUsed) {
+TEST(Check, NamesItsMemoryModelAndWhatThatLeavesOut) {
   const Result result = publish(std::memory_order_release, std::memory_order_acquire);
   EXPECT_EQ(result.verdict, Verdict::holds);
+  EXPECT_THAT(result.report, HasSubstr("Memory model: RC11."));
+  EXPECT_THAT(result.report, HasSubstr("load buffering"));
+}
+
+void buffer_stores() {
+  std::array<Sync::atomic<int>, 2> flags;
+  std::array<int, 2> seen{};
+  const auto raise_and_look = [&](int own) {
+    flags[own].store(1, std::memory_order_release);
+    seen[own] = flags[1 - own].load(std::memory_order_acquire);
+  };
+  Sync::thread other(raise_and_look, 1);
+  raise_and_look(0);
+  other.join();
+  check::require(seen[0] + seen[1] > 0);
+}
+
+TEST(Check, SaysWhetherAFailureNeedsWeakMemory) {
+  for (const Mode mode : {Mode::explore, Mode::fuzz}) {
+    const Result weak = attempt(buffer_stores, mode, {.runs = 200});
+    EXPECT_THAT(weak.report, HasSubstr("(its first value, missing the store of step "));
+    EXPECT_THAT(weak.report, HasSubstr("This needs weak memory"));
+  }
+  EXPECT_THAT(publish(std::memory_order_relaxed, std::memory_order_acquire).report,
+              HasSubstr("fails under sequential consistency too"));
+}
+
+TEST(Check, CanBeHeldToSequentialConsistency) {
+  const Result result =
+      attempt(buffer_stores, Mode::explore, {.memory_model = check::MemoryModel::sc});
+  EXPECT_EQ(result.verdict, Verdict::holds);
+  EXPECT_EQ(result.memory_model, check::MemoryModel::sc);
   EXPECT_THAT(result.report, HasSubstr("weaker than seq_cst"));
 }
 

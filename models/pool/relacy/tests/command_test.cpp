@@ -41,7 +41,9 @@ TEST_F(OnRelacy, EverySearchSaysItsEngineMemoryModelStatesAndFindings) {
         {"sweep --steps 1 --bound 0 --shard 1/50", "native"}}) {
     const auto fields = result_of(std::string(arguments) + " --variant jdk-hardened").extra;
     EXPECT_EQ(std::get<std::string>(fields.at("engine")), engine) << arguments;
-    EXPECT_EQ(std::get<std::string>(fields.at("memory_model")), "sc") << arguments;
+    EXPECT_EQ(std::get<std::string>(fields.at("memory_model")),
+              engine == std::string("native") ? "rc11" : "sc")
+        << arguments;
     EXPECT_GT(std::get<std::uint64_t>(fields.at("states")), 0) << arguments;
     EXPECT_EQ(std::get<Ids>(fields.at("findings")), Ids{}) << arguments;
   }

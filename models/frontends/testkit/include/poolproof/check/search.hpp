@@ -10,6 +10,7 @@
 #include <source_location>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include <poolproof/checker/search.hpp>
@@ -18,6 +19,7 @@ namespace poolproof::check {
 
 using Where = std::source_location;
 using Body = std::function<void()>;
+using checker::MemoryModel;
 using checker::Scheduler;
 using checker::Timeouts;
 
@@ -47,6 +49,21 @@ struct Options {
   Timeouts timeouts = Timeouts::any;
   bool leaks = false;  ///< Whether a block that nothing points to at the end violates "leak".
   std::vector<std::string> trusted;  ///< Code that may be called unseen, by a part of its name.
+  bool weaken = false;  ///< Whether a pass is followed by searches that fill in Result::orders.
+
+  /// MemoryModel::sc gives every atomic access the latest store.
+  MemoryModel memory_model = MemoryModel::rc11;
+};
+
+/// What came of trying one atomic operation at weaker orders.
+struct OrderNeed {
+  std::string file;
+  int line = 0;
+  std::string operation;            ///< Such as "load" or "fence".
+  std::string order;                ///< As written: "seq_cst".
+  std::vector<std::string> enough;  ///< The weakest that still pass. With none, `order` is needed.
+  std::vector<std::pair<std::string, std::string>> failing;  ///< Each order, and what it violates.
+  std::vector<std::string> undecided;                        ///< Those whose search met a limit.
 };
 
 enum class Verdict : std::uint8_t {
@@ -63,10 +80,12 @@ struct Result {
   std::string replay;    ///< The value of POOLPROOF_REPLAY that repeats the violation.
   std::set<std::string> outcomes;    ///< All that the body passed to record().
   std::string cause;                 ///< Why it is inconclusive.
-  std::vector<std::string> caveats;  ///< Sentences on what the search did not cover.
+  std::vector<std::string> caveats;  ///< Sentences on what the verdict does and does not cover.
   std::uint64_t executions = 0;
   std::uint64_t states = 0;
   checker::Trace trace;  ///< Of the violation.
+  MemoryModel memory_model = MemoryModel::rc11;
+  std::vector<OrderNeed> orders;  ///< By file and line.
 
   [[nodiscard]] bool passed() const {
     return verdict == Verdict::holds || verdict == Verdict::sampled;

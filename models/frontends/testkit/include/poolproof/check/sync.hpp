@@ -54,6 +54,11 @@ struct CheckedSync {
   template <class T>
   using Future = BasicFuture<check::PoolRuntime, T>;
 
+  static void atomic_thread_fence(std::memory_order order,
+                                  check::Where where = check::Where::current()) {
+    checker::fence(order, where);
+  }
+
   struct this_thread {
     static thread::id get_id() { return checker::Runtime::this_thread(); }
     static void yield(check::Where where = check::Where::current()) {
