@@ -88,6 +88,12 @@ checker::Limits limits_of(const Options& options, const Budget& budget) {
   return limits;
 }
 
+checker::Limits limits_within(double seconds, const Options& options, const Budget& budget) {
+  checker::Limits limits = limits_of(options, budget);
+  limits.seconds = std::min(seconds, limits.seconds.value_or(seconds));
+  return limits;
+}
+
 checker::SearchResult search_by(Mode mode, const checker::Program& program, const Options& options,
                                 const checker::Limits& limits) {
   if (mode == Mode::explore) {
@@ -122,9 +128,8 @@ checker::SearchResult search_checked_types(const checker::Program& program, cons
 void sample_briefly(const checker::Program& program, const Options& options, const Budget& budget,
                     checker::SearchResult& found) {
   constexpr double share = 0.25;  // Of the time so far, or of one second.
-  checker::Limits limits = limits_of(options, budget);
-  const double seconds = share * std::max(1.0, budget.seconds_used());
-  limits.seconds = std::min(seconds, limits.seconds.value_or(seconds));
+  const checker::Limits limits =
+      limits_within(share * std::max(1.0, budget.seconds_used()), options, budget);
   checker::SearchResult sampled = search_by(Mode::fuzz, program, options, limits);
   found.violations = std::move(sampled.violations);
   found.executions += sampled.executions;
@@ -133,7 +138,7 @@ void sample_briefly(const checker::Program& program, const Options& options, con
 checker::SearchResult search_native(const checker::Program& program, const Request& request,
                                     const Budget& budget) {
   const Options& options = request.options;
-  require_repetition(program, limits_of(options, budget));
+  require_repetition(program, limits_within(0.25, options, budget));
   checker::SearchResult found =
       search_by(request.mode, program, options, limits_of(options, budget));
   const bool open = request.mode == Mode::explore && !found.complete && found.violations.empty();
@@ -149,9 +154,8 @@ std::string compare_with_sc(checker::Program program, const Request& request, co
       "Every access here finds the latest store, so this fails under sequential consistency too.";
   const checker::Trace& trace = simplest(found.violations);
   if (!checker::is_weak(trace.choices)) return also;
-  checker::Limits limits = limits_of(request.options, budget);
   const double seconds = std::max(5.0, 3 * budget.seconds_used());
-  limits.seconds = std::min(seconds, limits.seconds.value_or(seconds));
+  const checker::Limits limits = limits_within(seconds, request.options, budget);
   program.memory_model = MemoryModel::sc;
   const checker::SearchResult under_sc = search_by(request.mode, program, request.options, limits);
   if (!under_sc.violations.empty()) {

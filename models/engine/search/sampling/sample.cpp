@@ -85,7 +85,7 @@ class Sampler {
     if (!machine_.ended()) start_ = machine_.save();
   }
 
-  const Choices& run(Chooser& chooser, std::size_t length) {
+  const Choices& run(Chooser& chooser, std::size_t length, Budget& budget) {
     if (!start_) return machine_.choices();
     machine_.restore(*start_);
     chooser.begin(length);
@@ -95,6 +95,7 @@ class Sampler {
         findings_.note_limit("the limit on steps");
         break;
       }
+      if (step >= patience && !budget.has_time()) break;
       if (step >= patience && machine_.is_native() &&
           prospect_of(machine_, patience) == Prospect::doomed) {
         report_doom(machine_);
@@ -163,7 +164,7 @@ void draw(const Program& program, const SampleOptions& options, Budget& budget,
     if (!budget.has_executions() || !budget.has_time()) return;
     if (!sampler || sampler->has_new_habits())
       sampler.emplace(program, findings, suspects, options.on_operation);
-    const Choices& choices = sampler->run(chooser, length);
+    const Choices& choices = sampler->run(chooser, length, budget);
     if (!options.on_operation) sampler->confirm();   // A listener must hear each execution once.
     length = (3 * length + choices.size() + 3) / 4;  // A moving average.
     ++budget.used.executions;
