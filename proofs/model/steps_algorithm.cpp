@@ -64,12 +64,12 @@ void Steps::recheck_queued() {
     gone.go("recheck_queued.submitted");
     const Row compare = at("recheck_queued.submitted", loads_submitted);
     const Row relied_on = compare.when(fresh > 0).add(fresh, -1);
-    const Row stale = compare.when(threads_at("recheck_queued.submitted") > fresh);
+    const Row outdated = compare.when(threads_at("recheck_queued.submitted") > fresh);
     const Next grow = call_add_worker("recheck_queued", First::null, Limit::max);
     relied_on.when(submitted <= fresh_count).go("recheck_queued.accepted");
     relied_on.realistic_if(submitted > fresh_count).go(grow);
-    stale.realistic_if(submitted <= 1).go("recheck_queued.accepted");
-    stale.realistic_if(submitted > 1).go(grow);
+    outdated.realistic_if(submitted <= 1).go("recheck_queued.accepted");
+    outdated.realistic_if(submitted > 1).go(grow);
   } else {
     gone.go("recheck_queued.accepted");
     if (has(Repair::recheck)) gone.go(call_add_worker("recheck_queued", First::null, Limit::core));

@@ -23,6 +23,27 @@ std::vector<Assumption> assumed_for_at_most_once(Variant base) {
   return assumptions;
 }
 
+Expr abandoned() { return failed == 1 && count == 0 && queued > 0; }
+
+void add_liveness(std::vector<Theorem>& theorems, const Groups& at, const Expr& final_rest) {
+  const Expr running = state == constant(RunState::running);
+  const Expr terminated = state == constant(RunState::terminated);
+  theorems.push_back(
+      {.property = eventual_start,
+       .meaning = "Once submissions stop, each accepted task starts, is handed back or is dropped, "
+                  "unless a failed thread creation leaves it queued with no worker.",
+       .premise = final_rest,
+       .conclusion = handed + at.about_to_run == 0 && (queued == 0 || abandoned()),
+       .liveness = true});
+  theorems.push_back(
+      {.property = eventual_termination,
+       .meaning = "After shutdown the pool reaches TERMINATED, unless a failed thread creation "
+                  "leaves queued tasks with no worker.",
+       .premise = final_rest && !running,
+       .conclusion = terminated || abandoned(),
+       .liveness = true});
+}
+
 }  // namespace
 
 Expr Theorem::hypothesis() const {
@@ -38,7 +59,6 @@ std::vector<Theorem> theorems_of(const Table& table, Variant base) {
   const Expr running = state == constant(RunState::running);
   const Expr terminated = state == constant(RunState::terminated);
   const Expr final_rest = at_rest && at.in_task == 0;
-  const Expr abandoned = failed == 1 && count == 0 && queued > 0;
   const Expr width = full_width(table.variant());
   std::vector<Assumption> sizes;
   if (!follows_resizing(base)) sizes.push_back({"the pool is never resized", resizable == 0});
@@ -90,7 +110,7 @@ std::vector<Theorem> theorems_of(const Table& table, Variant base) {
        "thread creation has left queued tasks with no worker.",
        {},
        final_rest && !running,
-       terminated || abandoned},
+       terminated || abandoned()},
   };
   if (base.threads_first()) {
     theorems.push_back({property::submitted_count,
@@ -100,20 +120,7 @@ std::vector<Theorem> theorems_of(const Table& table, Variant base) {
                         at_rest && at.submitting == 0,
                         submitted == queued + at.in_task});
   }
-  theorems.push_back(
-      {.property = eventual_start,
-       .meaning = "Once submissions stop, each accepted task starts, is handed back or is dropped, "
-                  "unless a failed thread creation leaves it queued with no worker.",
-       .premise = final_rest,
-       .conclusion = handed + at.about_to_run == 0 && (queued == 0 || abandoned),
-       .liveness = true});
-  theorems.push_back(
-      {.property = eventual_termination,
-       .meaning = "After shutdown the pool reaches TERMINATED, unless a failed thread creation "
-                  "leaves queued tasks with no worker.",
-       .premise = final_rest && !running,
-       .conclusion = terminated || abandoned,
-       .liveness = true});
+  add_liveness(theorems, at, final_rest);
   return theorems;
 }
 
