@@ -149,7 +149,7 @@ Match wrong_refusal(const Trace& trace) {
 }
 
 Match wrong_start(const Trace& trace) {
-  if (trace.message.ends_with("its submission threw.") && has(trace, "gets no thread")) {
+  if (trace.message.find("submission") != std::string::npos && has(trace, "gets no thread")) {
     return Defect{"throws-yet-runs", Repair::withdraw};
   }
   if (has(trace, "calls `throw rejected`") && has(trace, "goes on to force ")) {

@@ -67,6 +67,14 @@ TEST(Defects, AVariantThatHasTheRepairMatchesNone) {
   EXPECT_EQ(shown_by("shutdown-backout", 1, without, Variant::jdk_hardened), Ids{});
 }
 
+TEST(Defects, ATaskMayStartBeforeItsSubmissionThrows) {
+  const scenario::Scenario scenario = scenario::parse(
+      "[pool]\ncore = 0\nmax = 2\n[threads]\nfirst = ['set-core 2', 'fail-spawn']\n"
+      "second = ['execute a']\n");
+  const auto result = checker::explore(pool_program(scenario, Variant::jdk), {.bound = 1});
+  EXPECT_THAT(defects_shown(result.violations, Variant::jdk), testing::Contains("throws-yet-runs"));
+}
+
 TEST(Defects, AProgramsOwnDeadlockMatchesNone) {
   const scenario::Scenario scenario = scenario::parse(
       "[pool]\ncore = 1\nmax = 1\n[tasks]\nparent = ['submit child', 'get child']\n"
