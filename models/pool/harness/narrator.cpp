@@ -18,7 +18,7 @@ class Narrator : public checker::Observer {
 
   void on_operation(const checker::Operation& operation, checker::Event& event) override {
     follow(operation);
-    event.thread = name_of(operation.thread, event.thread);
+    event.thread = column_of(operation.thread, event.thread);
     const Phrase phrase = word(operation, event);
     event.text = phrase.text;
     event.eventful = phrase.eventful;
@@ -67,7 +67,7 @@ class Narrator : public checker::Observer {
     return name;
   }
 
-  const std::string& name_of(int thread, const std::string& given) {
+  const std::string& column_of(int thread, const std::string& given) {
     std::string& name = actors_[thread].name;
     if (name.empty()) name = unused(given);
     return name;
