@@ -9,6 +9,8 @@ function(poolproof_instrument_users)
     -fno-omit-frame-pointer -fstack-clash-protection -fexceptions -fno-finite-loops -UNDEBUG
     -U_FORTIFY_SOURCE -include poolproof/instrumented.h)
   set(gcc -Wno-tsan)
+  # g++ reports a struct's copy into a call, or out of one, only if that is a call of its own.
+  set(gcc-c++ -fno-elide-constructors)
   set(clang -fstandalone-debug)
   set(link -Wl,-z,now -Wl,--no-as-needed)
 
@@ -27,13 +29,14 @@ function(poolproof_instrument_users)
   target_compile_options(poolproof_instrumented INTERFACE
     "$<$<COMPILE_LANGUAGE:C,CXX>:SHELL:${compile_line}>"
     "$<$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>:SHELL:${gcc_line}>"
+    "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${gcc-c++}>"
     "$<$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:SHELL:${clang_line}>")
   # It comes first, so that a program which also names poolproof::checker gets no second engine.
   target_link_options(poolproof_instrumented INTERFACE ${link} $<TARGET_FILE:poolproof_instrumented>)
 
   # Each line of the recipe is a group's name and one word.
   set(recipe "")
-  foreach(group IN ITEMS compile gcc clang link c++ c undeclared clang-quiet last)
+  foreach(group IN ITEMS compile gcc gcc-c++ clang link c++ c undeclared clang-quiet last)
     foreach(word IN LISTS ${group})
       string(APPEND recipe "${group} ${word}\n")
     endforeach()

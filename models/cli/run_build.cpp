@@ -125,7 +125,6 @@ class Builder {
     const Language& language = language_of(source);
     const Compiler& compiler = compilers_.at(&language);
     Words words = compiler.words;
-    append(words, {"-x", language.name});
     append(words, recipe_[language.name]);
     append(words, recipe_[compiler.family + "-quiet"]);
     for (const std::string& flag : sources_.flags) {
@@ -136,8 +135,11 @@ class Builder {
     for (const std::string& folder : recipe_["include"]) append(words, {"-isystem", folder});
     append(words, recipe_["compile"]);
     append(words, recipe_[compiler.family]);
+    append(words, recipe_[compiler.family + '-' + language.name]);
     append(words, more);
     const bool like_a_flag = source.starts_with('-') || source.starts_with('@');
+    // The language comes last, or it would be that of the libraries among the flags too.
+    append(words, {"-x", language.name});
     append(words, {"-c", like_a_flag ? "./" + source : source, "-o", object_of(index)});
     return {words};
   }

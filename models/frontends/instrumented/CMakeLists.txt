@@ -17,3 +17,7 @@ target_include_directories(poolproof_instrumented PUBLIC
   $<BUILD_INTERFACE:$<TARGET_PROPERTY:poolproof_testkit,INTERFACE_INCLUDE_DIRECTORIES>>)
 
 poolproof_instrument_users()
+
+if(POOLPROOF_TESTS AND POOLPROOF_TOOLS)
+  add_subdirectory(tests)
+endif()

@@ -5,6 +5,7 @@
 #include <cstring>
 #include <mutex>
 #include <type_traits>
+#include <utility>
 
 #include "frontends/instrumented/calls/table.hpp"
 
@@ -163,6 +164,15 @@ bool compare_atomic(volatile T* atomic, T* expected, T value, int success, int f
   }
 }
 
+/// See instrumented.h.
+template <class T>
+void compare_for_clang(volatile T* atomic, T* expected, T value, int success, int failure) {
+  const T wanted = *expected;
+  const bool weak = std::exchange(self.next_is_weak, false);
+  const bool exchanged = compare_atomic(atomic, expected, value, success, failure, weak);
+  self.failed_spuriously = !exchanged && *expected == wanted;
+}
+
 template <class T>
 T modify_atomic(volatile T* atomic, Arithmetic how, T operand, int order) {
   if constexpr (sizeof(T) <= 8) {
@@ -217,7 +227,7 @@ __extension__ using Wide = unsigned __int128;
   }                                                                                                \
   extern "C" T __tsan_atomic##bits##_compare_exchange_val(volatile T* atomic, T expected, T value, \
                                                           int yes, int no) {                       \
-    compare_atomic(atomic, &expected, value, yes, no, false);                                      \
+    compare_for_clang(atomic, &expected, value, yes, no);                                          \
     return expected;                                                                               \
   }
 
@@ -226,6 +236,13 @@ POOLPROOF_ATOMICS(16, std::uint16_t)
 POOLPROOF_ATOMICS(32, std::uint32_t)
 POOLPROOF_ATOMICS(64, std::uint64_t)
 POOLPROOF_ATOMICS(128, Wide)
+
+extern "C" int poolproof_weakly(int weak) { return self.next_is_weak = weak != 0; }
+
+extern "C" bool poolproof_exchanged(int equal) {
+  self.next_is_weak = false;
+  return !std::exchange(self.failed_spuriously, false) && equal != 0;
+}
 
 extern "C" void __tsan_atomic_thread_fence(int order) {
   if (!in_program()) return __atomic_thread_fence(always);

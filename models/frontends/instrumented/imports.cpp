@@ -75,10 +75,17 @@ Table table_of_calls() {
 
 /// The parts of libstdc++.so that work on a caller's objects, and that library.cpp does not follow.
 bool works_unseen(std::string_view name) {
-  constexpr std::array prefixes{"_ZNSt3pmr25monotonic",       "_ZNSt3pmr26synchronized",
-                                "_ZNSt3pmr28unsynchronized",  "_ZNSt10filesystem",
-                                "_ZNKSt10filesystem",         "_ZN9__gnu_cxx6__pool",
-                                "_ZN9__gnu_cxx17__pool_alloc"};
+  constexpr std::array prefixes{"_ZNSt3pmr25monotonic",
+                                "_ZNSt3pmr26synchronized",
+                                "_ZNSt3pmr28unsynchronized",
+                                "_ZNSt10filesystem",
+                                "_ZNKSt10filesystem",
+                                "_ZN9__gnu_cxx6__pool",
+                                "_ZN9__gnu_cxx17__pool_alloc",
+                                "_ZSt7getline",
+                                "_ZStrsIw",
+                                "_ZNSt13basic_istreamIw",
+                                "_ZSt17__istream_extract"};
   return std::ranges::any_of(prefixes,
                              [&](const char* prefix) { return name.starts_with(prefix); });
 }

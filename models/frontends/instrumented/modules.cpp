@@ -20,7 +20,9 @@ void list_imports(Loaded& module, Elf64_Sxword table, Elf64_Sxword size) {
     const auto type = ELF64_R_TYPE(relocation.r_info);
     if (type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT && type != R_X86_64_64) continue;
     const Elf64_Sym& symbol = symbols[ELF64_R_SYM(relocation.r_info)];
-    if (ELF64_ST_TYPE(symbol.st_info) != STT_FUNC || relocation.r_addend != 0) continue;
+    // A symbol has no type if the module was linked without the library that defines it.
+    const bool is_called = type == R_X86_64_JUMP_SLOT || ELF64_ST_TYPE(symbol.st_info) == STT_FUNC;
+    if (!is_called || relocation.r_addend != 0) continue;
     module.imports.push_back({names + symbol.st_name,
                               pointer_of<std::uint64_t>(module.bias + relocation.r_offset),
                               type == R_X86_64_JUMP_SLOT});

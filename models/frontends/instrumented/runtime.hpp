@@ -71,6 +71,8 @@ struct Self {
   Farewell* at_exit;
   Specific* specifics;
   Bottom* bottom;
+  bool next_is_weak;  ///< These two are for an exchange that clang has compiled.
+  bool failed_spuriously;
 };
 
 /// What a search was asked for. It is null outside one.

@@ -47,10 +47,28 @@ bool only_passes_on(std::string_view name) {
   return starts_with_any(name, {"_ZTh", "_ZTv", "_ZTc", "_ZTW", "_ZTH"});
 }
 
+/// Whether the entry's type is a struct or a union.
+bool has_struct_type(Dwarf_Die& entry) {
+  Dwarf_Attribute attribute;
+  Dwarf_Die type;
+  if (dwarf_formref_die(dwarf_attr(&entry, DW_AT_type, &attribute), &type) == nullptr) return false;
+  dwarf_peel_type(&type, &type);
+  return dwarf_tag(&type) == DW_TAG_structure_type || dwarf_tag(&type) == DW_TAG_union_type;
+}
+
+bool passes_struct(Dwarf_Die& function) {
+  Dwarf_Die each;
+  for (int end = dwarf_child(&function, &each); end == 0; end = dwarf_siblingof(&each, &each)) {
+    if (dwarf_tag(&each) == DW_TAG_formal_parameter && has_struct_type(each)) return true;
+  }
+  return has_struct_type(function);
+}
+
 struct Unseen {
   std::set<std::string> copies;
   std::set<std::string> functions;
   std::set<std::string> assembly;
+  std::set<std::string> struct_passers;
 };
 
 class Survey {
@@ -58,7 +76,8 @@ class Survey {
   Survey(const Module& module, const std::vector<std::string>& trusted, Unseen& unseen)
       : module_(module), trusted_(trusted), unseen_(unseen), symbols_(module.symbols()) {
     std::erase_if(symbols_, [](const Symbol& symbol) {
-      return symbol.size == 0 && symbol.binding == Symbol::Binding::local;
+      const bool is_label = symbol.size == 0 || symbol.name.ends_with(".localalias");
+      return is_label && symbol.binding == Symbol::Binding::local;
     });
     Dwarf_Addr bias = 0;
     for (Dwarf_Die* unit = nullptr;
@@ -110,6 +129,9 @@ class Survey {
     const bool instrumented = producer != nullptr && mentions(producer, " -fsanitize=thread") &&
                               !mentions(producer, " -fno-sanitize=thread") &&
                               !mentions(producer, " -fno-sanitize=all");
+    const bool is_gccs_c =
+        instrumented && mentions(producer, "GNU C") && !mentions(producer, "GNU C++");
+    if (is_gccs_c) find_struct_passers(unit);
     Dwarf_Addr base = 0;
     Dwarf_Addr start = 0;
     Dwarf_Addr end = 0;
@@ -117,6 +139,19 @@ class Survey {
       if (start <= 1) continue;
       Range& range = ranges_[start + module_.bias];
       if (!range.instrumented) range = {end + module_.bias, &unit, instrumented};
+    }
+  }
+
+  // GCC reports no copy of a struct into a call or out of one. In C++ a flag makes each a call of
+  // its own.
+  void find_struct_passers(Dwarf_Die& unit) {
+    Dwarf_Die each;
+    for (int end = dwarf_child(&unit, &each); end == 0; end = dwarf_siblingof(&each, &each)) {
+      const char* const name = dwarf_diename(&each);
+      if (dwarf_tag(&each) != DW_TAG_subprogram || name == nullptr) continue;
+      if (passes_struct(each) && !is_trusted(name, &unit)) {
+        unseen_.struct_passers.insert(fmt::format("`{}`", name));
+      }
     }
   }
 
@@ -132,9 +167,11 @@ class Survey {
   }
 
   [[nodiscard]] bool is_trusted(const Symbol& function) const {
-    Dwarf_Die* const unit = range_of(function).unit;
+    return is_trusted(demangled(function.name), range_of(function).unit);
+  }
+
+  [[nodiscard]] bool is_trusted(std::string_view name, Dwarf_Die* unit) const {
     const char* const file = unit != nullptr ? dwarf_diename(unit) : nullptr;
-    const std::string name = demangled(function.name);
     return std::ranges::any_of(trusted_, [&](const std::string& part) {
       return mentions(name, part) || (file != nullptr && mentions(file, part));
     });
@@ -250,6 +287,9 @@ std::vector<std::string> unseen_code(const std::vector<std::string>& trusted) {
   report(unseen.assembly,
          "Inline assembly has an atomic instruction, which the checker cannot see: {}. Use "
          "std::atomic or the __atomic built-ins.");
+  report(unseen.struct_passers,
+         "GCC does not report the copy of a struct that C code passes or returns by value, as with "
+         "{}. Compile it with clang or, if no thread shares those structs, trust the function.");
   return sentences;
 }
 

@@ -153,10 +153,18 @@ class Narrator : public checker::Observer {
   bool is_native_;
 };
 
-/// To report a failure takes blocks, which are no part of it.
-void drop_last_blocks(checker::Trace& trace, Told& told) {
+bool is_failure(const story::Step& step) {
+  return step.is({Action::remark}) && step.operation->object == &marks.failure;
+}
+
+/// To report a failure takes blocks and accesses, which are no part of it.
+void drop_reporting(checker::Trace& trace, Told& told) {
   if (trace.property != "assertion" && trace.property != "exception") return;
-  while (!told.steps.empty() && told.steps.back().is({Action::allocate, Action::deallocate})) {
+  const bool has_failed = std::ranges::any_of(told.steps, is_failure);
+  const auto reports = [&](const story::Step& step) {
+    return has_failed ? !is_failure(step) : step.is({Action::allocate, Action::deallocate});
+  };
+  while (!told.steps.empty() && reports(told.steps.back())) {
     told.steps.pop_back();
     trace.events.pop_back();
   }
@@ -193,6 +201,14 @@ void reword_deadlock(checker::Trace& trace, const std::vector<Event>& original, 
   }
 }
 
+/// A failed condition stays in the message, which is all that a saved trace has.
+void join_condition(std::string& message) {
+  const std::size_t cut = message.find('\n');
+  const bool has_two_lines = cut != std::string::npos && cut == message.rfind('\n');
+  if (!has_two_lines || message.ends_with('\n')) return;
+  message = message.substr(0, cut) + ": " + printable(message.substr(cut + 1));
+}
+
 /// Cuts a message after its first line, and returns the rest, indented.
 std::string take_details(std::string& message) {
   std::string details;
@@ -217,12 +233,13 @@ detail::Story detail::tell(checker::Program program, const checker::Choices& cho
   Told told;
   program.narrator = [&] { return std::make_unique<Narrator>(told, program.native != nullptr); };
   checker::Trace trace = checker::replay(program, choices, property);
-  drop_last_blocks(trace, told);
+  drop_reporting(trace, told);
   place_events(trace, told);
   const std::vector<Event> unfolded = trace.events;
   if (program.native != nullptr) {
     story::fold_calls(trace, told.steps, told.scene);
     story::tell_both_sides(trace, told.steps, told.scene);
+    join_condition(trace.message);
   }
   reword_deadlock(trace, unfolded, told);
   const std::string details = take_details(trace.message);

@@ -30,7 +30,7 @@ struct Limit {
   static Limit at(clockid_t clock, const timespec* time) { return {Deadline::at(clock, time)}; }
 
   bool only_tries() const { return !deadline || deadline->has_passed(); }
-  int error() const { return deadline ? ETIMEDOUT : EBUSY; }
+  int error() const { return deadline ? deadline->error() : EBUSY; }
 };
 
 /// Returns 0, or the error.

@@ -105,15 +105,21 @@ std::int64_t nanoseconds_in(std::int64_t seconds, std::int64_t nanoseconds) {
   return std::clamp(seconds, -century_in_seconds, century_in_seconds) * one_second + nanoseconds;
 }
 
-int sleep_for(std::int64_t seconds, std::int64_t nanoseconds) {
-  const timespec duration{seconds, nanoseconds};
-  Deadline::after(&duration).sleep();
-  return 0;
+bool is_in_range(const timespec* time) {
+  return time == nullptr || (read(*time).tv_nsec >= 0 && time->tv_nsec < one_second);
 }
 
 int sleep_on(clockid_t clock, int flags, const timespec* time) {
-  ((flags & TIMER_ABSTIME) != 0 ? Deadline::at(clock, time) : Deadline::after(time)).sleep();
+  const Deadline end =
+      (flags & TIMER_ABSTIME) != 0 ? Deadline::at(clock, time) : Deadline::after(time);
+  if (end.is_malformed()) return EINVAL;
+  end.sleep();
   return 0;
+}
+
+int sleep_for(std::int64_t nanoseconds) {
+  const timespec duration{nanoseconds / one_second, nanoseconds % one_second};
+  return sleep_on(CLOCK_MONOTONIC, 0, &duration);
 }
 
 timespec reading_of(clockid_t clock) {
@@ -124,14 +130,16 @@ timespec reading_of(clockid_t clock) {
 }  // namespace
 
 Deadline Deadline::at(clockid_t clock, const timespec* time) {
-  if (time == nullptr || read(*time).tv_sec >= start_of(clock) + century_in_seconds) {
+  if (!is_in_range(time)) return Deadline(malformed);
+  if (time == nullptr || time->tv_sec >= start_of(clock) + century_in_seconds) {
     return Deadline(never);
   }
   return Deadline(nanoseconds_in(time->tv_sec - start_of(clock), time->tv_nsec));
 }
 
 Deadline Deadline::after(const timespec* duration) {
-  if (duration == nullptr || read(*duration).tv_sec >= century_in_seconds) return Deadline(never);
+  if (!is_in_range(duration)) return Deadline(malformed);
+  if (duration == nullptr || duration->tv_sec >= century_in_seconds) return Deadline(never);
   return Deadline(own_now() + nanoseconds_in(duration->tv_sec, duration->tv_nsec));
 }
 
@@ -205,10 +213,9 @@ void add_clock_calls(Table& table) {
   table.add("clock", []() -> clock_t { return reading_for_program() / microsecond; });
   table.add("clock_nanosleep", sleep_on);
   table.add("nanosleep thrd_sleep",
-            [](const timespec* duration) { return sleep_on(0, 0, duration); });
-  table.add("sleep", [](unsigned seconds) { return sleep_for(seconds, 0); });
-  table.add("usleep",
-            [](unsigned microseconds) { return sleep_for(0, microseconds * microsecond); });
+            [](const timespec* duration) { return by_errno(sleep_on(0, 0, duration)); });
+  table.add("sleep", [](unsigned seconds) { return sleep_for(seconds * one_second); });
+  table.add("usleep", [](unsigned microseconds) { return sleep_for(microseconds * microsecond); });
 }
 
 }  // namespace poolproof::instrumented

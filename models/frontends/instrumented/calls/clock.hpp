@@ -5,6 +5,7 @@
 // so that a loop which polls comes back to a state that it has been in.
 #pragma once
 
+#include <cerrno>
 #include <cstdint>
 #include <ctime>
 
@@ -22,6 +23,10 @@ class Deadline {
   bool is_never() const { return end_ == never; }
   bool has_passed() const;
 
+  /// Its nanoseconds were out of range. It counts as passed, with another error.
+  bool is_malformed() const { return end_ == malformed; }
+  int error() const { return is_malformed() ? EINVAL : ETIMEDOUT; }
+
   /// `wait` takes the step, and says whether its time ran out. This returns that.
   template <class Wait>
   bool during(Wait wait) const {
@@ -35,6 +40,7 @@ class Deadline {
 
  private:
   static constexpr std::int64_t never = INT64_MAX;
+  static constexpr std::int64_t malformed = INT64_MIN;
 
   explicit Deadline(std::int64_t end) : end_(end) {}
   void begin() const;
@@ -42,6 +48,13 @@ class Deadline {
 
   std::int64_t end_;
 };
+
+/// The answer of a call that leaves its error in errno.
+inline int by_errno(int error) {
+  if (error == 0) return 0;
+  errno = error;
+  return -1;
+}
 
 int read_clock_for_program(clockid_t clock, timespec* time);
 

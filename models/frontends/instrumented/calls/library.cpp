@@ -4,10 +4,12 @@
 
 #include <bit>
 #include <exception>
+#include <istream>
 #include <list>
 #include <map>
 #include <memory>
 #include <stdexcept>
+#include <string>
 
 #include "frontends/instrumented/calls/table.hpp"
 
@@ -138,9 +140,45 @@ void add_list_calls(Table& table) {
   });
 }
 
+std::istream& consumed(std::istream& stream) {
+  if (stream.rdbuf() != nullptr) written(*stream.rdbuf());
+  return stream;
+}
+
+/// Its characters are written even if it needs no more room.
+std::string& refilled(std::string& text) {
+  note(text.data(), 1, Touch::write);
+  return written(text);
+}
+
+/// These are no templates for `char`, so they are never compiled with the program.
+void add_input_calls(Table& table) {
+  using Stream = std::istream;
+  table.add(
+      "_ZSt7getlineIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_"
+      "RNSt7__cxx1112basic_stringIS4_S5_T1_EES4_",
+      [](Stream& stream, std::string& line, char end) {
+        return &std::getline(consumed(stream), refilled(line), end);
+      });
+  table.add(
+      "_ZStrsIcSt11char_traitsIcESaIcEERSt13basic_istreamIT_T0_ES7_"
+      "RNSt7__cxx1112basic_stringIS4_S5_T1_EE",
+      [](Stream& stream, std::string& word) { return &(consumed(stream) >> refilled(word)); });
+  table.add("_ZNSi7getlineEPclc", [](Stream& stream, char* line, std::streamsize size, char end) {
+    note(line, size, Touch::write);
+    return &consumed(stream).getline(line, size, end);
+  });
+  table.add("_ZNSi6ignoreEl",
+            [](Stream& stream, std::streamsize most) { return &consumed(stream).ignore(most); });
+  table.add("_ZNSi6ignoreEli", [](Stream& stream, std::streamsize most, int end) {
+    return &consumed(stream).ignore(most, end);
+  });
+}
+
 }  // namespace
 
 void add_library_calls(Table& table) {
+  add_input_calls(table);
   add_tree_calls(table);
   add_list_calls(table);
   table.add("_ZSt11_Hash_bytesPKvmm", [](const void* bytes, std::size_t size, std::size_t seed) {

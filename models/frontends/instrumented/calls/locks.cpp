@@ -91,6 +91,8 @@ int wait_on_clock(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t c
   const Deadline deadline = Deadline::at(clock, time);
   const Cell& cell = cell_of(condition);
   const Cell& lock = cell_of(mutex);
+  if (deadline.is_malformed()) return EINVAL;
+  if (type_of(mutex) == PTHREAD_MUTEX_ERRORCHECK && !is_held(lock)) return EPERM;
   std::uint64_t answer = 1;
   if (deadline.has_passed()) {
     step(Action::unlock, &lock, word_of(&cell), 0, {});
@@ -138,6 +140,7 @@ int share_within(const Limit& limit, pthread_rwlock_t* lock) {
 int own_within(const Limit& limit, pthread_rwlock_t* lock) {
   const int error = claim_within(limit, holders_of(lock), {0, 0, writer, Purpose::lock});
   if (error != 0) return error;
+  lock->__data.__cur_writer = thread_id_for_kernel();
   for (const unsigned* channel : {holders_of(lock), readers_of(lock)}) {
     learn(channel);
     close_channel(channel);  // The holder will tell it all again.
@@ -149,6 +152,9 @@ int unlock_rwlock(pthread_rwlock_t* lock) {
   const bool wrote = *holders_of(lock) == writer;
   if (!claim(holders_of(lock), {1, writer, wrote ? -writer : -1, Purpose::unlock, 1})) {
     fail("data-race", "A thread gives up a lock that nobody holds.");
+  }
+  if (wrote && std::exchange(lock->__data.__cur_writer, 0) != thread_id_for_kernel()) {
+    fail("data-race", "A thread gives up a lock that another holds.");
   }
   publish(wrote ? holders_of(lock) : readers_of(lock));
   return 0;

@@ -1,6 +1,5 @@
 // Standard output and error. Nothing is written: what a program prints goes into its trace. No
 // other stream can be opened, so any that is read is standard input.
-#include <printf.h>
 #include <unistd.h>
 
 #include <array>
@@ -11,6 +10,7 @@
 
 #include <poolproof/checker/detail/remarks.hpp>
 
+#include "frontends/instrumented/calls/formats.hpp"
 #include "frontends/instrumented/calls/table.hpp"
 
 // NOLINTBEGIN(*-vararg, cert-dcl50-cpp, *-array-to-pointer-decay, clang-analyzer-valist.*)
@@ -46,28 +46,8 @@ int put_character(int character, const FILE* stream) {
   return static_cast<unsigned char>(character);
 }
 
-/// Notes the reading of each %s. With a precision, one need not end where its text does.
-void read_arguments(const char* format, va_list given) {
-  std::array<int, 32> types{};
-  const std::size_t count = parse_printf_format(format, types.size(), types.data());
-  if (count > types.size() || std::strstr(format, "%.") != nullptr) return;
-  va_list arguments;
-  va_copy(arguments, given);
-  for (const int type : std::span(types).first(count)) {
-    if (type == (PA_DOUBLE | PA_FLAG_LONG_DOUBLE)) {
-      va_arg(arguments, long double);
-    } else if (type == PA_DOUBLE) {
-      va_arg(arguments, double);
-    } else if (const char* const text = va_arg(arguments, const char*);
-               type == PA_STRING && text != nullptr) {
-      note(text, std::strlen(text) + 1, Touch::read);
-    }
-  }
-  va_end(arguments);
-}
-
 int format_into(char* buffer, std::size_t size, const char* format, va_list arguments) {
-  read_arguments(format, arguments);
+  note_printing(format, arguments);
   const int length =
       std::vsnprintf(buffer, std::min<std::size_t>(size, INT32_MAX), format, arguments);
   note(buffer, std::min<std::size_t>(length + 1, size), Touch::write);
@@ -104,6 +84,20 @@ int format_fortified(char* buffer, int /*level*/, std::size_t size, const char* 
   return format_into(buffer, size, format, arguments);
 }
 
+int scan_text(const char* text, const char* format, va_list given) {
+  note(text, std::strlen(text) + 1, Touch::read);
+  va_list arguments;
+  va_copy(arguments, given);
+  const int assigned = std::vsscanf(text, format, arguments);
+  va_end(arguments);
+  note_scanning(format, given, assigned);
+  return assigned;
+}
+
+[[noreturn]] void refuse_input() {
+  refuse("a read of standard input, which no schedule can supply");
+}
+
 }  // namespace
 
 void add_printing_calls(Table& table) {
@@ -135,8 +129,15 @@ void add_printing_calls(Table& table) {
   table.add_idle("fflush setbuf setvbuf setlinebuf ferror _ZNSt8ios_base15sync_with_stdioEb");
   table.add_harmless("fileno");
 
-  table.add("getchar getc fgetc fgets fread getline scanf fscanf __isoc99_scanf __isoc99_fscanf",
-            [] { refuse("a read of standard input, which no schedule can supply"); });
+  table.add("vsscanf __isoc99_vsscanf __isoc23_vsscanf", scan_text);
+  table.add("sscanf __isoc99_sscanf __isoc23_sscanf", variadic<scan_text, const char*>);
+  table.add(
+      "getchar getc fgetc fgets fread getline scanf fscanf __isoc99_scanf __isoc99_fscanf "
+      "__isoc23_scanf __isoc23_fscanf",
+      refuse_input);
+  table.add("read", [](int descriptor) {
+    descriptor == STDIN_FILENO ? refuse_input() : refuse("a call of `read` on a file");
+  });
 }
 
 }  // namespace poolproof::instrumented

@@ -16,12 +16,6 @@ namespace {
 
 using Aim = Claim::Purpose;
 
-int by_errno(int error) {
-  if (error == 0) return 0;
-  errno = error;
-  return -1;
-}
-
 // A semaphore's first word is its count, as in glibc.
 
 int take_within(const Limit& limit, sem_t* semaphore) {
@@ -129,7 +123,7 @@ long wait_on_futex(const std::uint32_t* word, std::uint32_t expected, Deadline d
   note_use(word, 4, Touch::atomic_read);
   if (deadline.has_passed()) {
     const bool is_same = step_on_bytes(Action::load, word, 0, 0, unordered, 4) == expected;
-    return by_errno(is_same ? ETIMEDOUT : EAGAIN);
+    return by_errno(is_same ? deadline.error() : EAGAIN);
   }
   Slept slept{};
   deadline.during([&] {

@@ -1,11 +1,14 @@
 // The C library's functions on the caller's memory. Each says which bytes it uses, and is otherwise
 // the real one.
+#include <cerrno>
 #include <cmath>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
 #include <cwchar>
 #include <string>
+#include <utility>
 
 #include "frontends/instrumented/calls/table.hpp"
 
@@ -93,6 +96,25 @@ char* next_token(char* text, const char* separators, char** rest) {
 template <class T>
 using Finder = const char* (*)(const char*, T);
 
+/// All that answer through a pointer. The rest of libm needs no model.
+void add_mathematics(Table& table) {
+  table.add("frexp", plainly<static_cast<double (*)(double, int*)>(frexp)>);
+  table.add("frexpf", plainly<frexpf>);
+  table.add("frexpl", plainly<frexpl>);
+  table.add("modf", plainly<static_cast<double (*)(double, double*)>(modf)>);
+  table.add("modff", plainly<modff>);
+  table.add("modfl", plainly<modfl>);
+  table.add("remquo", plainly<static_cast<double (*)(double, double, int*)>(remquo)>);
+  table.add("remquof", plainly<remquof>);
+  table.add("remquol", plainly<remquol>);
+  table.add("sincos", plainly<sincos>);
+  table.add("sincosf", plainly<sincosf>);
+  table.add("sincosl", plainly<sincosl>);
+  table.add("lgamma_r", plainly<lgamma_r>);
+  table.add("lgammaf_r", plainly<lgammaf_r>);
+  table.add("lgammal_r", plainly<lgammal_r>);
+}
+
 }  // namespace
 
 void add_string_calls(Table& table) {
@@ -151,8 +173,15 @@ void add_string_calls(Table& table) {
   table.add("strtod", plainly<std::strtod>);
   table.add("strtold", plainly<std::strtold>);
   table.add("rand_r", plainly<rand_r>);
-  table.add("frexp", plainly<static_cast<double (*)(double, int*)>(frexp)>);
-  table.add("modf", plainly<static_cast<double (*)(double, double*)>(modf)>);
+  add_mathematics(table);
+  table.add("strerror_r", [](int error, char* to, std::size_t size) {
+    note(to, size, Touch::write);
+    return strerror_r(error, to, size);
+  });
+  table.add("__xpg_strerror_r", [](int error, char* to, std::size_t size) {
+    note(to, size, Touch::write);
+    return std::cmp_less(std::snprintf(to, size, "%s", strerror(error)), size) ? 0 : ERANGE;
+  });
   table.add("gmtime_r localtime_r", plainly<gmtime_r>);
   table.add("mktime timegm", plainly<timegm>);
   table.add("strftime", [](char* to, std::size_t size, const char* format, const tm* time) {
@@ -172,7 +201,7 @@ void add_string_calls(Table& table) {
   });
 
   table.add_harmless(
-      "bsearch strerror strerror_r __xpg_strerror_r gettext dgettext __ctype_b_loc "
+      "bsearch strerror gettext dgettext __ctype_b_loc "
       "__ctype_tolower_loc __ctype_toupper_loc __ctype_get_mb_cur_max isalnum isalpha isblank "
       "iscntrl isdigit isgraph islower isprint ispunct isspace isupper isxdigit tolower toupper "
       "btowc wctob nl_langinfo uselocale __uselocale __nl_langinfo_l __strtod_l __strtof_l "

@@ -3,6 +3,7 @@
 #include "frontends/instrumented/calls/threads.hpp"
 
 #include <pthread.h>
+#include <sys/prctl.h>
 
 #include <cerrno>
 #include <cstring>
@@ -212,10 +213,19 @@ void add_thread_calls(Table& table) {
   table.add("pthread_join", join_thread);
   table.add("pthread_detach", detach_thread);
   table.add("pthread_exit", exit_thread);
+  table.add("__pthread_cleanup_routine", [](const __pthread_cleanup_frame* frame) {
+    if (frame->__do_it != 0) frame->__cancel_routine(frame->__cancel_arg);
+  });
   table.add("pthread_self thrd_current", own_handle);
   table.add("gettid", thread_id_for_kernel);
   table.add("pthread_setname_np", set_name);
   table.add("pthread_getname_np", get_name);
+  table.add("prctl", [](int option, const char* name) {
+    if (option != PR_SET_NAME) refuse("a call of `prctl` that is not modelled");
+    std::array<char, sizeof Identity::name> cut{};
+    note(name, strnlen(name, cut.size() - 1), Touch::read);
+    return set_name(own_handle(), std::strncpy(cut.data(), name, cut.size() - 1));
+  });
   table.add("sched_yield pthread_yield thrd_yield",
             [] { return int(step_on_bytes(Action::yield, nullptr, 0, 0, unordered, 0)); });
 

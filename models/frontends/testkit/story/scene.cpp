@@ -16,7 +16,8 @@ constexpr int most_searches = 12;
 constexpr std::string_view guard_prefix = "guard variable for ";
 
 bool is_this(const Object& object) {
-  return object.name == "this" || object.name == "*this" || object.name.starts_with("this->");
+  return object.name == "this" || object.name == "*this" || object.name.starts_with("this->") ||
+         object.name.starts_with("*this#");
 }
 
 /// A pointer to the start of a block that has room for several is taken for an array.
@@ -33,6 +34,13 @@ const Object* object_at(const Block& block, std::uintptr_t address) {
   const auto found = std::ranges::find_if(
       block.objects, [&](const Object& object) { return object.extent.covers(address); });
   return found != block.objects.end() ? &*found : nullptr;
+}
+
+/// Whether the statement that allocated it is still running.
+bool is_being_made(const Block& block, const std::vector<Scene::Root>& roots) {
+  return std::ranges::any_of(roots, [&](const Scene::Root& root) {
+    return root.place.line == block.allocated.line && root.place.file == block.allocated.file;
+  });
 }
 
 /// "f()::table" is "table" to its function, and its guard stands for its initialisation.
@@ -186,19 +194,36 @@ Object Scene::numbered(Object object, const Block* block) {
   const std::string kind =
       object.form == Object::Form::single ? object.name : std::string(object.type.name());
   const auto [entry, is_new] = names_.try_emplace({block, identity, kind}, object.name);
-  if (is_new && ++bearers_[object.name] > 1)
-    entry->second += fmt::format("#{}", bearers_[object.name]);
+  // Elements have their pointer's name, but are always shown with an index.
+  int& bearers = bearers_[object.name + (object.form == Object::Form::elements ? "[]" : "")];
+  if (is_new && ++bearers > 1) entry->second += fmt::format("#{}", bearers);
   object.name = entry->second;
   return object;
 }
 
+/// A constructor knows its object only as `this`. Says whether a variable now leads to it.
+bool Scene::rename(Block& block, const std::vector<Root>& roots, std::uintptr_t address) {
+  const std::optional<Object> object = find_target(roots, address);
+  if (!object || is_this(*object)) return false;
+  std::erase_if(names_, [&](const auto& name) {
+    return std::get<0>(name.first) == &block && name.second.starts_with("*this");
+  });
+  block.objects.insert(block.objects.begin(), numbered(*object, &block));
+  return true;
+}
+
 Mention Scene::mention(Extent extent) {
   Block* const block = block_at(extent.address);
-  if (block != nullptr && object_at(*block, extent.address) != nullptr) return {extent, {}, block};
+  const Object* const known = block != nullptr ? object_at(*block, extent.address) : nullptr;
+  if (known != nullptr && !is_this(*known)) return {extent, {}, block};
   int& failures =
       failed_searches_[block != nullptr ? block : reinterpret_cast<void*>(extent.address)];
   if (block != nullptr && failures >= most_searches) return {extent, {}, block};
   const std::vector<Root> variables = roots();
+  if (known != nullptr) {
+    if (!is_being_made(*block, variables) && !rename(*block, variables, extent.address)) ++failures;
+    return {extent, {}, block};
+  }
   std::optional<Object> object = find_variable(variables, extent.address);
   if (!object && failures < most_searches) object = find_target(variables, extent.address);
   if (!object) ++failures;

@@ -1,7 +1,8 @@
 // A program at one moment of a replay: its threads' stacks and its blocks, and so what the user
 // would call any address.
 //
-// Invariant: two objects never share a name, and a block keeps the first name that it gets.
+// Invariant: two objects never share a name, and a block keeps the first name that it gets,
+// unless that is `this`.
 #pragma once
 
 #include <cstddef>
@@ -81,6 +82,7 @@ class Scene {
   Block* block_at(std::uintptr_t address);
   std::optional<Object> find_variable(const std::vector<Root>& roots, std::uintptr_t address) const;
   std::optional<Object> find_target(const std::vector<Root>& roots, std::uintptr_t address);
+  bool rename(Block& block, const std::vector<Root>& roots, std::uintptr_t address);
   Object numbered(Object object, const Block* block);
 
   Sources sources_;
