@@ -2,9 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <cerrno>
 #include <cstdlib>
-#include <cstring>
 #include <iostream>
 #include <sstream>
 
@@ -76,19 +74,6 @@ check::Result ask_program(Command program, const Budget& budget) {
   }
   pass_on(ended.output);
   return {.cause = "The program ended before its `main` was searched."};
-}
-
-ScratchFolder::ScratchFolder() {
-  std::error_code error;
-  std::string name = std::filesystem::temp_directory_path(error) / "poolproof-XXXXXX";
-  if (error) throw BadInput("TMPDIR names no folder");
-  if (mkdtemp(name.data()) == nullptr) refuse_file(name, std::strerror(errno));
-  path_ = std::filesystem::absolute(name);
-}
-
-ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  remove_all(path_, ignored);
 }
 
 }  // namespace poolproof::cli

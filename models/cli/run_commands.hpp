@@ -1,14 +1,13 @@
 // The other programs that `pool-check run` starts: compilers, and what they make.
 #pragma once
 
-#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "frontends/testkit/settings.hpp"
-#include "support/budget.hpp"
+#include "support/files.hpp"
 
 namespace poolproof::cli {
 
@@ -43,19 +42,5 @@ void pass_on(std::string_view output);
 /// Has an instrumented program search itself, or replay. Its result is inconclusive if it gave
 /// none.
 check::Result ask_program(Command program, const Budget& budget);
-
-/// A new folder, which goes with all that is in it.
-class ScratchFolder {
- public:
-  ScratchFolder();
-  ScratchFolder(const ScratchFolder&) = delete;
-  ScratchFolder& operator=(const ScratchFolder&) = delete;
-  ~ScratchFolder();
-
-  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
-
- private:
-  std::filesystem::path path_;
-};
 
 }  // namespace poolproof::cli

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cerrno>
+#include <cstdlib>
 #include <system_error>
 #include <thread>
 
@@ -109,6 +110,19 @@ std::string read_file(const std::filesystem::path& path, std::size_t most_bytes,
     }
   }
   refuse_file(path, fmt::format("the file is larger than the limit of {} KiB", most_bytes / 1024));
+}
+
+ScratchFolder::ScratchFolder() {
+  std::error_code error;
+  std::string name = std::filesystem::temp_directory_path(error) / "poolproof-XXXXXX";
+  if (error) throw BadInput("TMPDIR names no folder");
+  if (mkdtemp(name.data()) == nullptr) refuse_file(name, std::generic_category().message(errno));
+  path_ = std::filesystem::absolute(name);
+}
+
+ScratchFolder::~ScratchFolder() {
+  std::error_code ignored;
+  remove_all(path_, ignored);
 }
 
 std::filesystem::path shared_file(std::string_view name) {

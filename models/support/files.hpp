@@ -39,6 +39,20 @@ using Paths = std::vector<std::filesystem::path>;
 /// link or spelling. The standard output counts as one. A pipe or a device may be named twice.
 void require_distinct(const Paths& inputs, const Paths& outputs);
 
+/// A new folder, which goes with all that is in it.
+class ScratchFolder {
+ public:
+  ScratchFolder();
+  ScratchFolder(const ScratchFolder&) = delete;
+  ScratchFolder& operator=(const ScratchFolder&) = delete;
+  ~ScratchFolder();
+
+  std::filesystem::path operator/(std::string_view name) const { return path_ / name; }
+
+ private:
+  std::filesystem::path path_;
+};
+
 /// In ../share/poolproof from the running program, both installed and in a build folder.
 std::filesystem::path shared_file(std::string_view name);
 

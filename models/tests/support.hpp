@@ -5,7 +5,6 @@
 
 #include <cstdlib>
 #include <filesystem>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 
@@ -23,16 +22,7 @@ struct Ran {
 
 class Scratch {
  public:
-  Scratch() {
-    if (mkdtemp(folder_.data()) == nullptr) throw std::runtime_error("no scratch folder");
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { std::filesystem::remove_all(folder_); }
-
-  [[nodiscard]] std::string path(std::string_view name) const {
-    return folder_ + '/' + std::string(name);
-  }
+  [[nodiscard]] std::string path(std::string_view name) const { return folder_ / name; }
 
   void write(std::string_view name, std::string_view text) const { write_file(path(name), text); }
 
@@ -44,7 +34,7 @@ class Scratch {
   [[nodiscard]] Ran run(const std::string& script) const {
     const auto self = std::filesystem::read_symlink("/proc/self/exe");
     setenv("PROGRAMS", (self.parent_path().parent_path() / "bin").c_str(), 1);
-    setenv("SCRATCH", folder_.c_str(), 1);
+    setenv("SCRATCH", path(".").c_str(), 1);
     const std::string command =
         R"(cd "$SCRATCH" && PATH="$PROGRAMS:$PATH" && ()" + script + "\n) >.out 2>.err </dev/null";
     const int status = std::system(command.c_str());
@@ -52,7 +42,7 @@ class Scratch {
   }
 
  private:
-  std::string folder_ = std::filesystem::temp_directory_path() / "poolproof-XXXXXX";
+  ScratchFolder folder_;
 };
 
 /// Five steps, of which the first is setup and the third is uneventful and preempts.

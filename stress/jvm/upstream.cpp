@@ -3,17 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 #include <filesystem>
 #include <nlohmann/json.hpp>
 #include <sstream>
-#include <system_error>
 
 #include "jvm/snapshot.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"
-#include "support/files.hpp"
 
 namespace poolproof::jvm {
 namespace {
@@ -122,20 +118,8 @@ std::optional<std::string_view> upstream_lacks(Variant variant,
   return std::nullopt;
 }
 
-Upstream::ScratchFolder::ScratchFolder()
-    : path(std::filesystem::temp_directory_path() / "pool-stress-XXXXXX") {
-  if (mkdtemp(path.data()) == nullptr) {
-    throw std::system_error(errno, std::generic_category(), path);
-  }
-}
-
-Upstream::ScratchFolder::~ScratchFolder() {
-  std::error_code ignored;
-  std::filesystem::remove_all(path, ignored);
-}
-
 Upstream::Upstream(const std::string& tomcat_classpath)
-    : driver_(start_driver(tomcat_classpath, classes_.path)) {
+    : driver_(start_driver(tomcat_classpath, classes_ / ".")) {
   json::parse(next_answer()).get_to(versions_);
 }
 

@@ -10,6 +10,7 @@
 #include <poolproof/variant.hpp>
 
 #include "pool/scenario/scenario.hpp"
+#include "support/files.hpp"
 #include "support/process.hpp"
 
 namespace poolproof::jvm {
@@ -42,15 +43,6 @@ class Upstream {
   [[nodiscard]] const std::map<std::string, int>& departures() const { return departures_; }
 
  private:
-  struct ScratchFolder {
-    ScratchFolder();
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-    ~ScratchFolder();
-
-    std::string path;
-  };
-
   std::vector<std::string> ask(const scenario::Scenario& scenario, Variant variant, int races);
   std::string next_answer();
 
