@@ -1,11 +1,10 @@
 // A gate that opens once. It has a lost wake-up, which docs/tutorial.md finds and repairs.
 #pragma once
 
+#include <atomic>
+#include <condition_variable>
 #include <mutex>
 
-#include <poolproof/sync.hpp>
-
-template <class Sync = poolproof::RealSync>
 class Gate {
  public:
   void open() {
@@ -19,7 +18,7 @@ class Gate {
   }
 
  private:
-  Sync::mutex mutex_;
-  Sync::condition_variable opened_;
-  Sync::template atomic<bool> open_{false};
+  std::mutex mutex_;
+  std::condition_variable opened_;
+  std::atomic<bool> open_{false};
 };

@@ -1,13 +1,13 @@
 #include "gate.hpp"
 
-#include <poolproof/check.hpp>
+#include <thread>
 
-using Sync = poolproof::CheckedSync;
+#include <poolproof/check.hpp>
 
 TEST(Gate, LetsAWaiterThrough) {
   poolproof::check::explore([] {
-    Gate<Sync> gate;
-    Sync::thread opener([&] { gate.open(); });
+    Gate gate;
+    std::thread opener([&] { gate.open(); });
     gate.wait();
     opener.join();
   });
@@ -15,11 +15,9 @@ TEST(Gate, LetsAWaiterThrough) {
 
 TEST(Gate, StaysOpen) {
   poolproof::check::explore([] {
-    Gate<Sync> gate;
+    Gate gate;
     gate.open();
     gate.wait();
     gate.wait();  // A deadlock, if the first has closed it.
   });
 }
-
-template class Gate<>;  // The same code compiles for real threads.

@@ -1,0 +1,10 @@
+#include <thread>
+
+#include "gate.hpp"
+
+int main() {
+  Gate gate;
+  std::thread opener([&] { gate.open(); });
+  gate.wait();
+  opener.join();
+}
