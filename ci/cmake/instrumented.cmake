@@ -32,7 +32,8 @@ function(poolproof_instrument_users)
     "$<$<COMPILE_LANG_AND_ID:CXX,GNU>:${gcc-c++}>"
     "$<$<OR:$<COMPILE_LANG_AND_ID:C,Clang>,$<COMPILE_LANG_AND_ID:CXX,Clang>>:SHELL:${clang_line}>")
   # It comes first, so that a program which also names poolproof::checker gets no second engine.
-  target_link_options(poolproof_instrumented INTERFACE ${link} $<TARGET_FILE:poolproof_instrumented>)
+  target_link_options(poolproof_instrumented INTERFACE ${link}
+    $<TARGET_FILE:$<TARGET_NAME:poolproof_instrumented>>)
 
   # Each line of the recipe is a group's name and one word.
   set(recipe "")

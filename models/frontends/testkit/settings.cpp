@@ -147,7 +147,8 @@ std::string replay_instructions(const Environment& environment, Text schedule, T
   return fmt::format(
       "To replay it:\n  {}POOLPROOF_REPLAY={} {}\n"
       "To stop at step N, put this before the program's name:\n"
-      "  gdb -ex 'break poolproof_step if poolproof_steps == N' -ex run --args\n",
+      "  gdb -ex 'set breakpoint pending on' -ex 'break poolproof_step if poolproof_steps == N' "
+      "-ex run --args\n",
       variables, schedule, command);
 }
 
