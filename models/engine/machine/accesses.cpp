@@ -133,7 +133,13 @@ Suspects::Interest Accesses::note(Bytes bytes, Touch touch) {
   return interest;
 }
 
+// It is a write, which no other can race with yet, so a pointer must be handed over in order.
 void Accesses::note_allocation(const void* block, std::size_t bytes) {
+  const Offset first = memory_.offset_of(block);
+  const Bytes all{first, first + static_cast<Offset>(bytes)};
+  if (unwatched_ == 0 && note(all, Touch::write) == Suspects::Interest::suspect) {
+    knowledge_.access(context_.current, all, Touch::write);
+  }
   if (!one_by_one_) return;
   context_.report({.action = Action::allocate,
                    .thread = context_.current,
@@ -217,8 +223,12 @@ void Accesses::fail_at(const Entry& entry, std::string_view property, std::strin
 }
 
 void Accesses::fail_in_race(const Rival& rival, std::string_view message) {
-  const Operation race{Action::race, context_.current, memory_.address_of(rival.byte),
-                       std::uint64_t(rival.thread), writes(rival.touch) ? 1U : 0U};
+  const Operation race{Action::race,
+                       context_.current,
+                       memory_.address_of(rival.byte),
+                       std::uint64_t(rival.thread),
+                       writes(rival.touch) ? 1U : 0U,
+                       is_atomic(rival.touch)};
   if (one_by_one_) context_.report(race, nullptr);
   context_.fail("data-race", message);
   std::abort();

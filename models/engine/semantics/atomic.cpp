@@ -2,6 +2,7 @@
 // order says only what happens before what.
 //
 // Invariant: Cell::value has no bits beyond the atomic's size, so equal values have equal bytes.
+#include <bit>
 #include <cstring>
 
 #include "engine/semantics/meaning.hpp"
@@ -19,6 +20,7 @@ unsigned unused_bits(const void* atomic, std::size_t size) {
 std::uint64_t value_of(const Request& request) {
   if (request.size == 0) return request.cell->value;
   std::uint64_t value = 0;
+  if (request.size == opaque_size) return value;
   std::memcpy(&value, static_cast<const void*>(request.cell), request.size);
   return value;
 }
@@ -85,10 +87,24 @@ void publish_in_atomic(Context& context, const Request& request) {
   }
 }
 
+bool decide_opaquely(Step& step) {
+  const Request& request = step.request;
+  step.operation.size = static_cast<std::uint32_t>(request.second);
+  if (request.action == Action::compare) {
+    const void* const found = request.cell;
+    step.operation.succeeded =
+        std::memcmp(found, pointer_of<void>(request.first), request.second) == 0;
+  }
+  const bool writes = request.action != Action::load && step.operation.succeeded;
+  if (writes) step.context.fruitful = true;
+  return writes;
+}
+
 /// Fills in what the operation makes of the value that it finds, and says whether it writes.
 bool decide(Step& step, std::uint64_t before) {
   const Request& request = step.request;
   Operation& operation = step.operation;
+  if (request.size == opaque_size) return decide_opaquely(step);
   operation.before = operation.after = before;
   if (request.action == Action::compare) {
     operation.spurious = step.move.kind == MoveKind::spurious_wakeup;
@@ -128,16 +144,19 @@ void access_weakly(Step& step, Rc11& model) {
   if (!decide(step, source.value)) {
     return model.read(thread, source, order_on_failure(request.flags));
   }
-  if (request.action != Action::store)
-    model.read(thread, source, Flags(request.flags | weaker_order));
+  const auto only_reading = Flags(request.flags | weaker_order);
+  if (request.action != Action::store) model.read(thread, source, only_reading);
   model.write(thread, source, request, step.operation.after);
 }
 
 Answer access_atomic(Step& step) {
   check_atomic(step.context, step.request);
   Rc11* const model = step.context.rc11;
-  model != nullptr&& has_order(step.request.flags) ? access_weakly(step, *model)
-                                                   : access_latest(step);
+  if (model != nullptr && has_order(step.request.flags)) {
+    access_weakly(step, *model);
+  } else {
+    access_latest(step);
+  }
   return step.complete(step.operation.before);
 }
 
@@ -159,7 +178,16 @@ bool is_address(const Operation& operation, std::uint64_t value) {
   return value >> 44U >= 5 && value >> 47U == 0;
 }
 
+std::string describe_opaque(Names& names, const Operation& operation) {
+  const std::string name = names.object(operation.object, "atomic", operation.size);
+  if (operation.action == Action::load) return "reads " + name;
+  if (operation.action == Action::store) return "sets " + name;
+  return (operation.succeeded ? "changes " : "fails to change ") + name;
+}
+
 std::string describe_atomic(Names& names, const Operation& operation) {
+  if (operation.size > 8 || std::popcount(operation.size) > 1)
+    return describe_opaque(names, operation);
   const unsigned unused = unused_bits(operation.object, operation.size);
   const auto show = [&](std::uint64_t value) {
     if (is_address(operation, value)) return names.address(value);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "engine/semantics/meaning.hpp"
+#include "engine/semantics/rc11.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -41,7 +42,9 @@ Answer claim_word(Step& step) {
   Word& word = claimed_word(step.request);
   const Word before = word;
   step.operation.succeeded = is_in_range(step.request);
-  if (step.operation.succeeded && claim.amount != 0) {
+  const bool changes = step.operation.succeeded && claim.amount != 0;
+  use_latest(step.context, step.request.cell, changes ? Touch::write : Touch::read);
+  if (changes) {
     word += claim.amount;
     step.context.fruitful = true;
   }

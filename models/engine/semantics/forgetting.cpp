@@ -28,9 +28,9 @@ void Rc11::learn_habits(const Request& request, int thread) {
   if (action == Action::compare) needed |= acquires_on_failure;
   if ((needed & ~request.flags) != 0) habits_.learn(Habits::relaxes);
 
+  if (request.size == opaque_size) return;
   Habits::Uses uses;
-  if (action == Action::compare || (action == Action::load && request.first != only_latest))
-    uses.loaders = only(thread);
+  if (action == Action::compare || action == Action::load) uses.loaders = only(thread);
   if (action == Action::store) uses.storers = only(thread);
   if (action == Action::modify) uses.modifiers = only(thread);
   uses.sequential = (order_on_success(request.flags) & weaker_order) == 0 ? 1 : 0;
@@ -95,7 +95,7 @@ void Rc11::forget_needless_stores() {
 }
 
 // RC11 has no accesses that overlap in part, so after one of those only the latest bytes are seen.
-void Rc11::forget_overlapping(Offset atomic, std::uint8_t size) {
+void Rc11::forget_overlapping(Offset atomic, Offset size) {
   for (int place = static_cast<int>(views_.old_stores().size()); place-- > 0;) {
     const Holder& store = views_.old_stores()[place];
     const bool is_same = store.atomic == atomic && store.size == size;

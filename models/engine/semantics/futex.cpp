@@ -30,8 +30,9 @@ void sleep_footprint(const Request& request, Footprint& footprint) {
 Answer compare_and_sleep(Step& step) {
   std::uint32_t value = 0;
   std::memcpy(&value, static_cast<const void*>(step.request.cell), sizeof value);
-  if (Rc11* const model = step.context.rc11)
-    model->look_from_kernel(step.move.thread, step.request.cell);
+  // The kernel passes a barrier before it looks.
+  if (Rc11* const model = step.context.rc11) model->pass_fence(step.move.thread, sequential);
+  use_latest(step.context, step.request.cell, Touch::read);
   step.operation.succeeded = value == step.request.first;
   if (!step.operation.succeeded) return step.complete(std::uint64_t(Slept::not_at_all));
   Request& sleep = step.context.world.request_of(step.move.thread);

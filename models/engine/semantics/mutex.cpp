@@ -4,6 +4,7 @@
 // Held lists only mutexes that it owns; leaving one out only makes fewer steps merge.
 #include <algorithm>
 
+#include "engine/semantics/rc11.hpp"
 #include "engine/semantics/waiting.hpp"
 
 namespace poolproof::checker::detail {
@@ -24,6 +25,7 @@ void take_mutex(Context& context, Cell& mutex, std::uint64_t times) {
   if (vacant != held.end()) *vacant = context.memory.offset_of(&mutex);
   context.acquire(&mutex);
   context.forget_releases(&mutex);  // The holder will tell it all again.
+  use_latest(context, &mutex, Touch::write);
 }
 
 void give_mutex(Context& context, Cell& mutex, std::uint64_t times) {
@@ -35,6 +37,7 @@ void give_mutex(Context& context, Cell& mutex, std::uint64_t times) {
   if (mutex.value != 0) return;
   mutex.owner = 0;
   drop(context.world.threads[context.current].held, context.memory.offset_of(&mutex));
+  use_latest(context, &mutex, Touch::write);
   context.release(&mutex);
 }
 
@@ -69,6 +72,8 @@ Answer lock_mutex(Step& step) {
   } else if (is_held_by(mutex, step.move.thread)) {
     step.report();
     step.context.fail("data-race", "A thread tries to lock a mutex that it already holds.");
+  } else {
+    use_latest(step.context, &mutex, Touch::read);
   }
   return step.complete(step.operation.succeeded ? 1 : 0);
 }

@@ -53,7 +53,7 @@ Rc11::LateUses Rc11::late_uses(int thread) const {
   const Request& request = world_.request_of(thread);
   const Action action = request.action;
   if (action > Action::compare || world_.holder_count == 0 || !has_order(request.flags)) return {};
-  if (has_learned() || (action == Action::load && request.first == only_latest)) return {};
+  if (has_learned() || request.size == opaque_size) return {};
   const Offset atomic = memory_.offset_of(request.cell);
   const auto [first, end] = views_.places_of(atomic);
   if (first == end || views_.old_stores()[first].size != request.size) return {};
@@ -85,7 +85,9 @@ Rc11::LateUses Rc11::late_uses(int thread) const {
 
 Rc11::Source Rc11::source_of(const Request& request, int way, std::uint64_t latest) {
   const Offset atomic = memory_.offset_of(request.cell);
-  if (request.size != 0) forget_overlapping(atomic, request.size);
+  const auto size =
+      static_cast<Offset>(request.size == opaque_size ? request.second : request.size);
+  if (size != 0) forget_overlapping(atomic, size);
   const Views::Places places = views_.places_of(atomic);
   if (way == 0) return {atomic, places, places.end, latest};
   const bool counts_all = request.action == Action::load || request.action == Action::compare;
@@ -184,11 +186,16 @@ void Rc11::pass_fence(int thread, Flags order) {
   if (is_sequential(order)) self.reach[fences] |= self.reach[next_fence];
 }
 
-void Rc11::look_from_kernel(int thread, const void* word) {
-  pass_fence(thread, sequential);
-  const Offset atomic = memory_.offset_of(word);
+// It is a relaxed access that happens to find the latest store.
+void Rc11::use_latest(int thread, const void* object, Touch touch) {
+  if (!habits_.has(Habits::fences) || world_.holder_count == 0) return;
+  const Offset atomic = memory_.offset_of(object);
+  const Reach earlier = views_.get(atomic).reach[writes(touch) ? fences_so_far : fences_to_write];
+  holder_of(thread).reach[next_fence] |= earlier;
   const Views::Places places = views_.places_of(atomic);
   note_access(thread, {atomic, places, places.end}, {});
+  Holder& latest = views_.at(atomic);
+  if (writes(touch)) latest.reach[fences_to_write] = latest.reach[fences_so_far];
 }
 
 void Rc11::acquire(int thread, Offset object) {

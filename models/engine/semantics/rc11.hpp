@@ -9,6 +9,7 @@
 
 #include <cstdint>
 
+#include "engine/semantics/context.hpp"
 #include "engine/semantics/views.hpp"
 #include "engine/state/findings.hpp"
 
@@ -67,8 +68,8 @@ class Rc11 final : public RaceDetector {
   /// After the fence has acquired, and before it releases.
   void pass_fence(int thread, Flags order);
 
-  /// The kernel's look at a futex: a barrier that orders no plain data, and a read of the latest.
-  void look_from_kernel(int thread, const void* word);
+  /// A lock, a semaphore or a futex has no old stores, but seq_cst fences are ordered by its uses.
+  void use_latest(int thread, const void* object, Touch touch);
 
   std::optional<Rival> access(int thread, Bytes bytes, Touch touch) override {
     return knowledge_.access(thread, bytes, touch);
@@ -93,7 +94,7 @@ class Rc11 final : public RaceDetector {
   Stores out_of_reach(int thread, const Habits::Uses& uses) const;
   Stores needless(Views::Places places) const;
   void forget_needless_stores();
-  void forget_overlapping(Offset atomic, std::uint8_t size);
+  void forget_overlapping(Offset atomic, Offset size);
 
   Memory& memory_;
   World& world_;
@@ -104,6 +105,10 @@ class Rc11 final : public RaceDetector {
   Knowledge knowledge_{memory_};
   Views views_{memory_, knowledge_};
 };
+
+inline void use_latest(const Context& context, const void* object, Touch touch) {
+  if (context.rc11 != nullptr) context.rc11->use_latest(context.current, object, touch);
+}
 
 /// How an operation orders memory if it writes, and if it only reads.
 constexpr Flags order_on_success(Flags flags) {

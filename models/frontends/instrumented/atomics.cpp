@@ -1,6 +1,6 @@
 // What the compiler calls in place of each atomic operation. Outside a search they are the real
-// thing. The engine performs those of up to 8 bytes. A wider one is a step on its first byte, with
-// the rest done here before any other thread can move.
+// thing. The engine performs those of up to 8 bytes. It only orders the others, whose bytes are
+// moved here before any other thread can run.
 #include <atomic>
 #include <cstring>
 #include <mutex>
@@ -32,29 +32,19 @@ std::mutex real_wide_lock;
 /// `access` says whether it has written.
 template <class Access>
 bool step_on_wide(const volatile void* atomic, std::size_t size, Action action, Flags flags,
-                  Access access) {
+                  Access access, const void* expected = nullptr) {
   void* const bytes = pointer_of<void>(word_of(atomic));
   if (!in_program()) {
     if (side != Side::checker) return access(bytes);
     const std::lock_guard lock(real_wide_lock);
     return access(bytes);
   }
-  const bool loads = action == Action::load;
-  note_use(atomic, size, loads ? Touch::atomic_read : Touch::atomic_write);
+  note_use(atomic, size, action == Action::load ? Touch::atomic_read : Touch::atomic_write);
   if ((flags & weaker_order) != 0) {
-    add_caveat("An atomic of more than 8 bytes always showed its latest value.");
+    add_caveat("An atomic that is not of 1, 2, 4 or 8 bytes always showed its latest value.");
   }
-  // What is left of the flags says only whether it is seq_cst.
-  const auto unordered_flags =
-      Flags(flags & ((flags & weaker_order) != 0 ? weaker_order : acquires_on_failure));
-  step_on_bytes(loads ? action : Action::modify, atomic, loads ? only_latest : 0,
-                std::uint64_t(Arithmetic::add), unordered_flags, 1);
-  const bool wrote = access(bytes);
-  if (action == Action::store) close_channel(bytes);
-  const Flags acquiring = wrote || loads ? acquires : acquires_on_failure;
-  if (action != Action::store && (flags & acquiring) != 0) learn(bytes);
-  if (wrote && (flags & releases) != 0) publish(bytes);
-  return wrote;
+  step_on_bytes(action, atomic, word_of(expected), size, flags, opaque_size);
+  return access(bytes);
 }
 
 template <class T>
@@ -109,11 +99,14 @@ bool compare_wide(std::size_t size, volatile void* atomic, void* expected, const
 bool compare_wide(std::size_t size, volatile void* atomic, void* expected, const void* value,
                   int success, int failure) {
   const Flags flags = flags_of(order_of(success), order_of(failure));
-  return step_on_wide(atomic, size, Action::compare, flags, [&](void* bytes) {
-    const bool equal = std::memcmp(bytes, expected, size) == 0;
-    std::memcpy(equal ? bytes : expected, equal ? value : bytes, size);
-    return equal;
-  });
+  return step_on_wide(
+      atomic, size, Action::compare, flags,
+      [&](void* bytes) {
+        const bool equal = std::memcmp(bytes, expected, size) == 0;
+        std::memcpy(equal ? bytes : expected, equal ? value : bytes, size);
+        return equal;
+      },
+      expected);
 }
 
 bool is_lock_free(std::size_t size, const void* atomic) asm("__atomic_is_lock_free");

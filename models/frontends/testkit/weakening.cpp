@@ -11,29 +11,46 @@ namespace poolproof::check::detail {
 namespace {
 
 using checker::Action;
-using checker::detail::acquires;
-using checker::detail::releases;
 
 /// By their flags, the weakest first.
 constexpr std::array weak_orders{"relaxed", "acquire", "release", "acq_rel"};
-static_assert(acquires == 1 && releases == 2);
+static_assert(checker::detail::acquires == 1 && checker::detail::releases == 2);
 
-/// The flags that mean something to an operation.
-int ordering_of(Action action, int flags) {
+using Outcome = Weakener::Outcome;
+using enum checker::detail::Flags;
+
+/// Which of `acquires` and `releases` an operation has, of those that mean something to it.
+int ordering_of(Action action, int flags, Outcome outcome) {
+  if (outcome == Outcome::failure) {
+    return action == Action::compare && (flags & acquires_on_failure) != 0 ? acquires : 0;
+  }
   if (action == Action::load) return flags & acquires;
   return flags & (action == Action::store ? releases : acquires | releases);
 }
 
-bool is_seq_cst(int flags) {
-  return (flags & checker::detail::weaker_order) == 0 ||
-         (flags & checker::detail::succeeds_sequentially) != 0;
+bool is_seq_cst(int flags, Outcome outcome) {
+  return (flags & weaker_order) == 0 ||
+         (outcome == Outcome::success && (flags & succeeds_sequentially) != 0);
 }
 
-const char* name_of(Action action) {
+/// The flags with only `kept` of their ordering, and not seq_cst.
+int weakened(Action action, int flags, Outcome outcome, int kept) {
+  const int on_failure = (kept & acquires) != 0 ? acquires_on_failure : 0;
+  if (outcome == Outcome::failure) {
+    const int on_success = is_seq_cst(flags, Outcome::success) ? succeeds_sequentially : 0;
+    return (flags & ~acquires_on_failure) | on_failure | on_success | weaker_order;
+  }
+  const int apart =
+      action == Action::compare ? flags & (may_fail | acquires_on_failure) : on_failure;
+  return kept | apart | weaker_order;
+}
+
+const char* name_of(Action action, Outcome outcome) {
   if (action == Action::load) return "load";
   if (action == Action::store) return "store";
   if (action == Action::fence) return "fence";
-  return action == Action::compare ? "compare-exchange" : "read-modify-write";
+  if (action == Action::modify) return "read-modify-write";
+  return outcome == Outcome::success ? "compare-exchange" : "failed compare-exchange";
 }
 
 /// A wait's loads, and those of a shared_ptr or a future, are not the user's to change.
@@ -73,39 +90,47 @@ const Weakener::Site* Weakener::site_of_caller(Action action, Flags flags) {
 }
 
 Weakener::Flags Weakener::order_for(Action action, Flags flags) {
-  using namespace checker::detail;  // NOLINT(*-using-namespace)
-  if (ordering_of(action, flags) == 0) return flags;
-  if (const Site* const site = site_of_caller(action, flags);
-      site == nullptr || site != weakened_) {
-    return flags;
-  }
-  const int on_failure = (kept_ & acquires) != 0 ? flags & acquires_on_failure : 0;
-  return Flags((flags & may_fail) | kept_ | on_failure | weaker_order);
+  if ((flags & sequential) == 0) return flags;
+  const Site* const site = site_of_caller(action, flags);
+  return site != nullptr && site == weakened_ ? in_its_place_ : flags;
 }
 
 // A program that passes at one order passes at every stronger one.
-std::vector<OrderNeed> Weakener::try_each(const std::function<checker::SearchResult()>& search) {
+OrderNeed Weakener::try_part(const Site& site, Outcome outcome, const Search& search) {
+  const auto& [file, line, action, flags] = site;
+  const int written = ordering_of(action, flags, outcome);
+  const bool is_strongest = is_seq_cst(flags, outcome);
+  OrderNeed need{file, line, name_of(action, outcome),
+                 is_strongest ? "seq_cst" : weak_orders.at(written)};
+  std::vector<int> enough;
+  for (int kept = 0; kept <= written; ++kept) {
+    const bool is_weaker = (kept & ~written) == 0 && (kept != written || is_strongest);
+    const auto implies_it = [&](int passed) { return (passed & ~kept) == 0; };
+    if (!is_weaker || std::ranges::any_of(enough, implies_it)) continue;
+    in_its_place_ = static_cast<Flags>(weakened(action, flags, outcome, kept));
+    const checker::SearchResult found = search();
+    if (!found.violations.empty()) {
+      need.failing.emplace_back(weak_orders.at(kept), found.violations.front().property);
+    } else if (!found.limit.empty()) {
+      need.undecided.emplace_back(weak_orders.at(kept));
+    } else {
+      enough.push_back(kept);
+      need.enough.emplace_back(weak_orders.at(kept));
+    }
+  }
+  return need;
+}
+
+// A weakened program may come to operations that the program itself does not, and those are left
+// out.
+std::vector<OrderNeed> Weakener::try_each(const Search& search) {
   std::vector<OrderNeed> needs;
   for (const Site& site : std::set(sites_)) {
-    const auto& [file, line, action, flags] = site;
-    const int written = ordering_of(action, flags);
-    OrderNeed& need = needs.emplace_back(OrderNeed{
-        file, line, name_of(action), is_seq_cst(flags) ? "seq_cst" : weak_orders.at(written)});
     weakened_ = &*sites_.find(site);
-    std::vector<int> enough;
-    for (kept_ = 0; kept_ <= written; ++kept_) {
-      const bool is_weaker = (kept_ & ~written) == 0 && (kept_ != written || is_seq_cst(flags));
-      const auto implies_it = [&](int passed) { return (passed & ~kept_) == 0; };
-      if (!is_weaker || std::ranges::any_of(enough, implies_it)) continue;
-      const checker::SearchResult found = search();
-      if (!found.violations.empty()) {
-        need.failing.emplace_back(weak_orders.at(kept_), found.violations.front().property);
-      } else if (!found.limit.empty()) {
-        need.undecided.emplace_back(weak_orders.at(kept_));
-      } else {
-        enough.push_back(kept_);
-        need.enough.emplace_back(weak_orders.at(kept_));
-      }
+    for (const Outcome outcome : {Outcome::success, Outcome::failure}) {
+      const auto& [file, line, action, flags] = site;
+      if (ordering_of(action, flags, outcome) != 0)
+        needs.push_back(try_part(site, outcome, search));
     }
   }
   weakened_ = nullptr;

@@ -26,14 +26,20 @@ class Weakener {
   Weakener& operator=(const Weakener&) = delete;
   ~Weakener();
 
+  using Search = std::function<checker::SearchResult()>;
+
+  /// A compare-exchange has an order for each.
+  enum class Outcome : std::uint8_t { success, failure };
+
   /// Tries those that it has heard of so far, one at a time. `search` runs the program once more.
-  std::vector<OrderNeed> try_each(const std::function<checker::SearchResult()>& search);
+  std::vector<OrderNeed> try_each(const Search& search);
 
  private:
   using Flags = checker::detail::Flags;
   using Site = std::tuple<std::string, int, checker::Action, Flags>;  ///< First the file and line.
 
   const Site* site_of_caller(checker::Action action, Flags flags);
+  OrderNeed try_part(const Site& site, Outcome outcome, const Search& search);
   Flags order_for(checker::Action action, Flags flags);
 
   checker::detail::Native& native_;
@@ -41,7 +47,7 @@ class Weakener {
   std::set<Site> sites_;
   std::map<std::vector<void*>, const Site*> by_calls_;  ///< Null for a library's own operation.
   const Site* weakened_ = nullptr;
-  int kept_ = 0;  ///< Of its flags.
+  Flags in_its_place_{};
 };
 
 }  // namespace detail

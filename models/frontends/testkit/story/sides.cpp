@@ -48,7 +48,9 @@ class Sides {
     };
     const std::size_t second = latest(steps_, steps_.size() - 1, by(race.thread));
     const std::size_t first = latest(steps_, second, [&](const Step& step) {
-      return by(race.before)(step) && only_reads(step) == (race.after == 0);
+      const bool is_plain = step.is({Action::read, Action::write, Action::allocate});
+      return by(race.before)(step) && only_reads(step) == (race.after == 0) &&
+             (is_plain || race.succeeded);
     });
     if (first == second || second == steps_.size() - 1) return;
     // Of a whole block and one member, the member says more.

@@ -38,7 +38,8 @@ enum class Action : std::uint8_t {
   allocate,
   deallocate,
   fault,  ///< The object is an address that may not be used.
-  race,   ///< With thread `before`, on the object's first byte. `after` is 1 if that one wrote.
+  race,   ///< With thread `before`, on the object's first byte. `after` is 1 if that one wrote, and
+          ///< `succeeded` if it was atomic.
   remark  ///< model::remark. `before` and `after` are its two numbers. This stays the last.
 };
 

@@ -69,9 +69,6 @@ constexpr Flags flags_of(std::memory_order success, std::memory_order failure) {
                (differ ? succeeds_sequentially : 0));
 }
 
-/// As the first operand of an Action::load: no memory model may give it an old store.
-inline constexpr std::uint64_t only_latest = 1;
-
 /// How a step uses an object. Two holds contend. A count_down may be brought forward past any use
 /// that counts. Any other pair but two reads or two count_ups is a race.
 enum class Use : std::uint8_t { read, write, hold, count_up, count_down };
@@ -82,7 +79,7 @@ enum class Arithmetic : std::uint8_t { replace, add, bit_and, bit_or, bit_xor };
 /// Takes one step, once the schedule allows.
 ///
 ///   action     first            second       result
-///   load       0 or only_latest              the value
+///   load                                     the value
 ///   store      the value
 ///   modify     the operand      Arithmetic   the value before
 ///   compare    the new value    expected     the value before

@@ -83,6 +83,11 @@ void watch_accesses(bool watched);
 std::uint64_t step_on_bytes(Action action, const volatile void* address, std::uint64_t first,
                             std::uint64_t second, Flags flags, std::uint8_t size);
 
+/// As the `size` of an atomic whose value no word can hold. The engine orders the operation, and
+/// the caller then moves the bytes, so there are no old stores. `first` points to what a compare
+/// expects, and `second` is the true size.
+inline constexpr std::uint8_t opaque_size = 127;
+
 struct Claim {
   static constexpr std::uint64_t refused = ~std::uint64_t{0};
 
