@@ -1,8 +1,9 @@
 // The steps that call a black box. Where they fall is part of every schedule that a user has saved.
 //
 // Invariant: this is never instrumented and takes no lock, so it races with nothing. It orders the
-// pool's threads only where any owner would have to: a future's submission before its use, a
-// shutdown before the join, and every call before the destructor.
+// pool's threads only where any owner would have to: a submission before its future's use and
+// before a later wait for idleness, a shutdown before the join, and every call before the
+// destructor.
 #include "pool/adapter/box_player.hpp"
 
 #include <stdexcept>
@@ -101,7 +102,7 @@ class BoxPlayer : public scenario::Player<BoxStage> {
     if (!step.name.empty()) return look_up(step);
     if (step.verb == Verb::shutdown || step.verb == Verb::shutdown_now) call_shutdown(step.verb);
     if (step.verb == Verb::await_termination) await_termination();
-    if (step.verb == Verb::await_idle) box_.await_idle(pool_);
+    if (step.verb == Verb::await_idle) await_idle();
     if (resizes(step.verb)) box_.resize(pool_, size_after(step));
     return StepResult::done;
   }
@@ -111,6 +112,7 @@ class BoxPlayer : public scenario::Player<BoxStage> {
     try {
       const bool accepted =
           keeps_future(plan, step, box_) ? submit(step.target, task) : box_.execute(pool_, task);
+      if (accepted && plan.uses(Verb::await_idle)) publish(&futures_);
       return accepted ? StepResult::done : StepResult::refused;
     } catch (const TaskFailure&) {
       return StepResult::threw;  // The caller ran it.
@@ -160,6 +162,12 @@ class BoxPlayer : public scenario::Player<BoxStage> {
     } catch (...) {
       return StepResult::dropped;
     }
+  }
+
+  /// Under weak memory, a pool need not know of a submission that is only earlier in time.
+  void await_idle() {
+    learn(&futures_);
+    box_.await_idle(pool_);
   }
 
   void call_shutdown(Verb verb) {

@@ -1,6 +1,7 @@
 // A pool on the standard's own types, instrumented.
 #include <gtest/gtest.h>
 
+#include <atomic>
 #include <condition_variable>
 #include <future>
 #include <iostream>
@@ -42,8 +43,13 @@ class PlainPool {
   std::future<void> submit(std::function<void()> task) {
     if (slip == Slip::counts_submissions) ++count_;
     const std::lock_guard lock(mutex_);
+    unfinished_.fetch_add(1, std::memory_order_relaxed);
     changed_.notify_one();
     return tasks_.emplace_back(std::move(task)).get_future();
+  }
+
+  void await_idle() {
+    while (unfinished_.load(std::memory_order_acquire) > 0) std::this_thread::yield();
   }
 
  private:
@@ -56,6 +62,7 @@ class PlainPool {
       lock.unlock();
       task();
       if (slip == Slip::counts_ends) ++count_;
+      unfinished_.fetch_sub(1, std::memory_order_release);
     }
   }
 
@@ -63,6 +70,7 @@ class PlainPool {
   std::condition_variable changed_;
   std::vector<std::packaged_task<void()>> tasks_;
   std::size_t taken_ = 0;
+  std::atomic<int> unfinished_ = 0;
   int count_ = 0;
   bool stopping_ = false;
   std::vector<std::thread> workers_;
@@ -93,6 +101,12 @@ TEST(PlainPool, TheAdaptersOwnRecordsAreNoRace) {
                         "future-of-a-thrower", "destroy-inside-execute"});
   EXPECT_EQ(result.verdict, check::Verdict::holds) << result.report;
   EXPECT_EQ(result.played.size(), 5U);
+}
+
+// Under weak memory the waiter could otherwise miss a task that another thread has given.
+TEST(PlainPool, AWaitForIdlenessComesAfterTheTasksThatItAnswersFor) {
+  const check::PoolResult result = play(Slip::none, {"await-idle-vs-submit"});
+  EXPECT_EQ(result.verdict, check::Verdict::holds) << result.report;
 }
 
 TEST(PlainPool, TheAdapterOrdersNoThreads) {
