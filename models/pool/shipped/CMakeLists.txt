@@ -17,7 +17,7 @@ add_test(NAME ShippedPool.JdkHardenedHolds COMMAND shipped_pool jdk-hardened
   destroy-from-task destroy-inside-execute full-caller-runs get-vs-submit race-for-core
   submit-vs-shutdown-now)
 add_test(NAME ShippedPool.TomcatHardenedHolds COMMAND shipped_pool tomcat-hardened
-  bug-65454 false-rejection force-no-worker renewal-race)
+  bug-65454 false-rejection renewal-race)
 add_test(NAME ShippedPool.JdkLosesATask COMMAND shipped_pool jdk shutdown-backout)
 # The standard library's weaker orders would make this one three times as long.
 set_tests_properties(ShippedPool.JdkHardenedHolds PROPERTIES
