@@ -253,10 +253,10 @@ std::vector<std::string> unseen_code(const std::vector<std::string>& trusted) {
   Unseen unseen;
   std::set<std::string_view> wanted;
   const Module& executable = image.modules().front();
-  const bool searches_main = std::ranges::none_of(executable.imports, [](std::string_view name) {
+  const bool runs_main = std::ranges::none_of(executable.imports, [](std::string_view name) {
     return name.starts_with("_ZN9poolproof5check3run");
   });
-  if (searches_main) wanted.insert("main");
+  if (runs_main) wanted.insert("main");
 
   for (auto module = image.modules().rbegin(); module != image.modules().rend(); ++module) {
     const bool is_executable = &*module == &executable;

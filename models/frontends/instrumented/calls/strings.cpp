@@ -96,28 +96,7 @@ char* next_token(char* text, const char* separators, char** rest) {
 template <class T>
 using Finder = const char* (*)(const char*, T);
 
-/// All that answer through a pointer. The rest of libm needs no model.
-void add_mathematics(Table& table) {
-  table.add("frexp", plainly<static_cast<double (*)(double, int*)>(frexp)>);
-  table.add("frexpf", plainly<frexpf>);
-  table.add("frexpl", plainly<frexpl>);
-  table.add("modf", plainly<static_cast<double (*)(double, double*)>(modf)>);
-  table.add("modff", plainly<modff>);
-  table.add("modfl", plainly<modfl>);
-  table.add("remquo", plainly<static_cast<double (*)(double, double, int*)>(remquo)>);
-  table.add("remquof", plainly<remquof>);
-  table.add("remquol", plainly<remquol>);
-  table.add("sincos", plainly<sincos>);
-  table.add("sincosf", plainly<sincosf>);
-  table.add("sincosl", plainly<sincosl>);
-  table.add("lgamma_r", plainly<lgamma_r>);
-  table.add("lgammaf_r", plainly<lgammaf_r>);
-  table.add("lgammal_r", plainly<lgammal_r>);
-}
-
-}  // namespace
-
-void add_string_calls(Table& table) {
+void add_memory_calls(Table& table) {
   table.add("memcpy memmove __memcpy_chk __memmove_chk", move_units<>);
   table.add("wmemcpy wmemmove __wmemcpy_chk", move_units<wchar_t>);
   table.add("mempcpy", [](char* to, const void* from, std::size_t count) {
@@ -130,7 +109,9 @@ void add_string_calls(Table& table) {
   table.add("wmemcmp", compare_units<wchar_t>);
   table.add("memchr", find_unit<char>);
   table.add("wmemchr", find_unit<wchar_t>);
+}
 
+void add_text_calls(Table& table) {
   table.add("strlen", [](const char* text) { return read_text(text); });
   table.add("wcslen", [](const wchar_t* text) { return read_text(text); });
   table.add("strnlen", read_text<char>);
@@ -163,7 +144,32 @@ void add_string_calls(Table& table) {
   table.add("strtok", [](char* text, const char* separators) {
     return next_token(text, separators, &written(process.token));
   });
+}
 
+/// All that answer through a pointer. The rest of libm needs no model.
+void add_mathematics(Table& table) {
+  table.add("frexp", plainly<static_cast<double (*)(double, int*)>(frexp)>);
+  table.add("frexpf", plainly<frexpf>);
+  table.add("frexpl", plainly<frexpl>);
+  table.add("modf", plainly<static_cast<double (*)(double, double*)>(modf)>);
+  table.add("modff", plainly<modff>);
+  table.add("modfl", plainly<modfl>);
+  table.add("remquo", plainly<static_cast<double (*)(double, double, int*)>(remquo)>);
+  table.add("remquof", plainly<remquof>);
+  table.add("remquol", plainly<remquol>);
+  table.add("sincos", plainly<sincos>);
+  table.add("sincosf", plainly<sincosf>);
+  table.add("sincosl", plainly<sincosl>);
+  table.add("lgamma_r", plainly<lgamma_r>);
+  table.add("lgammaf_r", plainly<lgammaf_r>);
+  table.add("lgammal_r", plainly<lgammal_r>);
+}
+
+}  // namespace
+
+void add_string_calls(Table& table) {
+  add_memory_calls(table);
+  add_text_calls(table);
   table.add("atoi", plainly<std::atoi>);
   table.add("atol atoll", plainly<std::atol>);
   table.add("atof", plainly<std::atof>);
