@@ -31,3 +31,17 @@ poolproof_agree(ShutdownNowAgreesAtBound2 shutdown-now 2 2)
 poolproof_agree(StockAtBound3FindsAllOfShutdownNow shutdown-now 3 none)
 
 add_subdirectory(weak)
+
+# The same programs on the checked types and unmodified, for models/baseline/twins.
+add_executable(twin-checked EXCLUDE_FROM_ALL twin.cpp)
+target_link_libraries(twin-checked PRIVATE poolproof::checker)
+poolproof_settings(twin-checked FAST)
+set_target_properties(twin-checked PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/baseline)
+if(TARGET poolproof::instrumented)
+  add_executable(twin-unmodified EXCLUDE_FROM_ALL twin.cpp)
+  target_link_libraries(twin-unmodified PRIVATE poolproof::instrumented)
+  target_compile_definitions(twin-unmodified PRIVATE UNMODIFIED)
+  poolproof_settings(twin-unmodified)
+  set_target_properties(twin-unmodified PROPERTIES EXPORT_COMPILE_COMMANDS OFF
+    RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/baseline)
+endif()
