@@ -5,6 +5,7 @@
 
 #include <poolproof/basic_thread_pool.hpp>
 
+#include "pool/play/rest_of.hpp"
 #include "soak/jitter.hpp"
 #include "soak/rounds.hpp"
 
@@ -23,18 +24,6 @@ namespace poolproof::soak {
 
 using Pool = BasicThreadPool<JitterRuntime>;
 using Inspector = detail::Inspector<JitterRuntime>;
-
-/// What a pool at rest says of itself.
-inline scenario::Rest rest_of(const Pool& pool) {
-  const Stats stats = pool.stats();
-  return {.state = pool.run_state(),
-          .sizes = {static_cast<int>(pool.core_size()), static_cast<int>(pool.max_size())},
-          .threads_first = pool.variant().threads_first(),
-          .count = stats.pool_size,
-          .alive = stats.pool_size,
-          .active = stats.active,
-          .queued = stats.queued,
-          .submitted = stats.submitted};
-}
+using scenario::rest_of;
 
 }  // namespace poolproof::soak

@@ -19,8 +19,7 @@ namespace {
 
 bool holds(const scenario::Case& it) {
   const scenario::Plan plan(it.file.scenario);
-  // The driver and the judge use these, and the pool does not.
-  const check::Options options{.trusted = {"libfmt", "poolproof::scenario::to_string"}};
+  const check::Options options{.trusted = {"libfmt"}};  // The judge uses it, and the pool does not.
   const std::string arguments = fmt::format("{} {}", it.variant.name, it.file.name);
   const check::Result result = check::run([&] { play(plan, it.variant.variant); },
                                           check::Mode::explore, options, {it.file.name, arguments});

@@ -7,6 +7,7 @@
 #include "pool/harness/checked_stage.hpp"
 #include "pool/play/director.hpp"
 #include "pool/play/pool_player.hpp"
+#include "pool/play/rest_of.hpp"
 #include "pool/shipped/onlooker.hpp"
 #include "pool/shipped/shipped.hpp"
 
@@ -15,6 +16,7 @@ namespace {
 
 namespace model = checker::model;
 using scenario::Phase;
+using scenario::rest_of;
 
 /// The player is instrumented with the pool, so what its threads hand each other must be ordered:
 /// a gate, a future that another step names, the leave to destroy. Nothing else is.
@@ -73,18 +75,6 @@ class Stage : public harness::CheckedStage {
 };
 
 using Player = scenario::PoolPlayer<RealRuntime, Stage>;
-
-scenario::Rest rest_of(const ThreadPool& pool) {
-  const Stats stats = pool.stats();
-  return {.state = pool.run_state(),
-          .sizes = {static_cast<int>(pool.core_size()), static_cast<int>(pool.max_size())},
-          .threads_first = pool.variant().threads_first(),
-          .count = stats.pool_size,
-          .alive = stats.pool_size,
-          .active = stats.active,
-          .queued = stats.queued,
-          .submitted = stats.submitted};
-}
 
 struct Round {
   explicit Round(const scenario::Plan& plan)
