@@ -49,8 +49,8 @@ bool retells(const checker::Trace& stored, const checker::Trace& fresh) {
 
 std::string cannot_be_run(const report::TraceFile& file, std::string_view obstacle) {
   return fmt::format(
-      "This trace can no longer be run: {}. These are the steps that commit {} stored.", obstacle,
-      file.build.commit);
+      "This trace can no longer be run: {}{} These are the steps that commit {} stored.", obstacle,
+      obstacle.ends_with('?') ? "" : ".", file.build.commit);
 }
 
 std::string search_again(const report::TraceFile& file, relacy::Engine engine,

@@ -37,6 +37,7 @@ void state_assumptions(const Theorem& theorem, report::Result& result) {
     result.note = fmt::format("if {}", fmt::join(briefs, ", "));
   }
   result.extra["assumptions"] = assumptions;
+  result.extra["statement"] = theorem.meaning;
 }
 
 report::Result result_of(const Subject& subject, const Table& table, const Judgement& judgement) {
@@ -176,6 +177,9 @@ report::Status run_prove(const Request& request, const ProveOptions& options) {
     }
   }
   progress.clear();
+  summaries +=
+      "\nA failed thread creation may leave tasks queued with no worker. No theorem says that "
+      "those\nstart, or that their pool terminates.\n";
   summaries += fmt::format("\n{} and {} assume:\n", eventual_start, eventual_termination);
   for (const auto& each : liveness_assumptions)
     summaries += fmt::format("  {}: {}\n", each.brief, each.meaning);

@@ -20,7 +20,10 @@ struct LivenessAssumption {
 inline constexpr auto liveness_assumptions = std::to_array<LivenessAssumption>({
     {"scheduling is fair", "A thread that stays able to go on does so. No lock need be fair."},
     {"tasks end",
-     "Each task that starts ends. Any number may throw, and any number of threads fail to start."},
+     "Each task that starts ends, and any number may throw. Hooks, tasks' destructors and stop "
+     "callbacks end too."},
+    {"a worker can be had",
+     "Any number of threads may fail to start, unless that leaves tasks queued with no worker."},
     {"calls stop", "Clients and tasks make finitely many calls of the pool."},
     {"setters and waits settle",
      "The setters, prestart, renewal, stats, the destructor and clients' waits take finitely many "

@@ -37,6 +37,7 @@ TEST_F(PoolProve, ShowsTheTableAndWritesWhatASolverAloneCanCheck) {
   EXPECT_THAT(out, ContainsRegex("run-state +proved"));
   EXPECT_THAT(out, ContainsRegex("termination +violated"));
   EXPECT_THAT(out, HasSubstr("if no thread creation fails (see throws-yet-runs)"));
+  EXPECT_THAT(out, HasSubstr("A failed thread creation may leave tasks queued with no worker"));
   EXPECT_THAT(scratch.read("r.json"), ContainsRegex(R"("property": *"worker-count")"));
   EXPECT_EQ(report::parse_report(scratch.read("r.json")).results.size(), 9U);
   EXPECT_THAT(scratch.read("r.xml"), HasSubstr("no-lost-task"));

@@ -16,6 +16,7 @@ Machine::Machine(const Program& program, Findings& findings, MachineOptions opti
   world().unfinished = only(0);
   const auto main = [](void* whole) { static_cast<const Program*>(whole)->main(); };
   execution_.runner.launch(0, {main, pointer_of<void>(word_of(&program))});
+  execution_.races->tidy();
   settle();
 }
 
@@ -41,6 +42,7 @@ void Machine::take(Move move, Pace pace) {
 
 void Machine::run(Move move) {
   execution_.stepper.run(move);
+  execution_.races->tidy();
   if (!ended() && !includes(world().unfinished, move.thread)) execution_.fibers.retire(move.thread);
 }
 

@@ -101,7 +101,11 @@ void Schedule::list_late(std::vector<Move>& moves, ThreadSet threads) const {
   for (const int thread : ThreadsIn{threads}) add(thread, MoveKind::late, plain[thread]);
 }
 
+// Most of what a late seq_cst access can do, a preemption can do too. Were it free, a program that
+// is seq_cst but for one relaxed counter would be searched far past its bound.
 int Schedule::cost(Move move) const {
+  if (move.kind == MoveKind::late && (world_.request_of(move.thread).flags & weaker_order) == 0)
+    return 1;
   const bool preempts = (favoured() & ~only(move.thread)) != 0;
   return preempts || move.kind == MoveKind::spurious_wakeup ? 1 : 0;
 }

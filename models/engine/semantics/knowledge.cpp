@@ -8,6 +8,9 @@
 namespace poolproof::checker::detail {
 namespace {
 
+// To tidy after each change took a fifth of a search.
+constexpr std::size_t facts_between_tidyings = 32;
+
 /// Whether all that conflicts with `earlier` conflicts with `later` too.
 bool supersedes(Touch later, Touch earlier) {
   return (writes(later) || !writes(earlier)) && (!is_atomic(later) || is_atomic(earlier));
@@ -42,6 +45,7 @@ std::optional<std::size_t> Knowledge::find(Offset object) const {
 
 // The machine stops a program before the table or the list of facts is full.
 std::size_t Knowledge::find_or_add(Offset object) {
+  if (objects().size() >= Memory::max_knowers / 2) tidy();
   const auto end = objects().end();
   const auto entry = std::lower_bound(objects().begin(), end, object);
   const std::size_t place = entry - objects().begin();
@@ -75,22 +79,20 @@ void Knowledge::insert(const Fact& fact) {
 
 // What is left of a fact may be empty, until tidy() drops it.
 template <class Test>
-bool Knowledge::cut(Bytes bytes, Test test) {
-  bool any = false;
+void Knowledge::cut(Bytes bytes, Test test) {
   for (std::size_t index = 0; index < facts().size(); ++index) {
     Fact& fact = facts()[index];
     if (!overlap(fact.bytes, bytes) || !test(fact)) continue;
-    any = true;
     Fact above = fact;
     above.bytes.start = bytes.end;
     fact.bytes.end = std::max(bytes.start, fact.bytes.start);
     if (above.bytes.start < above.bytes.end) insert(above);
   }
-  return any;
 }
 
 // A thread that starts later learns all that its parent knows, so it cannot be unaware either.
 void Knowledge::tidy() {
+  if (facts().empty() && objects().empty()) return;
   const std::span<Fact> all = facts();
   Objects used{};
   std::size_t kept = 0;
@@ -138,32 +140,26 @@ std::optional<Rival> Knowledge::access(int thread, Bytes bytes, Touch touch) {
     return includes(fact.threads, thread) && supersedes(touch, fact.touch);
   });
   insert({bytes, only(thread), static_cast<std::uint16_t>(thread), touch});
-  tidy();
+  if (facts().size() % facts_between_tidyings == 0) tidy();
   return std::nullopt;
 }
 
 void Knowledge::forget_bytes(Bytes bytes) {
-  if (cut(bytes, [](const Fact&) { return true; })) tidy();
+  cut(bytes, [](const Fact&) { return true; });
   forget_objects(bytes);
 }
 
 void Knowledge::forget_objects(Bytes bytes) {
   const std::size_t first = std::ranges::lower_bound(objects(), bytes.start) - objects().begin();
-  const std::size_t before = objects().size();
   while (first < objects().size() && objects()[first] < bytes.end) remove_object(first);
-  if (objects().size() != before) tidy();
 }
 
 void Knowledge::acquire(int thread, Offset object) {
   const std::optional<std::size_t> place = find(object);
   if (!place) return;
-  bool is_news = false;
   for (Fact& fact : facts()) {
-    if (!fact.objects.has(*place) || includes(fact.threads, thread)) continue;
-    fact.threads |= only(thread);
-    is_news = true;
+    if (fact.objects.has(*place)) fact.threads |= only(thread);
   }
-  if (is_news) tidy();
 }
 
 void Knowledge::release(int thread, Offset object) {
@@ -173,7 +169,6 @@ void Knowledge::release(int thread, Offset object) {
   for (Fact& fact : facts()) {
     if (is_known(fact)) fact.objects.add(place);
   }
-  tidy();
 }
 
 void Knowledge::relay(Offset from, Offset to) {
@@ -183,14 +178,12 @@ void Knowledge::relay(Offset from, Offset to) {
   for (Fact& fact : facts()) {
     if (fact.objects.has(source)) fact.objects.add(target);
   }
-  tidy();
 }
 
 void Knowledge::order(int from, int to) {
   for (Fact& fact : facts()) {
     if (includes(fact.threads, from)) fact.threads |= only(to);
   }
-  tidy();
 }
 
 }  // namespace poolproof::checker::detail

@@ -2,8 +2,9 @@
 // race, with the threads and the objects that know of it. An access that every unfinished thread
 // knows of can race with nothing, and is forgotten.
 //
-// Invariant: the form is canonical. Facts are sorted, those of one thread and Touch do not overlap,
-// neighbours with the same knowers are one, and each object in the sorted table knows some fact.
+// Invariant: facts are sorted, and those of one thread and Touch do not overlap. After tidy() the
+// form is canonical: neighbours with the same knowers are one, and each object in the sorted table
+// knows some fact.
 #pragma once
 
 #include <array>
@@ -25,7 +26,7 @@ class Knowledge final : public RaceDetector {
   void relay(Offset from, Offset to) override;
   void forget_object(Offset object) override { forget_objects({object, object + 1}); }
   void order(int from, int to) override;
-  void finish_thread() override { tidy(); }
+  void tidy() override;
 
   /// Moves the objects in a stretch, past no others.
   void renumber(Bytes stretch, int distance) const {
@@ -70,12 +71,9 @@ class Knowledge final : public RaceDetector {
   void forget_objects(Bytes bytes);
   void insert(const Fact& fact);
 
-  /// Takes the bytes out of each fact that passes the test, and says whether any had them.
+  /// Takes the bytes out of each fact that passes the test.
   template <class Test>
-  bool cut(Bytes bytes, Test test);
-
-  /// Restores the invariant.
-  void tidy();
+  void cut(Bytes bytes, Test test);
 
   Memory& memory_;
   World& world_;

@@ -60,7 +60,9 @@ class RaceDetector {
 
   /// What `from` has done so far happens before what `to` does next.
   virtual void order(int from, int to) = 0;
-  virtual void finish_thread() {}
+
+  /// Called before a state is compared with others.
+  virtual void tidy() {}
 
   /// For a detector whose state is not in Memory.
   virtual std::size_t mark() const { return 0; }

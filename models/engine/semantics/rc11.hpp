@@ -80,7 +80,7 @@ class Rc11 final : public RaceDetector {
   void relay(Offset from, Offset to) override;
   void forget_object(Offset object) override;
   void order(int from, int to) override;
-  void finish_thread() override { knowledge_.finish_thread(); }
+  void tidy() override { knowledge_.tidy(); }
 
  private:
   Holder& holder_of(int thread) { return views_.at(pseudo::end_of(thread)); }

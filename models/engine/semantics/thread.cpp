@@ -88,7 +88,6 @@ Answer exit_thread(Step& step) {
   step.context.heaps.unpin_all(step.move.thread);
   step.context.races->forget_object(pseudo::fenced_by(step.move.thread));
   step.context.races->forget_object(pseudo::seen_by(step.move.thread));
-  step.context.races->finish_thread();
   step.context.fruitful = true;
   step.report();
   return std::nullopt;

@@ -81,6 +81,7 @@ void expect_the_first_race(RaceDetector& detector, Data data, std::mt19937& rand
     const Offset start = 2048 + below(data == Data::checked ? 2 : 6);
     const Bytes bytes{start, start + 1 + below(data == Data::checked ? 1 : 4)};
     const auto touch = Touch(below(data == Data::checked ? 2 : 4));
+    if (below(2) == 0) detector.tidy();
     switch (below(8)) {
       case 0:
         detector.acquire(thread, object);

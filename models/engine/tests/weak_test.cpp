@@ -73,6 +73,19 @@ TEST(Weak, AnOldStoreOrdersOnlyWhatCameBeforeIt) {
   EXPECT_EQ(violated(search(reading(2))), Names{"data-race"});
 }
 
+TEST(Weak, AnOldStoreCostsAPreemptionOnlyToASeqCstAccess) {
+  const auto reading = [](std::memory_order order) -> Body {
+    return [=] {
+      Atomic<int> value;
+      Atomic<bool> done;
+      race([&] { value.store(1), done.store(true, relaxed); },
+           [&] { require(!done.load(relaxed) || value.load(order) == 1); });
+    };
+  };
+  EXPECT_EQ(search(reading(acquire)).violations.at(0).preemptions, 0);
+  EXPECT_EQ(search(reading(seq_cst)).violations.at(0).preemptions, 1);
+}
+
 TEST(Weak, ASpinSeesTheLatestStoreInTheEnd) {
   const auto body = [] {
     Atomic<bool> busy;

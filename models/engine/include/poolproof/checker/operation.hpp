@@ -26,15 +26,14 @@ enum class Action : std::uint8_t {
   write,  ///< Of plain data.
   pause,  ///< model::pause or model::await.
   rest,   ///< model::await_rest returns.
-  // From here to the last, only a program that is not on the checked types has them.
   timed_lock,
   claim,        ///< Changes a word, once its value allows: a semaphore's, for one.
   futex_wait,   ///< Goes to sleep, unless the word has changed.
   futex_sleep,  ///< The sleep ends. With no object, only a time-out ends it.
   futex_wake,
   yield,
-  fence,  ///< The checked types have this one too.
-  halt,   ///< The process ends.
+  fence,
+  halt,  ///< The process ends.
   allocate,
   deallocate,
   fault,  ///< The object is an address that may not be used.
