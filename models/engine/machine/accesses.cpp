@@ -50,7 +50,7 @@ void Accesses::note_fault(const void* address) {
   const auto is_wild = [&](const Entry& entry) { return !memory_.is_state(entry.address); };
   access_log.next = std::remove_if(access_log.checked, access_log.next, is_wild);
   check_log();
-  if (one_by_one_) context_.report({Action::fault, context_.current, address}, nullptr);
+  context_.note_fault(Fault::bad_pointer, address);
 }
 
 void Accesses::check(const Entry& entry) {

@@ -40,6 +40,7 @@ POOLPROOF_GATE void* allocate_with_registers_saved(std::size_t bytes, std::size_
 }  // namespace
 
 [[gnu::noinline]] void fail_by_exception() {
+  serve<&Context::note_fault>(Fault::uncaught_exception, static_cast<const void*>(nullptr));
   try {
     throw;
   } catch (const std::exception& error) {

@@ -56,6 +56,12 @@ class Context {
   virtual bool narrating() const = 0;
   virtual void note_destroyed(const Cell& cell) = 0;
 
+  /// Gives a native program's trace the line at which it fails. Saved traces of others have none.
+  void note_fault(Fault fault, const void* object) {
+    if (native != nullptr)
+      report({Action::fault, current, object, 0, std::uint64_t(fault)}, nullptr);
+  }
+
   /// A destruction was taken to be ordered by a std::shared_ptr, and the result must say so.
   virtual void note_trusted_owner() = 0;
 
@@ -86,6 +92,7 @@ class Context {
       refuse("The program uses a checked object that it did not make itself, such as a global.");
     }
     touch(cell, Use::write);  // So that the other order is tried too.
+    note_fault(Fault::destroyed_object, cell);
     fail("data-race", "A thread uses an object that has been destroyed.");
     std::abort();
   }

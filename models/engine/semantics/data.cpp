@@ -51,9 +51,18 @@ std::string describe_race(Names& names, const Operation& operation) {
   return "races with " + names.thread(operation.before);
 }
 
-std::string describe_fault(Names& /*names*/, const Operation& operation) {
-  return word_of(operation.object) < null_page_bytes ? "follows a null pointer"
-                                                     : "follows a wild pointer";
+std::string describe_fault(Names& names, const Operation& operation) {
+  switch (static_cast<Fault>(operation.after)) {
+    case Fault::destroyed_object:
+      return "uses " + names.object(operation.object, "object") + ", which has been destroyed";
+    case Fault::uncaught_exception:
+      return "throws an exception that nothing catches";
+    case Fault::held_mutex:
+      return "destroys " + names.object(operation.object, "mutex") + ", which is held";
+    default:
+      return word_of(operation.object) < null_page_bytes ? "follows a null pointer"
+                                                         : "follows a wild pointer";
+  }
 }
 
 }  // namespace
@@ -92,7 +101,10 @@ void destroy_object(Context& context, Cell& cell, Lifetime lifetime) {
   if (!context.memory.is_state(&cell)) return;
   if (lifetime == Lifetime::unprotected) context.touch(&cell, Use::write);
   context.checked(&cell);
-  if (cell.owner != 0) context.fail("data-race", "A mutex is destroyed while it is held.");
+  if (cell.owner != 0) {
+    context.note_fault(Fault::held_mutex, &cell);
+    context.fail("data-race", "A mutex is destroyed while it is held.");
+  }
   const ThreadSet users = context.world.requesting([&](const Request& request) {
     return std::ranges::count(meaning_of(request).objects(request), &cell) != 0;
   });

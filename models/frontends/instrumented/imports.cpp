@@ -65,8 +65,8 @@ std::size_t route_count = 0;
 
 Table table_of_calls() {
   Table table;
-  for (const auto add : {add_atomic_calls, add_clock_calls, add_heap_calls, add_library_calls,
-                         add_lock_calls, add_printing_calls, add_process_calls,
+  for (const auto add : {add_atomic_calls, add_calls_by_arguments, add_clock_calls, add_heap_calls,
+                         add_library_calls, add_lock_calls, add_printing_calls, add_process_calls,
                          add_signalling_calls, add_string_calls, add_thread_calls}) {
     add(table);
   }

@@ -12,6 +12,7 @@
 #include <csetjmp>
 #include <cstddef>
 #include <cstdint>
+#include <ctime>
 #include <string>
 #include <string_view>
 
@@ -48,7 +49,9 @@ struct alignas(4096) Process {
   std::uint32_t key_count;
   std::array<void (*)(void*), 128> key_destructors;
   std::array<std::uint16_t, 3> random;
-  char* token;  ///< For strtok.
+  tm broken_down;             ///< What gmtime and localtime return,
+  std::array<char, 26> date;  ///< and asctime and ctime.
+  char* token;                ///< For strtok.
 };
 
 /// A thread's value for one key.

@@ -42,7 +42,9 @@ bool is_held(const Cell& mutex) { return mutex.owner == checker::model::current_
 template <class T>
 int destroy_cell(T* object) {
   Cell& cell = cell_of(object);
-  if (cell.owner != 0) return EBUSY;
+  if constexpr (std::is_same_v<T, pthread_mutex_t>) {
+    if (cell.owner != 0 && type_of(object) == PTHREAD_MUTEX_ERRORCHECK) return EBUSY;
+  }
   written(*object);
   destroy(cell);
   cell.tag = destroyed_tag;

@@ -126,7 +126,13 @@ void add_printing_calls(Table& table) {
       refuse("a call of `write` on a file");
     return put(text, size, stdout);
   });
-  table.add_idle("fflush setbuf setvbuf setlinebuf ferror _ZNSt8ios_base15sync_with_stdioEb");
+  table.add_idle("fflush setbuf setvbuf setlinebuf ferror");
+  table.add("_ZNSt8ios_base15sync_with_stdioEb", [](bool stays_in_step) {
+    if (stays_in_step) return true;
+    add_caveat(
+        "After sync_with_stdio(false), threads may not share std::cout. That was not checked.");
+    return true;
+  });
   table.add_harmless("fileno");
 
   table.add("vsscanf __isoc99_vsscanf __isoc23_vsscanf", scan_text);

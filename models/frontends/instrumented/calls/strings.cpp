@@ -93,6 +93,27 @@ char* next_token(char* text, const char* separators, char** rest) {
   return strtok_r(text, separators, rest);
 }
 
+// Local time is UTC, so that a result is the same everywhere.
+tm* break_down(const time_t* time) { return gmtime_r(&read(*time), &written(process.broken_down)); }
+
+char* spell_date(const tm* time, char* date) {
+  note(date, process.date.size(), Touch::write);
+  return asctime_r(&read(*time), date);
+}
+
+char* spell_time(const time_t* time, char* date) {
+  tm parts{};
+  return spell_date(gmtime_r(&read(*time), &parts), date);
+}
+
+void add_date_calls(Table& table) {
+  table.add("gmtime localtime", break_down);
+  table.add("asctime_r", spell_date);
+  table.add("ctime_r", spell_time);
+  table.add("asctime", [](const tm* time) { return spell_date(time, process.date.data()); });
+  table.add("ctime", [](const time_t* time) { return spell_time(time, process.date.data()); });
+}
+
 template <class T>
 using Finder = const char* (*)(const char*, T);
 
@@ -168,6 +189,7 @@ void add_mathematics(Table& table) {
 }  // namespace
 
 void add_string_calls(Table& table) {
+  add_date_calls(table);
   add_memory_calls(table);
   add_text_calls(table);
   table.add("atoi", plainly<std::atoi>);

@@ -46,6 +46,7 @@ class Table {
 };
 
 void add_atomic_calls(Table& table);
+void add_calls_by_arguments(Table& table);
 void add_clock_calls(Table& table);
 void add_heap_calls(Table& table);
 void add_library_calls(Table& table);

@@ -36,11 +36,13 @@ enum class Action : std::uint8_t {
   halt,  ///< The process ends.
   allocate,
   deallocate,
-  fault,  ///< The object is an address that may not be used.
+  fault,  ///< What ends the execution. `after` is a Fault.
   race,   ///< With thread `before`, on the object's first byte. `after` is 1 if that one wrote, and
           ///< `succeeded` if it was atomic.
   remark  ///< model::remark. `before` and `after` are its two numbers. This stays the last.
 };
+
+enum class Fault : std::uint8_t { bad_pointer, destroyed_object, uncaught_exception, held_mutex };
 
 struct Operation {
   Action action = Action::pause;

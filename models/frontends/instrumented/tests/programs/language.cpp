@@ -1,5 +1,7 @@
 // Coroutines, thread_local, statics and exceptions, and what libstdc++.so does out of sight.
+#include <array>
 #include <atomic>
+#include <charconv>
 #include <coroutine>
 #include <cstdlib>
 #include <iostream>
@@ -226,3 +228,50 @@ CASE(printing_is_in_the_trace) {
   std::cout << "count: " << 3 << std::endl;
   std::abort();
 }
+
+// expect: violated data-race
+CASE(joinable_beside_join) {
+  std::thread worker([] {});
+  together([&] { data = worker.joinable() ? 1 : 0; }, [&] { worker.join(); });
+}
+
+// expect: violated data-race
+CASE(parsing_into_one_double) {
+  double number = 0;
+  twice([&] { std::istringstream("1.5") >> number; });
+}
+
+// expect: violated data-race
+// shows: freed
+CASE(from_chars_of_freed_text) {
+  char* const text = new char[2]{'1', '2'};
+  delete[] text;
+  double number = 0;
+  std::from_chars(text, text + 2, number);
+}
+
+// expect: holds
+CASE(numbers_convert_as_they_really_do) {
+  std::array<char, 16> text{};
+  double number = 0;
+  const char* const end = std::to_chars(text.begin(), text.end(), 2.5).ptr;
+  assert(std::from_chars(text.begin(), end, number).ptr == end && number == 2.5);
+}
+
+// expect: violated data-race
+CASE(error_assigned_beside_what) {
+  std::runtime_error error("one");
+  together([&] { error = std::runtime_error("two"); }, [&] { data = *error.what(); });
+}
+
+// expect: violated exception
+// shows: throws an exception that nothing catches +{escapes}
+CASE(escaping_exception_has_its_line) {
+  std::thread([] {
+    throw std::runtime_error("out");  // @escapes
+  }).join();
+}
+
+// expect: holds
+// shows: may not share std::cout
+CASE(unsynchronised_streams_are_a_caveat) { std::ios::sync_with_stdio(false); }

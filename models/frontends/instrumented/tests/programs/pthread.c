@@ -285,3 +285,28 @@ CASE(semaphore_of_none) {
   assert(sem_timedwait(&semaphore, &end) == -1 && errno == ETIMEDOUT);
   add_with_permit();
 }
+
+// expect: violated data-race
+// shows: destroys mutex, which is held
+CASE(mutex_destroyed_while_held) {
+  pthread_mutex_lock(&mutex);
+  pthread_mutex_destroy(&mutex);
+}
+
+// expect: violated data-race
+// shows: uses mutex, which has been destroyed
+CASE(mutex_locked_once_destroyed) {
+  pthread_mutex_destroy(&mutex);
+  pthread_mutex_lock(&mutex);
+}
+
+static void spell_the_first_day(void) {
+  const time_t start = 0;
+  assert(strcmp(asctime(localtime(&start)), "Thu Jan  1 00:00:00 1970\n") == 0);
+}
+
+// expect: holds
+CASE(dates_on_one_thread) { spell_the_first_day(); }
+
+// expect: violated data-race
+CASE(dates_share_a_buffer) { twice(spell_the_first_day); }
