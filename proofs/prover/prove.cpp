@@ -120,10 +120,7 @@ Proof prove(const Table& table, const std::vector<Theorem>& theorems, const Solv
     judgement.counterexample = find_counterexample(table, judgement.theorem, budget);
     if (judgement.counterexample) judgement.verdict = Verdict::violated;
     if (!judgement.counterexample && budget.spent()) {
-      judgement.doubt =
-          "it does not follow from the lemmas, and the search for a counterexample was stopped "
-          "by " +
-          std::string(Budget::cause());
+      judgement.doubt += "; the search for a path was stopped by " + std::string(Budget::cause());
     }
   }
   return proof;

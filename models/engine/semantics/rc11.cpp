@@ -38,10 +38,10 @@ Reach* Rc11::mixed_reach(Holder& holder, Offset atomic) const {
   return number != 0 ? &holder.reach[mixed + number - 1] : nullptr;
 }
 
-// Coherence, and then that no cycle would close among the seq_cst operations.
+// Coherence, and then that no cycle would close among the seq_cst operations. What a read would
+// acquire happens before its store, so no newer store can come before that.
 bool Rc11::allows(Holder self, int place, Flags order, Touch touch) const {
   const Holder& store = views_.old_stores()[place];
-  if (touch != Touch::write && (order & acquires) != 0) self.absorb(store);
   if (((self.overtaken | self.reach[fences].by_fence) & store_at(place)) != 0) return false;
   if (!is_sequential(order)) return true;
   Reach before = self.reach[own] | store.reach[writes(touch) ? accesses_so_far : own];
@@ -61,7 +61,6 @@ Rc11::LateUses Rc11::late_uses(int thread) const {
   const Holder self = holder_at(thread, atomic);
   const bool may_only_read = action == Action::load || action == Action::compare;
   const Flags reading = order_on_failure(request.flags);
-  const Touch writing = action == Action::store ? Touch::write : Touch::atomic_write;
   LateUses found;
   for (int place = end - 1, way = 0; place >= first; --place) {
     const Holder& store = views_.old_stores()[place];
@@ -71,7 +70,7 @@ Rc11::LateUses Rc11::late_uses(int thread) const {
     const bool can_read = may_only_read && allows(self, place, reading, Touch::read);
     const bool can =
         reads ? can_read
-              : !store.sealed && allows(self, place, order_on_success(request.flags), writing);
+              : !store.sealed && allows(self, place, order_on_success(request.flags), Touch::write);
     const bool can_fail = !reads && can_read && (request.flags & may_fail) != 0;
     if (store.late_uses[0] == most_late_uses) {
       if (can || can_fail) findings_.rationed_stores = true;

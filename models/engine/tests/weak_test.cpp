@@ -86,6 +86,21 @@ TEST(Weak, AnOldStoreCostsAPreemptionOnlyToASeqCstAccess) {
   EXPECT_EQ(search(reading(seq_cst)).violations.at(0).preemptions, 1);
 }
 
+TEST(Weak, APassIsRepeatedIfALateMoveLeadsToANewHabit) {
+  const auto body = [] {
+    std::array<Atomic<bool>, 3> flags;
+    race(
+        [&] {
+          for (Atomic<bool>& flag : flags) flag.store(true, relaxed);
+        },
+        [&] {
+          require(!flags[2].load(relaxed) || flags[1].load(relaxed) || flags[0].load(relaxed));
+        });
+  };
+  EXPECT_EQ(violated(explore({body}, {.bound = 0, .disabled = {"local-steps"}})),
+            Names{"assertion"});
+}
+
 TEST(Weak, ASpinSeesTheLatestStoreInTheEnd) {
   const auto body = [] {
     Atomic<bool> busy;

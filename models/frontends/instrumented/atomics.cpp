@@ -251,6 +251,17 @@ void add_atomic_calls(Table& table) {
   table.add("__atomic_exchange", exchange_wide);
   table.add("__atomic_compare_exchange", compare_wide);
   table.add("__atomic_is_lock_free", is_lock_free);
+
+  // Clang calls these, unless it is given -mcx16.
+  table.add("__atomic_load_16", __tsan_atomic128_load);
+  table.add("__atomic_store_16", __tsan_atomic128_store);
+  table.add("__atomic_exchange_16", __tsan_atomic128_exchange);
+  table.add("__atomic_compare_exchange_16", __tsan_atomic128_compare_exchange_strong);
+  table.add("__atomic_fetch_add_16", __tsan_atomic128_fetch_add);
+  table.add("__atomic_fetch_sub_16", __tsan_atomic128_fetch_sub);
+  table.add("__atomic_fetch_and_16", __tsan_atomic128_fetch_and);
+  table.add("__atomic_fetch_or_16", __tsan_atomic128_fetch_or);
+  table.add("__atomic_fetch_xor_16", __tsan_atomic128_fetch_xor);
 }
 
 }  // namespace poolproof::instrumented
