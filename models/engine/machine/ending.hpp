@@ -1,8 +1,7 @@
 // Records what an execution has shown, and ends it.
 //
 // Invariant: an execution that is cut short leaves a violation, a limit or an error, unless the
-// program itself asked to finish, or it is to be repeated. Otherwise the search would take it for a
-// pass.
+// program asked to finish or the execution is to be repeated. Otherwise it would count as a pass.
 #pragma once
 
 #include <exception>

@@ -48,8 +48,7 @@ class Schedule {
   /// The thread that can go on without a preemption, or none.
   ThreadSet favoured() const;
 
-  /// Appends the possible moves: steps, the favoured thread's first; time-outs; spurious wake-ups;
-  /// late moves.
+  /// Appends the possible moves, by their kind. Of the steps, the favoured thread's come first.
   void list_moves(std::vector<Move>& moves, ThreadSet absent) const {
     list(moves, absent | parked_, stuck_);
   }

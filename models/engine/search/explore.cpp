@@ -52,8 +52,7 @@ class Explorer {
     return search_.uses("transactions") ? Merging::transactions : Merging::local_steps;
   }
 
-  /// A pass is stale only if it learned of a new conflict, suspect or habit, and there are finitely
-  /// many.
+  /// A pass is stale only if it has learned something, and there is only so much to learn.
   PassEnd run_until_fresh(const PassPlan& plan) {
     for (;;) {
       const PassEnd end = run_state_pass(search_, plan);

@@ -134,8 +134,7 @@ void access_latest(Step& step) {
   if (writes) publish_in_atomic(context, request);
 }
 
-// In a modification, the write has every place in the order of seq_cst operations that the read
-// has.
+// Among the seq_cst operations, a modification's write stands for its read too.
 void access_weakly(Step& step, Rc11& model) {
   const Request& request = step.request;
   const int thread = step.move.thread;

@@ -175,7 +175,11 @@ void Rc11::write(int thread, const Source& source, const Request& request, std::
   finished.absorb(giver);
   finished.reach[own] = label;
   finished.reach[fences_to_write] = finished.reach[fences_so_far];
-  releasing ? knowledge_.release(thread, made.id()) : knowledge_.relay(giver.id, made.id());
+  if (releasing) {
+    knowledge_.release(thread, made.id());
+  } else {
+    knowledge_.relay(giver.id, made.id());
+  }
 }
 
 // Nothing follows a new fence, so it closes no cycle.

@@ -28,9 +28,8 @@ class Rc11 final : public RaceDetector {
   /// Of one old store, once the program has the habit `lingers`.
   static constexpr int most_late_uses = 4;
 
-  /// The ways to perform a request at an old store. A way is a Move::pick, and has one bit here.
-  /// For a load or a compare it says how many stores are missed, and for a write how many plain
-  /// stores.
+  /// The ways to perform a request at an old store, with a bit for each Move::pick. A load's or a
+  /// compare's pick is how many stores it misses. Any other's leaves modifications out of that.
   struct LateUses {
     std::uint64_t plain = 0;
     std::uint64_t spurious = 0;  ///< A weak compare that fails, though it finds what it expects.
@@ -52,8 +51,7 @@ class Rc11 final : public RaceDetector {
   /// A thread has come to an operation.
   void arrive(const Request& request, int thread);
 
-  /// The ways are none once this execution has shown a new habit, since too little may have been
-  /// kept.
+  /// None once there is a new habit, since too little may have been kept.
   LateUses late_uses(int thread) const;
   bool has_learned() const { return habits_.lessons() != first_lessons_; }
 

@@ -3,8 +3,7 @@
 
 #include "frontends/instrumented/runtime.hpp"
 
-// The gap is less than the stack's reserve, and more than a thread's dead frames are likely to
-// take.
+// The gap is less than the stack's reserve, and more than dead frames are likely to take.
 asm(R"(
     .text
     .hidden poolproof_spill_far_below

@@ -45,8 +45,7 @@ Native::Stretch bytes_of(T& object) {
   return {pointer_of<std::byte>(word_of(&object)), sizeof object};
 }
 
-/// From `frame` up. On any thread but the first, its control block is up there too, and is left
-/// out.
+/// From `frame` up. Any thread but the first has its control block up there, which is left out.
 Native::Stretch stack_above(const void* frame) {
   pthread_attr_t attributes;
   void* bottom = nullptr;

@@ -43,8 +43,7 @@ struct Loaded {
   std::uint64_t entry(Elf64_Sxword tag) const;
 };
 
-/// The executable comes first. They are listed once, so a library that is opened later is not
-/// there.
+/// The executable comes first. A library that is opened after the first call is not listed.
 const std::vector<Loaded>& loaded_modules();
 
 /// The whole pages that hold these bytes.

@@ -199,20 +199,20 @@ Result examine(const checker::Program& program, const Request& request) {
   checker::SearchResult found = instrumented() ? search_native(program, request, budget)
                                                : search_checked_types(program, request, budget);
   if (!found.limit.empty() && interrupted()) found.limit = Budget::cause();
-  if (untraced_failure[0] == '\0') {
-    const bool is_weak = found.weaker_orders && program.memory_model == MemoryModel::rc11;
-    const std::string comparison = is_weak && !found.violations.empty()
-                                       ? compare_with_sc(program, request, budget, found)
-                                       : "";
-    Result result = verdict_on(found, program, request, comparison);
-    return result.passed() && request.options.weaken ? examine_orders(program, request, budget)
-                                                     : result;
+  if (untraced_failure[0] != '\0') {
+    return {Verdict::violated,
+            fmt::format("{}\nThis assertion failed in some schedule. For the trace, include "
+                        "<poolproof/check.hpp> in its file.\n",
+                        untraced_failure.data()),
+            "assertion"};
   }
-  return {Verdict::violated,
-          fmt::format("{}\nThis assertion failed in some schedule. For the trace, include "
-                      "<poolproof/check.hpp> in its file.\n",
-                      untraced_failure.data()),
-          "assertion"};
+  const bool is_weak = found.weaker_orders && program.memory_model == MemoryModel::rc11;
+  std::string comparison;
+  if (is_weak && !found.violations.empty())
+    comparison = compare_with_sc(program, request, budget, found);
+  Result result = verdict_on(found, program, request, comparison);
+  if (!result.passed() || !request.options.weaken) return result;
+  return examine_orders(program, request, budget);
 }
 
 }  // namespace

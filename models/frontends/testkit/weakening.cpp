@@ -121,8 +121,7 @@ OrderNeed Weakener::try_part(const Site& site, Outcome outcome, const Search& se
   return need;
 }
 
-// A weakened program may come to operations that the program itself does not, and those are left
-// out.
+// Operations that only a weakened program comes to are left out.
 std::vector<OrderNeed> Weakener::try_each(const Search& search) {
   std::vector<OrderNeed> needs;
   for (const Site& site : std::set(sites_)) {

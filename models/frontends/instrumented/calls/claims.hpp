@@ -47,8 +47,7 @@ inline int in_c11(int error) {
   return error == EBUSY ? thrd_busy : thrd_error;
 }
 
-/// A model of a pthread function, as its counterpart in <threads.h>. glibc lays their objects out
-/// alike.
+/// A model of a pthread function, as its twin in <threads.h>, whose objects are laid out alike.
 template <auto model>
 constexpr auto c11 = []<class... Arguments>(int (*)(Arguments...)) {
   return +[](Arguments... arguments) { return in_c11(model(arguments...)); };
