@@ -6,6 +6,14 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 build=${POOLPROOF_BUILD:-$root/build}
 cores=$(nproc)
 
+# The tests that .ci/run leaves to ci/deep, as patterns of their names.
+slow_tests=(
+  '^Cases\.'
+  '^Rc11Programs\..*/[1-9]'
+  '^Theorems/WithAFault\.'
+  '^Jvm\.AgreesWithTheRealPools'
+)
+
 # These are defaults: a build folder that exists keeps its generator.
 export CMAKE_GENERATOR=${CMAKE_GENERATOR:-Ninja}
 export CMAKE_BUILD_PARALLEL_LEVEL=${CMAKE_BUILD_PARALLEL_LEVEL:-$cores}
@@ -52,6 +60,11 @@ configure() {
 
 configure_everything() {
   configure "$build" -DPOOLPROOF_TOOLS=ON -DPOOLPROOF_ALL_TOOLS=ON -DPOOLPROOF_TESTS=ON
+}
+
+slow_test_pattern() {
+  local IFS='|'
+  echo "${slow_tests[*]}"
 }
 
 # run_tests FOLDER [CTEST_OPTION...]
