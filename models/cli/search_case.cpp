@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "pool/harness/defects.hpp"
+#include "pool/findings/match.hpp"
 #include "pool/scenario/property.hpp"
 #include "report/expectation.hpp"
 #include "report/output.hpp"
@@ -65,10 +65,11 @@ void add_traces(const Case& item, relacy::Engine engine,
                                  .trace = trace,
                                  .engine = engine.name(),
                                  .planted = engine.plant_name()};
-    std::string text =
-        shown != nullptr && shown->events == trace.events
-            ? "  After the same steps:\n" + report::conclusion(trace, report::terminal_width())
-            : report::counterexample(file, output.steps, report::terminal_width());
+    const std::size_t width = report::terminal_width();
+    std::string text = shown != nullptr && shown->events == trace.events
+                           ? "  After the same steps:\n" + report::conclusion(trace, width) +
+                                 report::attribution(file, width)
+                           : report::counterexample(file, output.steps, width);
     try {
       result.traces.push_back(report::save_trace(file, output.folder).string());
       text += fmt::format("  Trace: {}\n", printable(result.traces.back()));
@@ -107,8 +108,10 @@ report::Report search_case(const Case& item, relacy::Engine engine,
   report::Report report{
       .results = {named_after(item, engine, search.states,
                               report::judge(search, options.bound, expectation_of(item)))}};
-  report.results.front().extra["findings"] =
-      harness::defects_shown(search.violations, item.variant.variant);
+  if (engine.plant == relacy::Plant::none) {
+    report.results.front().extra["findings"] =
+        findings::ids_matched(search.violations, item.variant.variant);
+  }
   if (!item.variant.hardened) note_departure(search.outcomes, report.results.front());
   add_traces(item, engine, search.violations, output, report);
   return report;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "pool/harness/defects.hpp"
+#include "pool/findings/match.hpp"
 #include "pool/scenario/format.hpp"
 #include "report/output.hpp"
 #include "report/trace_file.hpp"
@@ -38,7 +38,7 @@ report::Result result_of(const Finding& finding, const Tally& tally, report::Res
       fmt::format("{}\n{}  Scenario: {}\n  Trace: {}\n\n", file.scenario,
                   report::counterexample(file, report::Steps::eventful, report::terminal_width()),
                   printable(finding.scenario_path), printable(finding.trace_path));
-  result.extra["findings"] = harness::defects_shown({&trace, 1}, tally.variant.variant);
+  result.extra["findings"] = findings::ids_matched({&trace, 1}, tally.variant.variant);
   result.extra.insert({{"known", finding.known},
                        {"saved", finding.scenario_path},
                        {"shrunk", finding.shrunk},

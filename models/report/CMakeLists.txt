@@ -12,7 +12,7 @@ foreach(part html css js)
 endforeach()
 configure_file(page/parts.hpp.in include/report/page_parts.hpp @ONLY)
 
-poolproof_library(PUBLIC poolproof_counterexample poolproof_scenario CLI11::CLI11
+poolproof_library(PUBLIC poolproof_findings CLI11::CLI11
   PRIVATE nlohmann_json::nlohmann_json)
 target_sources(poolproof_report PRIVATE ${stamp})
 add_dependencies(poolproof_report poolproof_stamp)

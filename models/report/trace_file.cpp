@@ -6,7 +6,9 @@
 #include <fstream>
 #include <set>
 
+#include "pool/findings/match.hpp"
 #include "pool/scenario/property.hpp"
+#include "pool/scenario/validate.hpp"
 #include "report/json.hpp"
 #include "report/page_parts.hpp"
 #include "support/files.hpp"
@@ -99,6 +101,21 @@ std::string file_stem(std::string_view name) {
 
 }  // namespace
 
+const findings::Finding* finding_of(const TraceFile& file) try {
+  if (file.program || file.planted != "none") return nullptr;
+  return findings::match(file.trace, scenario::tune({file.variant}, file.without).at(0).variant);
+} catch (const BadInput&) {
+  return nullptr;  // Another build's trace may name a variant that this one lacks.
+}
+
+std::string attribution(const TraceFile& file, std::size_t width) {
+  if (file.program) return "";
+  const findings::Finding* const known = finding_of(file);
+  if (known == nullptr) return "  It matches no known finding.\n";
+  return wrapped(fmt::format("Finding: {}. {}.", known->id, known->effect), width, "  ") +
+         wrapped(fmt::format("Workaround: {}", known->workaround), width, "  ");
+}
+
 std::string counterexample(const TraceFile& file, Steps steps, std::size_t width) {
   const checker::Trace& trace = file.trace;
   std::string heading =
@@ -111,7 +128,8 @@ std::string counterexample(const TraceFile& file, Steps steps, std::size_t width
   if (steps == Steps::eventful && folded > 0) {
     heading += fmt::format(" ({} folded; --all-steps shows them)", folded);
   }
-  return wrapped(heading, width) + '\n' + counterexample(trace, steps, width);
+  return wrapped(heading, width) + '\n' + counterexample(trace, steps, width) +
+         attribution(file, width);
 }
 
 std::string to_json(const TraceFile& file) {

@@ -12,6 +12,7 @@
 #include <poolproof/checker/trace.hpp>
 
 #include "counterexample/counterexample.hpp"
+#include "pool/findings/table.hpp"
 #include "report/result.hpp"
 
 namespace poolproof::report {
@@ -62,7 +63,14 @@ std::filesystem::path trace_path(const std::filesystem::path& folder, std::strin
 /// Every property that a trace can be of: the scenarios', and the checker's own.
 std::vector<std::string_view> trace_properties();
 
-/// The counterexample, under a heading that names the scenario and the variant.
+/// The known defect that it shows, or null. A program of the user's and a planted fault show none.
+const findings::Finding* finding_of(const TraceFile& file);
+
+/// Lines that name that defect and its workaround, or say that there is none. For a program of the
+/// user's, nothing.
+std::string attribution(const TraceFile& file, std::size_t width);
+
+/// The counterexample, between a heading that names the scenario and the variant, and those lines.
 std::string counterexample(const TraceFile& file, Steps steps, std::size_t width);
 
 }  // namespace poolproof::report

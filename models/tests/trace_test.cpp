@@ -25,6 +25,7 @@ TEST(Counterexample, HasAColumnForEachThreadAndFoldsTheUneventful) {
 
   At the end: queue = late
   no-stranding is violated: `late` waits.
+  It matches no known finding.
 )");
 }
 

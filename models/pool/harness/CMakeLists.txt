@@ -1,9 +1,9 @@
 poolproof_library(FAST PUBLIC poolproof_types poolproof_play)
 # The pool under the checker is the slowest unit to compile, so the wording of traces is apart.
-set_source_files_properties(defects.cpp narrator.cpp wording.cpp
+set_source_files_properties(narrator.cpp wording.cpp
   PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON COMPILE_OPTIONS -O0)
 
 if(POOLPROOF_TESTS)
   poolproof_test(harness_test SOURCES tests/defects_test.cpp tests/repairs_test.cpp
-    LIBRARIES poolproof_harness)
+    LIBRARIES poolproof_harness poolproof_findings)
 endif()

@@ -1,7 +1,7 @@
 // Which known defects a counterexample is taken for.
 #include <gmock/gmock.h>
 
-#include "pool/harness/defects.hpp"
+#include "pool/findings/match.hpp"
 #include "pool/harness/pool_program.hpp"
 #include "pool/scenario/files.hpp"
 #include "pool/scenario/format.hpp"
@@ -16,7 +16,7 @@ Ids shown_by(const std::string& name, int bound, Variant searched, Variant judge
   const auto file = scenario::load(scenario::catalog_folder() / (name + ".toml"));
   const auto result = checker::explore(pool_program(file.scenario, searched), {.bound = bound});
   EXPECT_FALSE(result.violations.empty()) << name;
-  return defects_shown(result.violations, judged);
+  return findings::ids_matched(result.violations, judged);
 }
 
 Ids shown_by(const std::string& name, int bound, Variant variant) {
@@ -72,7 +72,8 @@ TEST(Defects, ATaskMayStartBeforeItsSubmissionThrows) {
       "[pool]\ncore = 0\nmax = 2\n[threads]\nfirst = ['set-core 2', 'fail-spawn']\n"
       "second = ['execute a']\n");
   const auto result = checker::explore(pool_program(scenario, Variant::jdk), {.bound = 1});
-  EXPECT_THAT(defects_shown(result.violations, Variant::jdk), testing::Contains("throws-yet-runs"));
+  EXPECT_THAT(findings::ids_matched(result.violations, Variant::jdk),
+              testing::Contains("throws-yet-runs"));
 }
 
 TEST(Defects, AProgramsOwnDeadlockMatchesNone) {
@@ -81,7 +82,7 @@ TEST(Defects, AProgramsOwnDeadlockMatchesNone) {
       "[threads]\nclient = ['execute parent']\n");
   const auto result = checker::explore(pool_program(scenario, Variant::jdk), {.bound = 0});
   ASSERT_EQ(result.violations.size(), 1U);
-  EXPECT_EQ(defects_shown(result.violations, Variant::jdk), Ids{});
+  EXPECT_EQ(findings::ids_matched(result.violations, Variant::jdk), Ids{});
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "pool/harness/defects.hpp"
+#include "pool/findings/match.hpp"
 
 #include <algorithm>
 #include <optional>
@@ -7,7 +7,7 @@
 
 #include "pool/scenario/property.hpp"
 
-namespace poolproof::harness {
+namespace poolproof::findings {
 namespace {
 
 namespace property = scenario::property;
@@ -158,7 +158,7 @@ Match wrong_start(const Trace& trace) {
   return std::nullopt;
 }
 
-Match match(const Trace& trace, Variant variant) {
+Match defect_of(const Trace& trace, Variant variant) {
   const std::string& broken = trace.property;
   if (trace.events.empty()) return std::nullopt;
   if (broken == property::submitted_count) return Defect{"submitted-drift", Repair::exact_count};
@@ -175,13 +175,17 @@ Match match(const Trace& trace, Variant variant) {
 
 }  // namespace
 
-std::vector<std::string> defects_shown(std::span<const Trace> traces, Variant variant) {
+const Finding* match(const Trace& trace, Variant variant) {
+  const Match defect = defect_of(trace, variant);
+  return defect && !variant.has(defect->repair) ? find(defect->id) : nullptr;
+}
+
+std::vector<std::string> ids_matched(std::span<const Trace> traces, Variant variant) {
   std::set<std::string> ids;
   for (const Trace& trace : traces) {
-    const Match defect = match(trace, variant);
-    if (defect && !variant.has(defect->repair)) ids.emplace(defect->id);
+    if (const Finding* finding = match(trace, variant)) ids.emplace(finding->id);
   }
   return {ids.begin(), ids.end()};
 }
 
-}  // namespace poolproof::harness
+}  // namespace poolproof::findings

@@ -1,0 +1,1 @@
+poolproof_library(PUBLIC poolproof_counterexample poolproof_scenario)
