@@ -21,6 +21,11 @@
 
 namespace poolproof {
 
+namespace detail {
+template <Runtime R>
+class PoolAwaiter;
+}  // namespace detail
+
 /// Every function may be called from any thread, the pool's own included. What a thread did before
 /// it submitted a task happens before the task starts. The pool may be destroyed once no call is in
 /// progress, or only submissions whose tasks have started.
@@ -135,6 +140,13 @@ class BasicThreadPool {
       auto& future = next_arrival();
       if (failures + 1 == batch.futures.size() || future.succeeds()) return future.get();
     }
+  }
+
+  /// `co_await pool.schedule()` goes on as a task of the pool, and throws if the pool refuses or
+  /// drops that task. It needs <poolproof/coroutine.hpp>.
+  template <class Awaiter = detail::PoolAwaiter<R>>
+  [[nodiscard]] Awaiter schedule(TaskOptions options = {}) {
+    return Awaiter(*this, options);
   }
 
   /// Drops a task that is still in the queue, and says whether it was.
@@ -259,6 +271,7 @@ class BasicThreadPool {
 
  private:
   friend struct detail::Inspector<R>;
+  friend class detail::PoolShare<R>;
   using Executor = detail::Executor<R>;
 
   static constexpr const char* inherited =

@@ -1,6 +1,7 @@
 // The result of a submitted task.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <future>
 #include <type_traits>
@@ -12,6 +13,21 @@ namespace poolproof {
 
 template <Runtime R>
 class BasicThreadPool;
+template <Runtime R, class T>
+class BasicSharedFuture;
+
+namespace detail {
+
+struct Futures;
+
+/// In a type so wide that no two times overflow it.
+template <class Clock, class Duration>
+Timeout time_left(std::chrono::time_point<Clock, Duration> moment) {
+  using Wide = std::chrono::duration<long double, std::nano>;
+  return Wide(moment.time_since_epoch()) - Wide(Clock::now().time_since_epoch());
+}
+
+}  // namespace detail
 
 /// What cancel() does to a task that is already running.
 enum class Cancel : std::uint8_t { request_stop, let_finish };
@@ -48,6 +64,24 @@ class BasicFuture {
     return wait_within(patience);
   }
 
+  /// The same. The clock is read again after each wait, so it may be one that is set back.
+  template <class Clock, class Duration>
+  bool wait_until(std::chrono::time_point<Clock, Duration> moment,
+                  const typename R::StopToken& stop = {}) const {
+    for (;;) {
+      const Timeout left = detail::time_left(moment);
+      if (wait_for(left, stop)) return true;
+      if (!left.is_positive() || stop.stop_requested()) return false;
+    }
+  }
+
+  /// These two also end at a request to stop, which does not cancel the future.
+  bool wait(const typename R::StopToken& stop) const { return wait_for(Timeout::forever(), stop); }
+  bool wait_for(Timeout timeout, const typename R::StopToken& stop) const {
+    detail::Patience<R> patience(timeout);
+    return promise().wait(patience, stop);
+  }
+
   /// For several waits that share one time limit.
   bool wait_within(detail::Patience<R>& patience) const { return promise().wait(patience); }
 
@@ -58,16 +92,39 @@ class BasicFuture {
   /// task that has not started never will, though it stays in the queue until its turn or a
   /// purge().
   bool cancel(Cancel how = Cancel::request_stop) {
-    if (!promise().drop(DropReason::cancelled)) return false;
+    detail::Agenda agenda;
+    if (!promise().drop(DropReason::cancelled, agenda)) return false;
     if (how == Cancel::request_stop && promise_->stop) promise_->stop->request_stop();
+    agenda.run();  // After the request, because a continuation may wait for the task to stop.
     return true;
   }
 
   /// For ThreadPool::remove.
   [[nodiscard]] TaskId id() const { return id_; }
 
+  // <poolproof/compose.hpp> defines these. Each leaves this future not valid().
+
+  /// Returns the future of `next(value)`. If that returns a future, this one follows it. An
+  /// exception or a drop passes down instead, and `next` is not called. It runs on the thread that
+  /// makes this future ready, or here if it is ready already.
+  template <class F>
+  auto then(F&& next) &&;
+
+  /// The same, but `next` runs as a task of the pool, which may be destroyed meanwhile. If the pool
+  /// refuses or drops it, the returned future says so.
+  template <class F>
+  auto then(BasicThreadPool<R>& pool, F&& next, TaskOptions options = {}) &&;
+
+  /// Like then, but `next` is called however this future ends, and takes the ready future.
+  template <class F>
+  auto handle(F&& next) &&;
+
+  /// Returns a future that can be read many times. It takes the result as get() does.
+  BasicSharedFuture<R, T> share() &&;
+
  private:
   friend struct detail::Inspector<R>;
+  friend struct detail::Futures;
   friend class BasicThreadPool<R>;
 
   /// Waits, and says whether get() would return.

@@ -35,6 +35,9 @@ class BasicThreadPool;
 
 namespace poolproof::detail {
 
+template <Runtime R>
+class PoolShare;
+
 /// Which size a new worker must stay within.
 enum class Limit : std::uint8_t { core, max };
 
@@ -99,6 +102,7 @@ class Executor {
 
  private:
   friend struct Inspector<R>;
+  friend class PoolShare<R>;
   friend class BasicThreadPool<R>;  // For the plain getters and setters.
 
   using Worker = detail::Worker<R>;

@@ -10,6 +10,7 @@
 #include <utility>
 #include <variant>
 
+#include <poolproof/detail/agenda.hpp>
 #include <poolproof/detail/patience.hpp>
 #include <poolproof/detail/process.hpp>
 #include <poolproof/detail/seam.hpp>
@@ -79,13 +80,49 @@ class Completion {
   }
 
   /// The outcome has been written.
-  bool succeed() { return end(Stage::done, {}); }
-  bool fail() { return end(Stage::failed, {}); }
-  bool drop(DropReason reason) { return end(Stage::dropped, reason); }
+  bool succeed(Agenda& agenda) { return end(Stage::done, {}, agenda); }
+  bool fail(Agenda& agenda) { return end(Stage::failed, {}, agenda); }
+
+  bool drop(DropReason reason, Agenda& agenda) { return end(Stage::dropped, reason, agenda); }
+  void drop(DropReason reason) {
+    Agenda agenda;
+    drop(reason, agenda);
+    agenda.run();
+  }
+
+  /// Has the continuation fired when this ends. If it has ended already, says false instead.
+  bool attach(Continuation& continuation) {
+    const Lock lock(mutex_);
+    if (has_ended()) return false;
+    continuation.next = std::exchange(state_->continuations, &continuation);
+    return true;
+  }
+
+  /// Says whether the continuation was still attached, and so will never fire.
+  bool detach(Continuation& continuation) {
+    const Lock lock(mutex_);
+    Continuation** place = &state_->continuations;
+    while (*place != nullptr && *place != &continuation) place = &(*place)->next;
+    if (*place == nullptr) return false;
+    *place = std::exchange(continuation.next, nullptr);
+    return true;
+  }
 
   bool wait(Patience<R>& patience) {
     Lock lock(mutex_);
     return patience.wait(ready_, lock, [this] { return has_ended(); });
+  }
+
+  bool wait(Patience<R>& patience, const typename R::StopToken& token) {
+    // The lock keeps the notification from falling between a look at the token and the sleep.
+    auto wake = [this] {
+      const Lock held(mutex_);
+      ready_.notify_all();
+    };
+    const typename R::template StopCallback<decltype(wake)> alarm(token, wake);
+    Lock lock(mutex_);
+    patience.wait(ready_, lock, [&] { return has_ended() || token.stop_requested(); });
+    return has_ended();
   }
 
   bool has_succeeded() {
@@ -93,9 +130,12 @@ class Completion {
     return state_->stage == Stage::done;
   }
 
-  bool is_cancelled() {
+  bool is_cancelled() { return why_dropped() == DropReason::cancelled; }
+
+  std::optional<DropReason> why_dropped() {
     const Lock lock(mutex_);
-    return state_->stage == Stage::dropped && state_->reason == DropReason::cancelled;
+    if (state_->stage != Stage::dropped) return std::nullopt;
+    return state_->reason;
   }
 
   /// Waits, and says whether there is an outcome for this caller alone to take.
@@ -104,10 +144,14 @@ class Completion {
     Patience<R>(Timeout::forever()).wait(ready_, lock, [this] { return has_ended(); });
     if (state_->stage == Stage::dropped) throw TaskDropped(state_->reason);
     if (state_->stage == Stage::done && !has_value) return false;
-    if (std::exchange(state_->claimed, true)) {
-      throw std::future_error(std::future_errc::future_already_retrieved);
-    }
+    mark_claimed();
     return true;
+  }
+
+  /// Keeps the outcome, whenever it comes, from being taken.
+  void reserve() {
+    const Lock lock(mutex_);
+    mark_claimed();
   }
 
   Count<R> owners;
@@ -123,16 +167,24 @@ class Completion {
     Stage stage = Stage::pending;
     DropReason reason = DropReason::cancelled;
     bool claimed = false;
+    Continuation* continuations = nullptr;  ///< The newest first.
   };
 
   [[nodiscard]] bool has_ended() const { return state_->stage >= Stage::done; }
 
+  void mark_claimed() {
+    if (std::exchange(state_->claimed, true)) {
+      throw std::future_error(std::future_errc::future_already_retrieved);
+    }
+  }
+
   /// The caller is an owner, so this outlives the notification.
-  bool end(Stage stage, DropReason reason) {
+  bool end(Stage stage, DropReason reason, Agenda& agenda) {
     Lock lock(mutex_);
     if (has_ended()) return false;
     state_->stage = stage;
     state_->reason = reason;
+    agenda.adopt(std::exchange(state_->continuations, nullptr));
     lock.unlock();
     ready_.notify_all();
     return true;
@@ -149,7 +201,10 @@ struct Promise : Completion<R> {
   /// Written by whoever begin() let in, and read only after the promise has ended with it.
   typename R::template Plain<Outcome<T>> outcome;
 
-  void publish() { outcome.read().error ? this->fail() : this->succeed(); }
+  /// Says false if the future was dropped first.
+  bool publish(Agenda& agenda) {
+    return outcome.read().error ? this->fail(agenda) : this->succeed(agenda);
+  }
 };
 
 /// The task behind submit(). However it goes, its future becomes ready, and by then the callable
@@ -170,7 +225,9 @@ class Packaged : public HasFuture {
     if (!callable_ || !promise_->begin()) return;
     promise_->outcome.write().fill([&]() -> Result { return call(pool_token); });
     callable_.reset();
-    promise_->publish();
+    Agenda agenda;
+    promise_->publish(agenda);
+    agenda.run();
   }
 
   void drop(DropReason reason) noexcept {
