@@ -12,9 +12,11 @@ constexpr const char* examples = R"(Examples:
   pool-stress jvm shutdown-backout --races 5000 --variant jdk)";
 
 void add_flags(CLI::App& app, Settings& settings) {
-  app.add_option("--variant", settings.variants, "Compare only this one")
+  app.add_option("--variant", settings.variants,
+                 "Compare only this one. A hardened one is for classes that have the repairs")
       ->allow_extra_args(false)
-      ->transform(CLI::IsMember(settings.variants, CLI::ignore_case));
+      ->transform(
+          CLI::IsMember({"jdk", "tomcat", "jdk-hardened", "tomcat-hardened"}, CLI::ignore_case));
   app.add_option("--scripts", settings.scripts,
                  "Scripts to generate for each pool; none by default if scenarios are named")
       ->check(CLI::Range(0, 100'000'000))

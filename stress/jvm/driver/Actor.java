@@ -43,6 +43,12 @@ class Actor extends TaskThread {
         super(null, body, "actor");
         this.stage = stage;
         setDaemon(true);
+        // The repaired classes tell this handler of a failed start that they must not throw.
+        setUncaughtExceptionHandler((thread, failure) -> {
+            if (!(failure instanceof IllegalThreadStateException)) {
+                getDefaultUncaughtExceptionHandler().uncaughtException(thread, failure);
+            }
+        });
     }
 
     static Actor current() {

@@ -5,7 +5,8 @@
 //
 // Pause: the worker, in an override of the queue's poll, after super.poll has timed out.
 // Control: the worker leaves before the task is submitted.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: core threads do not time out.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -18,7 +19,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 
 public class BelowCoreStall {
-    static boolean stalls(boolean race) throws Exception {
+    enum Run { CONTROL, RACE, WORKAROUND }
+
+    static boolean stalls(Run run) throws Exception {
         var timedOut = new CompletableFuture<Thread>();
         var mayLeave = new CompletableFuture<Void>();
         var queue = new LinkedBlockingQueue<Runnable>() {
@@ -33,20 +36,25 @@ public class BelowCoreStall {
             }
         };
         var pool = new ThreadPoolExecutor(2, 2, 1, MILLISECONDS, queue);
-        pool.allowCoreThreadTimeOut(true);
+        pool.allowCoreThreadTimeOut(run != Run.WORKAROUND);
 
         var release = new CompletableFuture<Void>();
         pool.execute(release::join);
         pool.execute(() -> { });
+        if (run == Run.WORKAROUND) {
+            timedOut.completeOnTimeout(null, 200, MILLISECONDS); // 200 keep-alives.
+        }
         Thread w1 = timedOut.join();
 
         var x = new FutureTask<>(() -> null);
-        if (race) {
+        if (run != Run.CONTROL) {
             pool.execute(x);
         }
         mayLeave.complete(null);
-        w1.join();
-        if (!race) {
+        if (w1 != null) {
+            w1.join();
+        }
+        if (run == Run.CONTROL) {
             pool.execute(x);
         }
 
@@ -55,9 +63,9 @@ public class BelowCoreStall {
         if (!stranded) {
             x.get();
         }
-        System.out.println((race ? "race:    " : "control: ") + (stranded
+        System.out.println(run + ": " + (stranded
                 ? "X waits behind the busy worker, with 1 thread of a core size of 2"
-                : "X ran on a new thread while the first worker was busy"));
+                : "X ran on a second thread while the first worker was busy"));
         release.complete(null);
         pool.shutdown();
         return stranded;
@@ -66,12 +74,14 @@ public class BelowCoreStall {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (stalls(false)) {
+        if (stalls(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (stalls(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!stalls(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (stalls(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

@@ -6,7 +6,8 @@
 //
 // Pause: the worker, in an override of TaskQueue.poll, after super.poll has timed out.
 // Control: the worker leaves before the task is submitted.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: a release that has the fix.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -61,7 +62,7 @@ public class Bug65454 {
         if (!stranded) {
             x.get();
         }
-        System.out.println((race ? "race:    " : "control: ") + (stranded
+        System.out.println((race ? "RACE: " : "CONTROL: ") + (stranded
                 ? "X waits behind the busy worker, with 1 thread of a maximum of 2"
                 : "X ran on a new thread while the first worker was busy"));
         release.complete(null);

@@ -6,20 +6,24 @@
 //
 // Pauses, in overrides that call super: the submitter, after isShutdown; the worker, before take.
 // Control: the pool is shut down just after the submission.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workarounds: shutdown is called again; or the handler evicts with remove.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.RejectedExecutionHandler;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.LockSupport;
 
 public class EvictAfterShutdown {
-    static boolean hangs(boolean race) throws Exception {
+    enum Run { CONTROL, RACE, WORKAROUND_AGAIN, WORKAROUND_REMOVE }
+
+    static boolean hangs(Run run) throws Exception {
         var afterShutdownTest = new AtomicReference<Runnable>();
         var aboutToTake = new CompletableFuture<Thread>();
         var mayTake = new CompletableFuture<Void>();
@@ -31,7 +35,9 @@ public class EvictAfterShutdown {
                 return super.take();
             }
         };
-        var policy = new ThreadPoolExecutor.DiscardOldestPolicy();
+        RejectedExecutionHandler policy = run == Run.WORKAROUND_REMOVE
+                ? EvictAfterShutdown::evictWithRemove
+                : new ThreadPoolExecutor.DiscardOldestPolicy();
         var pool = new ThreadPoolExecutor(1, 1, 60, SECONDS, queue, policy) {
             @Override
             public boolean isShutdown() {
@@ -55,12 +61,14 @@ public class EvictAfterShutdown {
             release.complete(null);
             aboutToTake.join();
         };
-        if (race) {
+        if (run != Run.CONTROL) {
             afterShutdownTest.set(shutDown);
         }
         pool.execute(() -> { });
-        if (!race) {
+        if (run == Run.CONTROL) {
             shutDown.run();
+        } else if (run == Run.WORKAROUND_AGAIN) {
+            pool.shutdown();
         }
         mayTake.complete(null);
 
@@ -71,10 +79,16 @@ public class EvictAfterShutdown {
                 || !(LockSupport.getBlocker(worker) instanceof Condition))) {
             Thread.yield();
         }
-        System.out.printf("%-8s after shutdown: %d threads, %d active, %d queued, terminated: %b%n",
-                race ? "race:" : "control:",
-                pool.getPoolSize(), pool.getActiveCount(), queue.size(), pool.isTerminated());
+        System.out.printf("%s: after shutdown, %d threads, %d active, %d queued, terminated: %b%n",
+                run, pool.getPoolSize(), pool.getActiveCount(), queue.size(), pool.isTerminated());
         return !pool.isTerminated();
+    }
+
+    static void evictWithRemove(Runnable task, ThreadPoolExecutor pool) {
+        if (!pool.isShutdown()) {
+            pool.remove(pool.getQueue().peek());
+            pool.execute(task);
+        }
     }
 
     /** If the pause is set, clears it and waits here while another thread carries it out. */
@@ -88,12 +102,14 @@ public class EvictAfterShutdown {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (hangs(false)) {
+        if (hangs(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (hangs(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!hangs(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (hangs(Run.WORKAROUND_AGAIN) || hangs(Run.WORKAROUND_REMOVE)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

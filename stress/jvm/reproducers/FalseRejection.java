@@ -5,19 +5,23 @@
 //
 // Pause: the submitter, in an override of TaskQueue.offer, after super.offer has declined.
 // Control: the other submitter goes first.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: the pool keeps a handler that throws, and the caller applies the policy.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.tomcat.util.threads.TaskQueue;
 import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 
 public class FalseRejection {
-    static boolean rejects(ThreadPoolExecutor.RejectedExecutionHandler policy, boolean race)
+    enum Run { CONTROL, RACE, WORKAROUND }
+
+    static boolean rejects(ThreadPoolExecutor.RejectedExecutionHandler policy, Run run)
             throws Exception {
         var afterOffer = new AtomicReference<Runnable>();
         var queue = new TaskQueue() {
@@ -28,8 +32,11 @@ public class FalseRejection {
                 return queued;
             }
         };
-        var pool = new ThreadPoolExecutor(1, 2, 60, SECONDS, queue, policy);
+        var pool = new ThreadPoolExecutor(1, 2, 60, SECONDS, queue);
         queue.setParent(pool);
+        if (run != Run.WORKAROUND) {
+            pool.setRejectedExecutionHandler(policy);
+        }
 
         var busy = new CompletableFuture<Void>();
         var release = new CompletableFuture<Void>();
@@ -45,12 +52,16 @@ public class FalseRejection {
             pool.execute(release::join); // Takes the last thread.
             pool.execute(older);
         };
-        if (race) {
+        if (run != Run.CONTROL) {
             afterOffer.set(otherSubmitter);
         } else {
             otherSubmitter.run();
         }
-        pool.execute(x);
+        try {
+            pool.execute(x);
+        } catch (RejectedExecutionException refusal) {
+            policy.rejectedExecution(x, pool);
+        }
         release.complete(null);
         pool.shutdown();
         if (!pool.awaitTermination(60, SECONDS)) {
@@ -61,16 +72,15 @@ public class FalseRejection {
                 : !older.isDone() ? "an older task was evicted"
                 : x.get() == Thread.currentThread() ? "X ran on its submitter"
                 : null;
-        System.out.printf("%-8s %-20s %s%n", race ? "race:" : "control:",
-                policy.getClass().getSimpleName(),
+        System.out.printf("%s: %-20s %s%n", run, policy.getClass().getSimpleName(),
                 harm == null ? "every task ran on a worker" : harm + ", with an unbounded queue");
         return harm != null;
     }
 
-    static boolean anyRejects(boolean race) throws Exception {
-        return rejects(new ThreadPoolExecutor.DiscardPolicy(), race)
-                | rejects(new ThreadPoolExecutor.DiscardOldestPolicy(), race)
-                | rejects(new ThreadPoolExecutor.CallerRunsPolicy(), race);
+    static boolean anyRejects(Run run) throws Exception {
+        return rejects(new ThreadPoolExecutor.DiscardPolicy(), run)
+                | rejects(new ThreadPoolExecutor.DiscardOldestPolicy(), run)
+                | rejects(new ThreadPoolExecutor.CallerRunsPolicy(), run);
     }
 
     /** If the pause is set, clears it and waits here while another thread carries it out. */
@@ -84,12 +94,14 @@ public class FalseRejection {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (anyRejects(false)) {
+        if (anyRejects(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (anyRejects(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!anyRejects(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (anyRejects(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

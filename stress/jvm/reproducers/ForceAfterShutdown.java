@@ -5,11 +5,13 @@
 //
 // Pauses: the submitter, in overrides that call super, after offer and after isShutdown.
 // Control: the pool is shut down just after the enqueue.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workarounds: shutdown waits for the submitter to return; or the queue is drained afterwards.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
+import java.util.ArrayList;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.RejectedExecutionException;
@@ -18,7 +20,9 @@ import org.apache.tomcat.util.threads.TaskQueue;
 import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 
 public class ForceAfterShutdown {
-    static boolean losesTask(boolean race) throws Exception {
+    enum Run { CONTROL, RACE, WORKAROUND_WAIT, WORKAROUND_DRAIN }
+
+    static boolean losesTask(Run run) throws Exception {
         var afterOffer = new AtomicReference<Runnable>();
         var afterShutdownTest = new AtomicReference<Runnable>();
         var queue = new TaskQueue() {
@@ -55,7 +59,10 @@ public class ForceAfterShutdown {
             }
         };
         afterOffer.set(() -> pool.execute(release::join)); // Takes the last thread.
-        if (race) {
+        var returned = new CompletableFuture<Void>();
+        if (run == Run.WORKAROUND_WAIT) {
+            afterShutdownTest.set(() -> returned.thenRun(terminate));
+        } else if (run != Run.CONTROL) {
             afterShutdownTest.set(terminate);
         }
         var x = new FutureTask<>(() -> null);
@@ -68,10 +75,16 @@ public class ForceAfterShutdown {
         if (afterShutdownTest.get() != null) {
             throw new IllegalStateException("this version never calls isShutdown in execute");
         }
+        returned.complete(null);
         terminate.run();
+        if (run == Run.WORKAROUND_DRAIN) {
+            var left = new ArrayList<Runnable>();
+            pool.getQueue().drainTo(left);
+            left.forEach(Runnable::run);
+        }
 
-        System.out.printf("%-8s X was %s and %s; the pool terminated with %d queued%n",
-                race ? "race:" : "control:", accepted ? "accepted" : "refused",
+        System.out.printf("%s: X was %s and %s; the pool terminated with %d queued%n",
+                run, accepted ? "accepted" : "refused",
                 x.isDone() ? "ran" : "never ran", queue.size());
         return accepted && !x.isDone();
     }
@@ -87,12 +100,14 @@ public class ForceAfterShutdown {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (losesTask(false)) {
+        if (losesTask(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (losesTask(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!losesTask(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (losesTask(Run.WORKAROUND_WAIT) || losesTask(Run.WORKAROUND_DRAIN)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

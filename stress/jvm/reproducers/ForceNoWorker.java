@@ -6,7 +6,8 @@
 // Pauses, all in overrides that call super: the worker, after poll has timed out; the submitter,
 // after offer and again before force.
 // Control: the worker goes on just after the enqueue.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: one core thread besides, which is busy until X has been queued.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -20,7 +21,9 @@ import org.apache.tomcat.util.threads.TaskQueue;
 import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 
 public class ForceNoWorker {
-    static boolean losesTask(boolean race) throws Exception {
+    enum Run { CONTROL, RACE, WORKAROUND }
+
+    static boolean losesTask(Run run) throws Exception {
         var afterOffer = new AtomicReference<Runnable>();
         var beforeForce = new AtomicReference<Runnable>();
         var timedOut = new CompletableFuture<Thread>();
@@ -49,8 +52,19 @@ public class ForceNoWorker {
                 return task;
             }
         };
-        var pool = new ThreadPoolExecutor(0, 1, 1, MILLISECONDS, queue);
+        int core = run == Run.WORKAROUND ? 1 : 0;
+        var pool = new ThreadPoolExecutor(core, core + 1, 1, MILLISECONDS, queue);
         queue.setParent(pool);
+
+        var release = new CompletableFuture<Void>();
+        if (core > 0) {
+            var busy = new CompletableFuture<Void>();
+            pool.execute(() -> {
+                busy.complete(null);
+                release.join();
+            });
+            busy.join();
+        }
 
         Runnable retireWorker = () -> {
             mayLeave.complete(null);
@@ -58,8 +72,8 @@ public class ForceNoWorker {
                 Thread.yield();
             }
         };
-        afterOffer.set(() -> pool.execute(() -> { })); // Takes the only thread.
-        if (race) {
+        afterOffer.set(() -> pool.execute(() -> { })); // Takes the last thread.
+        if (run != Run.CONTROL) {
             beforeForce.set(retireWorker);
         }
         var x = new FutureTask<>(() -> null);
@@ -68,6 +82,7 @@ public class ForceNoWorker {
             throw new IllegalStateException("this version never calls force");
         }
         retireWorker.run();
+        release.complete(null);
         pool.shutdown();
 
         // Every call has returned, so if there is no worker now there will never be one.
@@ -75,8 +90,8 @@ public class ForceNoWorker {
         if (!lost && !pool.awaitTermination(60, SECONDS)) {
             throw new IllegalStateException("no termination: " + pool);
         }
-        System.out.printf("%-8s X was accepted and %s; %d threads, %d queued, terminated: %b%n",
-                race ? "race:" : "control:", lost ? "never ran" : "ran",
+        System.out.printf("%s: X was accepted and %s; %d threads, %d queued, terminated: %b%n",
+                run, lost ? "never ran" : "ran",
                 pool.getPoolSize(), queue.size(), pool.isTerminated());
         return lost;
     }
@@ -92,12 +107,14 @@ public class ForceNoWorker {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (losesTask(false)) {
+        if (losesTask(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (losesTask(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!losesTask(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (losesTask(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

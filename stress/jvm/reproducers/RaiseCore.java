@@ -5,7 +5,8 @@
 //
 // Pause: the submitter, in an override of the queue's offer, before super.offer.
 // Control: the core size is raised just after the enqueue.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: prestartAllCoreThreads follows the setter.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -17,7 +18,9 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicReference;
 
 public class RaiseCore {
-    static boolean stalls(boolean race) throws Exception {
+    enum Run { CONTROL, RACE, WORKAROUND }
+
+    static boolean stalls(Run run) throws Exception {
         var beforeOffer = new AtomicReference<Runnable>();
         var queue = new LinkedBlockingQueue<Runnable>() {
             @Override
@@ -30,13 +33,19 @@ public class RaiseCore {
         var release = new CompletableFuture<Void>();
         pool.execute(release::join);
 
-        if (race) {
-            beforeOffer.set(() -> pool.setCorePoolSize(2));
+        Runnable raise = () -> {
+            pool.setCorePoolSize(2);
+            if (run == Run.WORKAROUND) {
+                pool.prestartAllCoreThreads();
+            }
+        };
+        if (run != Run.CONTROL) {
+            beforeOffer.set(raise);
         }
         var x = new FutureTask<>(() -> null);
         pool.execute(x);
-        if (!race) {
-            pool.setCorePoolSize(2);
+        if (run == Run.CONTROL) {
+            raise.run();
         }
 
         // Only the busy worker exists and no call is in progress, so nothing else can start X.
@@ -44,7 +53,7 @@ public class RaiseCore {
         if (!stranded) {
             x.get();
         }
-        System.out.println((race ? "race:    " : "control: ") + (stranded
+        System.out.println(run + ": " + (stranded
                 ? "X waits behind the busy worker, with 1 thread of a core size of 2"
                 : "X ran on a new thread while the first worker was busy"));
         release.complete(null);
@@ -63,12 +72,14 @@ public class RaiseCore {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (stalls(false)) {
+        if (stalls(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (stalls(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!stalls(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (stalls(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

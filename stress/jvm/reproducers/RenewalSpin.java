@@ -5,10 +5,12 @@
 //
 // No race and no pause. An override of TaskQueue.poll counts its calls, and calls super.
 // Control: a keep-alive of an hour.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: a keep-alive of a millisecond.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.HOURS;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.CountDownLatch;
@@ -20,7 +22,7 @@ import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 public class RenewalSpin {
     static final int MANY = 10_000;
 
-    static boolean spins(boolean noKeepAlive) throws Exception {
+    static boolean spins(String run, long keepAliveMillis) throws Exception {
         var polls = new CountDownLatch(MANY);
         var queue = new TaskQueue() {
             @Override
@@ -36,12 +38,12 @@ public class RenewalSpin {
 
         Thread.sleep(20); // Tomcat tells old threads from new by the millisecond.
         pool.contextStopping();
-        pool.setKeepAliveTime(noKeepAlive ? 0 : 1, HOURS);
+        pool.setKeepAliveTime(keepAliveMillis, MILLISECONDS);
 
-        boolean spun = polls.await(noKeepAlive ? 30 : 1, SECONDS);
-        System.out.printf("%-8s keep-alive %d h: the idle pool has polled its queue %s %d times%n",
-                noKeepAlive ? "trigger:" : "control:", pool.getKeepAliveTime(HOURS),
-                spun ? "at least" : "fewer than", MANY);
+        // Polls that each wait a millisecond cannot be as many in this time.
+        boolean spun = polls.await(keepAliveMillis == 0 ? 10 : 1, SECONDS);
+        System.out.printf("%s: keep-alive %d ms, the idle pool has polled its queue %s %d times%n",
+                run, keepAliveMillis, spun ? "at least" : "fewer than", MANY);
         pool.shutdownNow();
         return spun;
     }
@@ -49,12 +51,14 @@ public class RenewalSpin {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (spins(false)) {
+        if (spins("CONTROL", HOURS.toMillis(1))) {
             finish(1, "control failed");
-        } else if (spins(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!spins("TRIGGER", 0)) {
             finish(10, "not reproduced on this version");
+        } else if (spins("WORKAROUND", 1)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

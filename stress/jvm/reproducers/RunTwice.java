@@ -7,7 +7,8 @@
 //
 // Pause: the submitter, after super.offer has declined; none with the bounded queue.
 // Control: the task throws IllegalStateException instead.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workarounds: the task is given to submit; or it catches the exception itself.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -20,7 +21,11 @@ import org.apache.tomcat.util.threads.TaskQueue;
 import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 
 public class RunTwice {
-    static boolean runsTwice(boolean bounded, RuntimeException failure) throws Exception {
+    enum Run { CONTROL, TRIGGER, WORKAROUND_SUBMIT, WORKAROUND_CATCH }
+
+    static boolean runsTwice(boolean bounded, Run run) throws Exception {
+        RuntimeException failure =
+                run == Run.CONTROL ? new IllegalStateException() : new RejectedExecutionException();
         var afterOffer = new AtomicReference<Runnable>();
         var queue = new TaskQueue(bounded ? 1 : Integer.MAX_VALUE) {
             @Override
@@ -64,7 +69,11 @@ public class RunTwice {
         };
         String ending = "returned normally";
         try {
-            pool.execute(x);
+            switch (run) {
+                case WORKAROUND_SUBMIT -> pool.submit(x);
+                case WORKAROUND_CATCH -> pool.execute(() -> runCatching(x));
+                default -> pool.execute(x);
+            }
         } catch (RejectedExecutionException | IllegalStateException thrown) {
             ending = "threw";
         }
@@ -74,15 +83,22 @@ public class RunTwice {
             throw new IllegalStateException("no termination: " + pool);
         }
 
-        System.out.printf("%-8s %-9s queue, %-27s execute %s; runs of X: %d%n",
-                failure instanceof RejectedExecutionException ? "trigger:" : "control:",
-                bounded ? "bounded" : "unbounded", failure.getClass().getSimpleName() + ":",
+        System.out.printf("%s: %-9s queue, %-27s the call %s; runs of X: %d%n",
+                run, bounded ? "bounded" : "unbounded", failure.getClass().getSimpleName() + ":",
                 ending, runs.get());
         return runs.get() > 1;
     }
 
-    static boolean anyRunsTwice(RuntimeException failure) throws Exception {
-        return runsTwice(false, failure) | runsTwice(true, failure);
+    static void runCatching(Runnable task) {
+        try {
+            task.run();
+        } catch (RejectedExecutionException refusal) {
+            // The task deals with the other executor's refusal here.
+        }
+    }
+
+    static boolean anyRunsTwice(Run run) throws Exception {
+        return runsTwice(false, run) | runsTwice(true, run);
     }
 
     /** If the pause is set, clears it and waits here while another thread carries it out. */
@@ -96,12 +112,14 @@ public class RunTwice {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (anyRunsTwice(new IllegalStateException())) {
+        if (anyRunsTwice(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (anyRunsTwice(new RejectedExecutionException())) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!anyRunsTwice(Run.TRIGGER)) {
             finish(10, "not reproduced on this version");
+        } else if (anyRunsTwice(Run.WORKAROUND_SUBMIT) || anyRunsTwice(Run.WORKAROUND_CATCH)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

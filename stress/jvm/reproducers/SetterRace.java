@@ -7,7 +7,8 @@
 // Pause: nothing that can be overridden lies between the test and the write. So the program runs
 // itself in a second JVM under JDI, the debugger interface, with a watchpoint on corePoolSize.
 // Control: one call after the other.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: the setters are called under one lock.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -27,22 +28,31 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 public class SetterRace {
+    enum Run { CONTROL, RACE, WORKAROUND }
+
+    static final ReentrantLock SETTERS = new ReentrantLock();
+
     /** What another thread does while a caller is about to write the core size. Used once. */
     static volatile Thread meanwhile;
 
     /** The debugger makes each thread call this just before it writes corePoolSize. */
-    static void beforeCoreWrite() throws InterruptedException {
+    static void beforeCoreWrite() {
         Thread other = meanwhile;
         meanwhile = null;
         if (other != null) {
             other.start();
-            other.join(30_000); // The limit is reached only on a version that locks the setters.
+            // It parks if the setters are locked, by the pool or by its callers.
+            while (other.isAlive() && LockSupport.getBlocker(other) == null) {
+                Thread.yield();
+            }
         }
     }
 
-    static boolean passesMax(Class<?> type, boolean race) throws Exception {
+    static boolean passesMax(Class<?> type, Run run) throws Exception {
         // The two classes have the same methods but no common type that declares them.
         var pool = (ExecutorService) type
                 .getConstructor(
@@ -57,13 +67,13 @@ public class SetterRace {
         pool.execute(task);
         started.acquire();
 
-        var lowerMax = new Thread(() -> set(pool, "setMaximumPoolSize", 3));
-        meanwhile = race ? lowerMax : null;
-        set(pool, "setCorePoolSize", 5);
+        var lowerMax = new Thread(() -> set(pool, "setMaximumPoolSize", 3, run));
+        meanwhile = run == Run.CONTROL ? null : lowerMax;
+        set(pool, "setCorePoolSize", 5, run);
         if (meanwhile != null) {
             throw new IllegalStateException("the watchpoint on corePoolSize was never reached");
         }
-        if (!race) {
+        if (run == Run.CONTROL) {
             lowerMax.start();
         }
         lowerMax.join();
@@ -75,14 +85,16 @@ public class SetterRace {
         started.acquire(running - 1);
         int core = (int) type.getMethod("getCorePoolSize").invoke(pool);
         int max = (int) type.getMethod("getMaximumPoolSize").invoke(pool);
-        System.out.printf("%-8s core %d, max %2d, %d tasks running at once in %s%n",
-                race ? "race:" : "control:", core, max, running, type.getName());
+        System.out.printf("%s: core %d, max %2d, %d tasks running at once in %s%n",
+                run, core, max, running, type.getName());
         release.complete(null);
         pool.shutdown();
         return core > max;
     }
 
-    static void set(ExecutorService pool, String setter, int size) {
+    static void set(ExecutorService pool, String setter, int size, Run run) {
+        var lock = run == Run.WORKAROUND ? SETTERS : new ReentrantLock();
+        lock.lock();
         try {
             pool.getClass().getMethod(setter, int.class).invoke(pool, size);
         } catch (ReflectiveOperationException e) {
@@ -90,14 +102,16 @@ public class SetterRace {
             if (!(e.getCause() instanceof IllegalArgumentException)) {
                 throw new IllegalStateException(e);
             }
+        } finally {
+            lock.unlock();
         }
     }
 
-    static boolean anyPassesMax(boolean race) throws Exception {
-        boolean any = passesMax(java.util.concurrent.ThreadPoolExecutor.class, race);
+    static boolean anyPassesMax(Run run) throws Exception {
+        boolean any = passesMax(java.util.concurrent.ThreadPoolExecutor.class, run);
         try {
             var tomcat = Class.forName("org.apache.tomcat.util.threads.ThreadPoolExecutor");
-            return any | passesMax(tomcat, race);
+            return any | passesMax(tomcat, run);
         } catch (ClassNotFoundException noTomcat) {
             return any;
         }
@@ -105,13 +119,14 @@ public class SetterRace {
 
     /** Runs this class in a second JVM, relays its output and returns its exit status. */
     static int debug() throws Exception {
-        // Handing over the compiled class spares the second JVM from compiling it again.
+        // Handing over the compiled classes spares the second JVM from compiling them again.
         Path folder = Files.createTempDirectory("SetterRace");
-        Path copy = folder.resolve("SetterRace.class");
         folder.toFile().deleteOnExit();
-        copy.toFile().deleteOnExit();
-        try (var compiled = SetterRace.class.getResourceAsStream("SetterRace.class")) {
-            Files.copy(compiled, copy);
+        for (String name : List.of("SetterRace.class", "SetterRace$Run.class")) {
+            folder.resolve(name).toFile().deleteOnExit();
+            try (var compiled = SetterRace.class.getResourceAsStream(name)) {
+                Files.copy(compiled, folder.resolve(name));
+            }
         }
         String classPath = folder + File.pathSeparator + System.getProperty("java.class.path");
 
@@ -154,12 +169,14 @@ public class SetterRace {
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (args.length == 0) {
             System.exit(debug());
-        } else if (anyPassesMax(false)) {
+        } else if (anyPassesMax(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (anyPassesMax(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!anyPassesMax(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (anyPassesMax(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

@@ -6,7 +6,8 @@
 // Pause: nothing that can be overridden lies between the two reads. So the program runs itself in
 // a second JVM under JDI, the debugger interface, with a watchpoint on maximumPoolSize.
 // Control: the worker leaves and the maximum is lowered just before the submission.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: a refusal is tried again.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static com.sun.jdi.ClassType.INVOKE_SINGLE_THREADED;
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
@@ -28,6 +29,8 @@ import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 
 public class ShrinkVsSubmit {
+    enum Run { CONTROL, RACE, WORKAROUND }
+
     /** What another thread does while addWorker is about to read the maximum. Used once. */
     static volatile Runnable meanwhile;
 
@@ -40,7 +43,16 @@ public class ShrinkVsSubmit {
         }
     }
 
-    static boolean refuses(boolean race) throws Exception {
+    static boolean accepts(ThreadPoolExecutor pool) {
+        try {
+            pool.execute(() -> { });
+            return true;
+        } catch (RejectedExecutionException refusal) {
+            return false;
+        }
+    }
+
+    static boolean refuses(Run run) throws Exception {
         var pool = new ThreadPoolExecutor(0, 2, 0, SECONDS, new SynchronousQueue<>());
         var release = new CompletableFuture<Void>();
         pool.execute(release::join);
@@ -52,35 +64,34 @@ public class ShrinkVsSubmit {
             }
             pool.setMaximumPoolSize(1);
         };
-        if (race) {
+        if (run != Run.CONTROL) {
             meanwhile = shrink;
         } else {
             shrink.run();
         }
-        boolean refused = false;
-        try {
-            pool.execute(() -> { });
-        } catch (RejectedExecutionException refusal) {
-            refused = true;
+        boolean refused = !accepts(pool);
+        if (refused && run == Run.WORKAROUND) {
+            refused = !accepts(pool);
         }
         if (meanwhile != null) {
             throw new IllegalStateException("the watchpoint on maximumPoolSize was never reached");
         }
-        System.out.printf("%-8s the pool went from 1 thread of 2 to none of 1, and X was %s%n",
-                race ? "race:" : "control:", refused ? "refused" : "accepted");
+        System.out.printf("%s: the pool went from 1 thread of 2 to none of 1, and X was %s%n",
+                run, refused ? "refused" : "accepted");
         pool.shutdown();
         return refused;
     }
 
     /** Runs this class in a second JVM, relays its output and returns its exit status. */
     static int debug() throws Exception {
-        // Handing over the compiled class spares the second JVM from compiling it again.
+        // Handing over the compiled classes spares the second JVM from compiling them again.
         Path folder = Files.createTempDirectory("ShrinkVsSubmit");
-        Path copy = folder.resolve("ShrinkVsSubmit.class");
         folder.toFile().deleteOnExit();
-        copy.toFile().deleteOnExit();
-        try (var compiled = ShrinkVsSubmit.class.getResourceAsStream("ShrinkVsSubmit.class")) {
-            Files.copy(compiled, copy);
+        for (String name : List.of("ShrinkVsSubmit.class", "ShrinkVsSubmit$Run.class")) {
+            folder.resolve(name).toFile().deleteOnExit();
+            try (var compiled = ShrinkVsSubmit.class.getResourceAsStream(name)) {
+                Files.copy(compiled, folder.resolve(name));
+            }
         }
         String classPath = folder + File.pathSeparator + System.getProperty("java.class.path");
 
@@ -128,12 +139,14 @@ public class ShrinkVsSubmit {
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (args.length == 0) {
             System.exit(debug());
-        } else if (refuses(false)) {
+        } else if (refuses(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (refuses(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!refuses(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (refuses(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

@@ -6,9 +6,11 @@
 //
 // Pause: one submitter for each worker, in the thread factory.
 // Control: the same calls, with each allowed to return before the next.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workarounds: shutdown waits for the submitters to return; or shutdownNow follows a timed wait.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.util.concurrent.CompletableFuture;
@@ -19,7 +21,10 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicReference;
 
 public class ShutdownBackout {
-    static boolean losesTask(int size, boolean race) throws Exception {
+    enum Run { CONTROL, RACE, WORKAROUND_WAIT, WORKAROUND_NOW }
+
+    static boolean losesTask(int size, Run run) throws Exception {
+        boolean race = run != Run.CONTROL;
         var pause = new AtomicReference<Runnable>();
         var pool = (ThreadPoolExecutor) Executors.newFixedThreadPool(size, worker -> {
             reach(pause);
@@ -29,7 +34,9 @@ public class ShutdownBackout {
         var x = new FutureTask<>(() -> null);
         Runnable calls = () -> {
             pool.execute(x);
-            pool.shutdown();
+            if (run != Run.WORKAROUND_WAIT) {
+                pool.shutdown();
+            }
         };
         for (int worker = 0; worker < size; worker++) {
             Runnable later = calls;
@@ -46,6 +53,11 @@ public class ShutdownBackout {
             };
         }
         calls.run();
+        if (run == Run.WORKAROUND_WAIT) {
+            pool.shutdown();
+        } else if (run == Run.WORKAROUND_NOW && !pool.awaitTermination(100, MILLISECONDS)) {
+            pool.shutdownNow().forEach(Runnable::run);
+        }
 
         // Every call has returned, so if there is no worker now there will never be one.
         boolean lost = pool.getPoolSize() == 0 && !x.isDone();
@@ -53,10 +65,14 @@ public class ShutdownBackout {
             throw new IllegalStateException("no termination: " + pool);
         }
         System.out.printf(
-                "%-8s size %d, X was accepted and %s; %d threads, %d queued, terminated: %b%n",
-                race ? "race:" : "control:", size, lost ? "never ran" : "ran",
+                "%s: size %d, X was accepted and %s; %d threads, %d queued, terminated: %b%n",
+                run, size, lost ? "never ran" : "ran",
                 pool.getPoolSize(), pool.getQueue().size(), pool.isTerminated());
         return lost;
+    }
+
+    static boolean anyLosesTask(Run run) throws Exception {
+        return losesTask(1, run) | losesTask(2, run);
     }
 
     /** If the pause is set, clears it and waits here while another thread carries it out. */
@@ -70,12 +86,14 @@ public class ShutdownBackout {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (losesTask(1, false) || losesTask(2, false)) {
+        if (anyLosesTask(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (losesTask(1, true) && losesTask(2, true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!anyLosesTask(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (anyLosesTask(Run.WORKAROUND_WAIT) || anyLosesTask(Run.WORKAROUND_NOW)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

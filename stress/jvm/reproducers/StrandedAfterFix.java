@@ -7,7 +7,8 @@
 // Pauses, all in overrides that call super: the worker, after poll has timed out; the submitter,
 // after getPoolSizeNoLock, or after offer and again before force.
 // Control: the worker leaves just after the enqueue, which the fix for bug 65454 covers.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: the core size equals the maximum.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.MILLISECONDS;
@@ -24,6 +25,8 @@ import org.apache.tomcat.util.threads.TaskQueue;
 import org.apache.tomcat.util.threads.ThreadPoolExecutor;
 
 public class StrandedAfterFix {
+    enum Run { CONTROL, RACE, WORKAROUND }
+
     /** Why X is queued, a maximum that leads there, and the last step before the enqueue. */
     record Way(String reason, int max, String lastStep) { }
 
@@ -42,7 +45,7 @@ public class StrandedAfterFix {
         }
     }
 
-    static boolean strands(Way way, boolean race) throws Exception {
+    static boolean strands(Way way, Run run) throws Exception {
         var timedOut = new CompletableFuture<Thread>();
         var mayLeave = new CompletableFuture<Void>();
         var queue = new TaskQueue() {
@@ -70,7 +73,8 @@ public class StrandedAfterFix {
             }
         };
         var sizeReads = new AtomicInteger();
-        var pool = new ThreadPoolExecutor(1, way.max(), 1, MILLISECONDS, queue) {
+        int core = run == Run.WORKAROUND ? way.max() : 1;
+        var pool = new ThreadPoolExecutor(core, way.max(), 1, MILLISECONDS, queue) {
             @Override
             protected int getPoolSizeNoLock() {
                 int size = super.getPoolSizeNoLock();
@@ -90,11 +94,14 @@ public class StrandedAfterFix {
 
         Runnable addWorker = () -> {
             pool.execute(() -> { });
+            if (run == Run.WORKAROUND) {
+                timedOut.completeOnTimeout(null, 200, MILLISECONDS); // 200 keep-alives.
+            }
             timedOut.join();
         };
         Runnable retireWorker = () -> {
             mayLeave.complete(null);
-            while (timedOut.join().isAlive()) {
+            while (timedOut.join() != null && timedOut.join().isAlive()) {
                 Thread.yield();
             }
         };
@@ -103,15 +110,16 @@ public class StrandedAfterFix {
         } else {
             addWorker.run();
         }
-        if (race) {
+        if (run != Run.CONTROL) {
             pauses.put(way.lastStep(), retireWorker);
         }
         var x = new FutureTask<>(() -> null);
         sizeReads.set(0);
         pool.execute(x);
-        if (!pauses.isEmpty()) {
+        if (!pauses.isEmpty() && run != Run.WORKAROUND) {
             throw new IllegalStateException("this version never reaches " + pauses.keySet());
         }
+        pauses.clear();
         retireWorker.run();
 
         // Only the busy worker is left and no call is in progress, so nothing else can start X.
@@ -119,18 +127,18 @@ public class StrandedAfterFix {
         if (!stranded) {
             x.get();
         }
-        System.out.printf("%-8s %-22s %s%n", race ? "race:" : "control:", way.reason(), stranded
+        System.out.printf("%s: %-22s %s%n", run, way.reason(), stranded
                 ? "X waits behind the busy worker, with 1 thread of a maximum of " + way.max()
-                : "X ran on a new thread");
+                : "X ran on another thread");
         release.complete(null);
         pool.shutdown();
         return stranded;
     }
 
-    static boolean anyStrands(boolean race) throws Exception {
+    static boolean anyStrands(Run run) throws Exception {
         boolean any = false;
         for (Way way : WAYS) {
-            any |= strands(way, race);
+            any |= strands(way, run);
         }
         return any;
     }
@@ -138,12 +146,14 @@ public class StrandedAfterFix {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (anyStrands(false)) {
+        if (anyStrands(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (anyStrands(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!anyStrands(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (anyStrands(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

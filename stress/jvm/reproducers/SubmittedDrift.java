@@ -5,7 +5,8 @@
 //
 // No race and no pause. The hooks call super, and throw only for the tasks named after them.
 // Control: the same pools with no trigger, or with a refusal by the default handler.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: a cancelled future stays in the queue, and the caller applies the rejection policy.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -84,17 +85,15 @@ public class SubmittedDrift {
         return pool.getSubmittedCount() != 0;
     }
 
-    /** Whether tasks given one at a time grow the pool, after some others were removed. */
-    static boolean grows(String label, int removals) {
+    /** Whether tasks given one at a time grow the pool, after something else has happened. */
+    static boolean grows(String label, Consumer<Pool> earlier) {
         var pool = new Pool();
-        for (int i = 0; i < removals; i++) {
-            pool.execute(NOTHING);
-            pool.remove(NOTHING);
-        }
+        earlier.accept(pool);
+        long ahead = pool.getTaskCount();
         pool.release.complete(null);
         pool.setMaximumPoolSize(8);
-        for (int given = 1; given <= 10; given++) {
-            while (pool.getCompletedTaskCount() < given) {
+        for (int given = 0; given < 10; given++) {
+            while (pool.getCompletedTaskCount() < ahead + given) {
                 Thread.yield();
             }
             pool.execute(NOTHING);
@@ -128,32 +127,54 @@ public class SubmittedDrift {
         return stranded;
     }
 
+    static void removeThree(Pool pool) {
+        for (int i = 0; i < 3; i++) {
+            pool.execute(NOTHING);
+            pool.remove(NOTHING);
+        }
+    }
+
+    static boolean workaroundsGoWrong() throws Exception {
+        Consumer<Pool> cancel = pool -> pool.submit(NOTHING).cancel(false);
+        Consumer<Pool> runOnCaller = pool -> {
+            try {
+                pool.overflow(pool.getRejectedExecutionHandler());
+            } catch (RejectedExecutionException refusal) {
+                NOTHING.run();
+            }
+        };
+        return drifts("WORKAROUND: cancel", cancel)
+                | grows("WORKAROUND: cancel", cancel)
+                | drifts("WORKAROUND: the caller runs it", runOnCaller)
+                | grows("WORKAROUND: the caller runs it", runOnCaller);
+    }
+
     static boolean controlsGoWrong() throws Exception {
-        return drifts("control: a task runs", pool -> pool.execute(NOTHING))
-                | drifts("control: a full queue refuses",
+        return drifts("CONTROL: a task runs", pool -> pool.execute(NOTHING))
+                | drifts("CONTROL: a full queue refuses",
                         pool -> pool.overflow(pool.getRejectedExecutionHandler()))
-                | grows("control: nothing removed", 0)
-                | strands("control: no hook threw", NOTHING);
+                | grows("CONTROL: nothing removed", pool -> { })
+                | strands("CONTROL: no hook threw", NOTHING);
     }
 
     static boolean triggersGoWrong() throws Exception {
-        boolean any = drifts("trigger: execute after shutdown", pool -> {
+        boolean any = drifts("TRIGGER: execute after shutdown", pool -> {
             pool.shutdown();
             pool.execute(NOTHING);
         });
-        any |= drifts("trigger: remove", pool -> {
+        any |= drifts("TRIGGER: remove", pool -> {
             pool.execute(NOTHING);
             pool.remove(NOTHING);
         });
-        any |= drifts("trigger: purge", pool -> {
+        any |= drifts("TRIGGER: purge", pool -> {
             pool.submit(NOTHING).cancel(false);
             pool.purge();
         });
-        any |= drifts("trigger: shutdownNow", pool -> {
+        any |= drifts("TRIGGER: shutdownNow", pool -> {
             pool.execute(NOTHING);
             pool.shutdownNow();
         });
-        any |= drifts("trigger: the factory throws", pool -> {
+        any |= drifts("TRIGGER: the factory throws", pool -> {
             pool.setThreadFactory(worker -> {
                 pool.setThreadFactory(Thread::new);
                 throw new OutOfMemoryError("planned failure");
@@ -162,14 +183,14 @@ public class SubmittedDrift {
             pool.execute(NOTHING);
         });
         return any
-                | drifts("trigger: discard", pool -> pool.overflow(new Pool.DiscardPolicy()))
-                | drifts("trigger: caller-runs", pool -> pool.overflow(new Pool.CallerRunsPolicy()))
-                | drifts("trigger: discard-oldest",
+                | drifts("TRIGGER: discard", pool -> pool.overflow(new Pool.DiscardPolicy()))
+                | drifts("TRIGGER: caller-runs", pool -> pool.overflow(new Pool.CallerRunsPolicy()))
+                | drifts("TRIGGER: discard-oldest",
                         pool -> pool.overflow(new Pool.DiscardOldestPolicy()))
-                | drifts("trigger: beforeExecute throws", pool -> pool.execute(BEFORE_HOOK_THROWS))
-                | drifts("trigger: afterExecute throws", pool -> pool.execute(AFTER_HOOK_THROWS))
-                | grows("effect:  3 tasks were removed", 3)
-                | strands("effect:  afterExecute threw", AFTER_HOOK_THROWS);
+                | drifts("TRIGGER: beforeExecute throws", pool -> pool.execute(BEFORE_HOOK_THROWS))
+                | drifts("TRIGGER: afterExecute throws", pool -> pool.execute(AFTER_HOOK_THROWS))
+                | grows("EFFECT:  3 tasks were removed", SubmittedDrift::removeThree)
+                | strands("EFFECT:  afterExecute threw", AFTER_HOOK_THROWS);
     }
 
     public static void main(String[] args) throws Exception {
@@ -177,10 +198,12 @@ public class SubmittedDrift {
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (controlsGoWrong()) {
             finish(1, "control failed");
-        } else if (triggersGoWrong()) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!triggersGoWrong()) {
             finish(10, "not reproduced on this version");
+        } else if (workaroundsGoWrong()) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

@@ -5,7 +5,8 @@
 //
 // No pause. The factory asks for a stack that the system cannot give, so the JVM logs a warning.
 // Control: the same failure with a core size of 1.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: the caller removes the task after the error.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -16,9 +17,12 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.atomic.AtomicLong;
 
 public class ThrowsYetRuns {
+    enum Run { CONTROL, TRIGGER, WORKAROUND }
+
     static final long IMPOSSIBLE_STACK_BYTES = 1L << 60;
 
-    static boolean throwsYetRuns(int core) throws Exception {
+    static boolean throwsYetRuns(Run run) throws Exception {
+        int core = run == Run.CONTROL ? 1 : 0;
         var stackBytes = new AtomicLong(IMPOSSIBLE_STACK_BYTES);
         var pool = new ThreadPoolExecutor(core, 1, 60, SECONDS, new LinkedBlockingQueue<>(),
                 worker -> new Thread(null, worker, "worker", stackBytes.getAndSet(0)));
@@ -29,6 +33,9 @@ public class ThrowsYetRuns {
             pool.execute(x);
         } catch (OutOfMemoryError noThread) {
             threw = true;
+            if (run == Run.WORKAROUND && !pool.remove(x)) {
+                throw new IllegalStateException("X could not be taken back");
+            }
         }
         if (!threw && core > 0) {
             throw new IllegalStateException("this system did not refuse the thread");
@@ -39,8 +46,7 @@ public class ThrowsYetRuns {
             throw new IllegalStateException("no termination: " + pool);
         }
 
-        System.out.printf("%-8s core %d: execute %s, and X %s%n",
-                core == 0 ? "trigger:" : "control:", core,
+        System.out.printf("%s: core %d, execute %s, and X %s%n", run, core,
                 threw ? "threw OutOfMemoryError" : "returned", x.isDone() ? "ran" : "never ran");
         return threw && x.isDone();
     }
@@ -48,12 +54,14 @@ public class ThrowsYetRuns {
     public static void main(String[] args) throws Exception {
         Thread.setDefaultUncaughtExceptionHandler((thread, e) -> finish(1, "harness failed: " + e));
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
-        if (throwsYetRuns(1)) {
+        if (throwsYetRuns(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (throwsYetRuns(0)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!throwsYetRuns(Run.TRIGGER)) {
             finish(10, "not reproduced on this version");
+        } else if (throwsYetRuns(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 

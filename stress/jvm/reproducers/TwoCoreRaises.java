@@ -7,7 +7,8 @@
 // Pause: nothing that can be overridden lies between the write and the read. So the program runs
 // itself in a second JVM under JDI, the debugger interface, with a watchpoint on ctl.
 // Control: one call after the other.
-// Exit status: 0 reproduced, 10 not reproduced on this version, 1 the control or harness failed.
+// Workaround: the setters are called under one lock.
+// Exit status: 0 reproduced, 10 not reproduced on this version, 1 anything else went wrong.
 
 import static com.sun.jdi.ClassType.INVOKE_SINGLE_THREADED;
 import static java.util.concurrent.CompletableFuture.delayedExecutor;
@@ -27,21 +28,41 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
 
 public class TwoCoreRaises {
+    enum Run { CONTROL, RACE, WORKAROUND }
+
+    static final ReentrantLock SETTERS = new ReentrantLock();
+
     /** What another thread does while a setter is about to read the count. Used once. */
-    static volatile Runnable meanwhile;
+    static volatile Thread meanwhile;
 
     /** The debugger makes setCorePoolSize call this just before it reads ctl. */
     static void beforeCountRead() {
-        Runnable other = meanwhile;
+        Thread other = meanwhile;
         meanwhile = null;
         if (other != null) {
-            CompletableFuture.runAsync(other).join();
+            other.start();
+            // It parks if the setters are locked, by the pool or by its callers.
+            while (other.isAlive() && LockSupport.getBlocker(other) == null) {
+                Thread.yield();
+            }
         }
     }
 
-    static boolean stalls(boolean race) throws Exception {
+    static void raise(ThreadPoolExecutor pool, int size, Run run) {
+        var lock = run == Run.WORKAROUND ? SETTERS : new ReentrantLock();
+        lock.lock();
+        try {
+            pool.setCorePoolSize(size);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    static boolean stalls(Run run) throws Exception {
         var pool = new ThreadPoolExecutor(1, 4, 60, SECONDS, new LinkedBlockingQueue<>());
         var started = new Semaphore(0);
         var release = new CompletableFuture<Void>();
@@ -53,19 +74,21 @@ public class TwoCoreRaises {
         }
         started.acquire();
 
-        meanwhile = race ? () -> pool.setCorePoolSize(4) : null;
-        pool.setCorePoolSize(2);
+        var second = new Thread(() -> raise(pool, 4, run));
+        meanwhile = run == Run.CONTROL ? null : second;
+        raise(pool, 2, run);
         if (meanwhile != null) {
             throw new IllegalStateException("the watchpoint on ctl was never reached");
         }
-        if (!race) {
-            pool.setCorePoolSize(4);
+        if (run == Run.CONTROL) {
+            second.start();
         }
+        second.join();
         int threads = pool.getPoolSize();
         started.acquire(threads - 1);
         int queued = pool.getQueue().size();
-        System.out.printf("%-8s core %d, %d busy threads, %d queued%n",
-                race ? "race:" : "control:", pool.getCorePoolSize(), threads, queued);
+        System.out.printf("%s: core %d, %d busy threads, %d queued%n",
+                run, pool.getCorePoolSize(), threads, queued);
         release.complete(null);
         pool.shutdown();
         return queued > 0;
@@ -73,13 +96,14 @@ public class TwoCoreRaises {
 
     /** Runs this class in a second JVM, relays its output and returns its exit status. */
     static int debug() throws Exception {
-        // Handing over the compiled class spares the second JVM from compiling it again.
+        // Handing over the compiled classes spares the second JVM from compiling them again.
         Path folder = Files.createTempDirectory("TwoCoreRaises");
-        Path copy = folder.resolve("TwoCoreRaises.class");
         folder.toFile().deleteOnExit();
-        copy.toFile().deleteOnExit();
-        try (var compiled = TwoCoreRaises.class.getResourceAsStream("TwoCoreRaises.class")) {
-            Files.copy(compiled, copy);
+        for (String name : List.of("TwoCoreRaises.class", "TwoCoreRaises$Run.class")) {
+            folder.resolve(name).toFile().deleteOnExit();
+            try (var compiled = TwoCoreRaises.class.getResourceAsStream(name)) {
+                Files.copy(compiled, folder.resolve(name));
+            }
         }
         String classPath = folder + File.pathSeparator + System.getProperty("java.class.path");
 
@@ -127,12 +151,14 @@ public class TwoCoreRaises {
         delayedExecutor(90, SECONDS).execute(() -> finish(1, "harness failed: timed out"));
         if (args.length == 0) {
             System.exit(debug());
-        } else if (stalls(false)) {
+        } else if (stalls(Run.CONTROL)) {
             finish(1, "control failed");
-        } else if (stalls(true)) {
-            finish(0, "reproduced");
-        } else {
+        } else if (!stalls(Run.RACE)) {
             finish(10, "not reproduced on this version");
+        } else if (stalls(Run.WORKAROUND)) {
+            finish(1, "workaround failed");
+        } else {
+            finish(0, "reproduced");
         }
     }
 
