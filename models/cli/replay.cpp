@@ -36,15 +36,17 @@ std::string departure(const checker::Trace& stored, const checker::Trace& fresh)
       is == fresh.events.end() ? "no longer happens" : "is now " + quote(story_of(*is)));
 }
 
-/// Whether `fresh` has each eventful step of `stored`, in order, and the same end.
+/// Whether `fresh` has each eventful step of `stored` after its setup, in order, and its last step.
+/// The other steps and the message may have been reworded.
 bool retells(const checker::Trace& stored, const checker::Trace& fresh) {
   auto next = fresh.events.begin();
   for (const std::size_t index : report::eventful_steps(stored)) {
+    if (!stored.events[index].eventful && index + 1 < stored.events.size()) continue;
     next = std::ranges::find(next, fresh.events.end(), story_of(stored.events[index]), story_of);
     if (next == fresh.events.end()) return false;
     ++next;
   }
-  return stored.message == fresh.message;
+  return true;
 }
 
 std::string cannot_be_run(const report::TraceFile& file, std::string_view obstacle) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <numeric>
 #include <utility>
 
@@ -127,21 +128,60 @@ std::string rows_of(const std::vector<Event>& events, const std::vector<std::siz
   const Lanes lanes(events, shown, width);
   std::string out = lanes.heading();
   Phase phase = Phase::explored;
-  std::size_t next = 0;
+  bool repeats = false;
   for (const std::size_t index : shown) {
     const Event& event = events[index];
     if (std::exchange(phase, event.phase) != event.phase) {
       out += fmt::format("{:{}}-- {} --\n", "", margin,
                          phase_titles.at(static_cast<std::size_t>(phase)));
     }
-    // The step that preempted may itself be folded.
-    bool preempts = false;
-    for (; next <= index; ++next) {
-      preempts = preempts || (events[next].preempts && events[next].thread == event.thread);
+    if (!std::exchange(repeats, event.repeats) && event.repeats) {
+      out += fmt::format("{:{}}-- from here, the steps repeat for ever --\n", "", margin);
     }
-    out += lanes.row(event, index + 1, preempts ? '*' : ' ');
+    out += lanes.row(event, index + 1, event.preempts ? '*' : ' ');
   }
   return out;
+}
+
+/// "  * Step 4 preempts client. Step 9 preempts worker 1."
+std::string preemption_lines(const std::vector<Event>& events, std::size_t width) {
+  std::string text;
+  for (std::size_t i = 0; i < events.size(); ++i) {
+    if (events[i].preempted.empty()) continue;
+    text += fmt::format(" Step {} preempts {}.", i + 1, cell_text(events[i].preempted));
+  }
+  return text.empty() ? "" : wrapped('*' + text, width, "  ");
+}
+
+/// The X of "reads X = 1" or of "sets X = 1", which is how a pool's trace words its fields.
+std::string_view field_after(std::string_view verb, std::string_view text) {
+  const std::size_t end = text.find(" = ");
+  if (!text.starts_with(verb) || end == std::string_view::npos || end < verb.size()) return {};
+  return text.substr(verb.size(), end - verb.size());
+}
+
+/// A race is decided by the reads on either side of another thread's write, even if they found
+/// nothing new: each thread's last before it, and its first after it.
+void show_racing_reads(const std::vector<Event>& events, std::size_t from,
+                       std::vector<bool>& shows) {
+  struct Field {
+    std::map<std::string_view, std::size_t> latest_reads;  ///< By thread, since the last write.
+    std::string_view writer;
+  };
+  std::map<std::string_view, Field> fields;
+  for (std::size_t i = from; i < events.size(); ++i) {
+    const Event& event = events[i];
+    if (const auto read = field_after("reads ", event.text); !read.empty()) {
+      Field& field = fields[read];
+      const bool is_first = field.latest_reads.insert_or_assign(event.thread, i).second;
+      if (is_first && !field.writer.empty() && field.writer != event.thread) shows[i] = true;
+    } else if (const auto set = field_after("sets ", event.text); !set.empty() && event.eventful) {
+      for (const auto& [reader, at] : fields[set].latest_reads) {
+        if (reader != event.thread) shows[at] = true;
+      }
+      fields[set] = {.writer = event.thread};
+    }
+  }
 }
 
 }  // namespace
@@ -154,9 +194,17 @@ std::string place_of(const checker::Event& event) {
 std::vector<std::size_t> eventful_steps(const checker::Trace& trace) {
   const std::vector<Event>& events = trace.events;
   const std::size_t setup = setup_length(events);
+  const bool cycle_is_quiet = std::ranges::none_of(
+      events, [](const Event& event) { return event.repeats && event.eventful; });
+  std::vector<bool> shows(events.size());
+  show_racing_reads(events, setup, shows);
   std::vector<std::size_t> shown;
   for (std::size_t i = setup < events.size() ? setup : 0; i < events.size(); ++i) {
-    if (events[i].eventful || i + 1 == events.size()) shown.push_back(i);
+    const Event& event = events[i];
+    if (shows[i] || event.eventful || event.preempts || (event.repeats && cycle_is_quiet) ||
+        i + 1 == events.size()) {
+      shown.push_back(i);
+    }
   }
   return shown;
 }
@@ -174,6 +222,7 @@ std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t
   }
   if (!events.empty()) {
     out += rows_of(events, shown, width) + '\n';
+    out += preemption_lines(events, width);
     out += state_lines("At the end", events.back().state, width);
   }
   return out + conclusion(trace, width);

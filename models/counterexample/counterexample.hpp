@@ -24,7 +24,8 @@ std::string counterexample(const checker::Trace& trace, Steps steps, std::size_t
 /// A counterexample's last lines: the property and its sentence.
 std::string conclusion(const checker::Trace& trace, std::size_t width);
 
-/// The indices of the events that Steps::eventful shows.
+/// The indices of the events that Steps::eventful shows: the eventful ones after setup, and
+/// whatever else preempts, reads beside a racing write, makes up a livelock or ends the trace.
 std::vector<std::size_t> eventful_steps(const checker::Trace& trace);
 
 }  // namespace poolproof::report

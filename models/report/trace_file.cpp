@@ -45,6 +45,18 @@ void invocation_members(auto& invocation, auto member) {
   member("environment", invocation.environment);
 }
 
+checker::Event to_event(const json::Input& object, const std::vector<checker::Event>& earlier) {
+  checker::Event event;
+  event_members(event, json::Reader{object});
+  // The first traces had neither of these. In them, the thread that is left is the one before.
+  if (event.preempts && !earlier.empty() && earlier.back().thread != event.thread) {
+    event.preempted = earlier.back().thread;
+  }
+  event.preempted = object.value("preempted", event.preempted);
+  event.repeats = object.value("repeats", false);
+  return event;
+}
+
 TraceFile to_trace_file(const json::Input& root) {
   TraceFile file;
   for (const json::Input& choice : json::list(root.at("choices"))) {
@@ -52,7 +64,7 @@ TraceFile to_trace_file(const json::Input& root) {
   }
   std::set<std::string> threads;
   for (const json::Input& object : json::list(root.at("events"))) {
-    event_members(file.trace.events.emplace_back(), json::Reader{object});
+    file.trace.events.push_back(to_event(object, file.trace.events));
     threads.insert(file.trace.events.back().thread);
     if (threads.size() > most_trace_threads) {
       throw BadInput(fmt::format("it has more than the limit of {} threads", most_trace_threads));
@@ -150,15 +162,24 @@ std::string to_json(const TraceFile& file) {
   for (const checker::Event& event : file.trace.events) {
     json::Json object;
     event_members(event, json::Writer{object});
+    if (event.preempts) object["preempted"] = event.preempted;
+    if (event.repeats) object["repeats"] = true;
     events.push_back(json::dump(object, -1));
   }
   return out + fmt::format("  \"events\": [\n    {}\n  ]\n}}\n", fmt::join(events, ",\n    "));
 }
 
-std::string to_html(const TraceFile& file, std::string_view outcome) {
-  const json::Json view{{"variant", variant_label(file.variant, file.without)},
-                        {"eventful", eventful_steps(file.trace)},
-                        {"outcome", outcome}};
+std::string to_html(const TraceFile& file, std::string_view outcome, std::string_view up) {
+  json::Json view{{"variant", variant_label(file.variant, file.without)},
+                  {"eventful", eventful_steps(file.trace)},
+                  {"outcome", outcome},
+                  {"up", up}};
+  if (const findings::Finding* const known = finding_of(file)) {
+    view["finding"] = {{"id", known->id},
+                       {"effect", known->effect},
+                       {"condition", known->condition},
+                       {"workaround", known->workaround}};
+  }
   std::string page(page_before_data);
   // Only a "<" can end the element that holds the data, and JSON has them only inside strings.
   for (const char c : fmt::format("[{}, {}]", to_json(file), json::dump(view, -1))) {

@@ -44,8 +44,9 @@ struct TraceFile {
 
 std::string to_json(const TraceFile& file);
 
-/// One web page that needs nothing else. `outcome` says whether the trace can still be run.
-std::string to_html(const TraceFile& file, std::string_view outcome);
+/// One web page that needs nothing else. `outcome` says whether the trace can still be run, and
+/// `up` is the address of a page to go back to.
+std::string to_html(const TraceFile& file, std::string_view outcome, std::string_view up = "");
 
 /// Throws BadInput.
 TraceFile parse_trace(std::string_view text);

@@ -117,7 +117,8 @@ checker::Event Session::event_at(Where where, std::string text) const {
           .file = where.file_name(),
           .line = static_cast<int>(where.line()),
           .phase = execution.phase,
-          .preempts = execution.just_preempted};
+          .preempts = execution.just_preempted,
+          .preempted = execution.preempted ? names_.at(std::size_t(*execution.preempted)) : ""};
 }
 
 void Session::narrate(const checker::Operation& operation) {
@@ -125,6 +126,7 @@ void Session::narrate(const checker::Operation& operation) {
   if (narrator_) narrator_->on_operation(operation, event);
   if (event.text.empty()) return;  // A preemption then shows on the next event.
   execution.just_preempted = false;
+  execution.preempted.reset();
   name_thread(event.thread);
   events_.push_back(std::move(event));
 }

@@ -37,6 +37,7 @@ struct Execution {
   int time_outs = 0;
   int preemptions = 0;
   bool just_preempted = false;
+  std::optional<int> preempted;  ///< The thread that could have gone on then, if one could.
   std::uint32_t objects = 0;
   bool lacks_slot = false;  ///< It was given up, to be run again with more thread slots.
 };

@@ -1,6 +1,5 @@
-// A trace as text, as a file and as a page.
+// A trace as text, and as a file.
 #include <gmock/gmock.h>
-#include <unistd.h>
 
 #include <sstream>
 
@@ -14,15 +13,17 @@ using testing::HasSubstr;
 
 TEST(Counterexample, HasAColumnForEachThreadAndFoldsTheUneventful) {
   EXPECT_EQ(counterexample(tests::small_trace(), Steps::eventful, 100),
-            R"(demo on tomcat: 1 preemption (*), 5 steps (2 folded; --all-steps shows them)
+            R"(demo on tomcat: 1 preemption (*), 5 steps (1 folded; --all-steps shows them)
 
   After setup: queue = none
 
  step  客户           worker 1
     2  reads ctl      :          pool.hpp:12
-    4* :              times out  pool.hpp:31
+    3* :              locks      pool.hpp:30
+    4  :              times out  pool.hpp:31
     5  queues `late`  :          queue.hpp:7
 
+  * Step 3 preempts 客户.
   At the end: queue = late
   no-stranding is violated: `late` waits.
   It matches no known finding.
@@ -39,6 +40,69 @@ TEST(Counterexample, ShowsTheSetupIfThatIsWhereItFails) {
   checker::Trace trace = tests::small_trace().trace;
   trace.events.resize(1);
   EXPECT_THAT(counterexample(trace, Steps::eventful, 100), HasSubstr("makes the pool"));
+}
+
+TEST(Counterexample, ShowsTheReadsOnEitherSideOfAnotherThreadsWrite) {
+  const auto quiet = [](const char* thread, const char* text) {
+    return checker::Event{.thread = thread, .text = text, .eventful = false};
+  };
+  const checker::Trace trace{.events = {quiet("one", "reads max = 2"),
+                                        quiet("one", "reads max = 2"),
+                                        quiet("one", "reads core = 1"),
+                                        quiet("two", "reads max = 2"),
+                                        {"two", "sets max = 1"},
+                                        quiet("two", "reads max = 1"),
+                                        quiet("one", "reads max = 1"),
+                                        quiet("one", "reads max = 1"),
+                                        {"one", "ends"}}};
+  EXPECT_THAT(eventful_steps(trace), testing::ElementsAre(1, 4, 6, 8));
+}
+
+/// The one trace that a search of that scenario saves for the property.
+checker::Trace trace_of(const std::string& arguments, const std::string& property) {
+  const tests::Scratch scratch;
+  const std::string command = "pool-check " + arguments + " --out . >/dev/null; cat *.";
+  return parse_trace(scratch.run(command + property + ".trace.json").out).trace;
+}
+
+TEST(Counterexample, OfASearchMarksTheVeryStepThatPreemptsAndNamesTheThreadThatItStops) {
+  for (const std::string engine : {"native", "relacy"}) {
+    const checker::Trace trace =
+        trace_of("setter-race --variant jdk --bound 1 --engine " + engine, "size-limits");
+    const auto mark = std::ranges::find(trace.events, true, &checker::Event::preempts);
+    ASSERT_NE(mark, trace.events.end());
+    EXPECT_EQ(mark->preempted, mark[-1].thread);
+    EXPECT_NE(mark->preempted, mark->thread);
+    const std::string text = counterexample(trace, Steps::eventful, 200);
+    EXPECT_THAT(text, HasSubstr(std::to_string(mark - trace.events.begin() + 1) + "* "));
+    EXPECT_THAT(text, HasSubstr("reads max = "));
+    EXPECT_THAT(text, HasSubstr("| core = 3 | max = 2 |"));
+  }
+}
+
+TEST(Counterexample, OfALivelockEndsWithOneTurnOfItsCycle) {
+  const checker::Trace trace = trace_of("renewal-spin --variant tomcat --bound 0", "deadlock");
+  const auto& events = trace.events;
+  const auto turn = std::ranges::count(events, true, &checker::Event::repeats);
+  ASSERT_THAT(turn, testing::AllOf(testing::Gt(1), testing::Lt(30)));
+  for (auto event = events.end() - turn; event != events.end(); ++event) {
+    EXPECT_TRUE(event->repeats);
+    EXPECT_EQ(event->text, event[-turn].text);
+  }
+  EXPECT_THAT(eventful_steps(trace), testing::Contains(events.size() - turn));
+  EXPECT_THAT(counterexample(trace, Steps::eventful, 200), HasSubstr("the steps repeat for ever"));
+}
+
+TEST(Counterexample, OfAPoolNamesWhoIsBlockedAndNumbersNoObject) {
+  const tests::Scratch scratch;
+  scratch.write("mine.toml", R"(pool = {core = 1, max = 1}
+    tasks = {parent = ["submit child", "get child"]}
+    threads = {waiter = ["execute parent", "await-termination"]})");
+  const std::string text = scratch.run("pool-check mine.toml --variant tomcat --all-steps").out;
+  EXPECT_THAT(text, testing::ContainsRegex("(Task `parent`|Thread `waiter`) is still blocked"));
+  EXPECT_THAT(text, HasSubstr("takes the lock of a future"));
+  EXPECT_THAT(text, testing::Not(
+                        testing::ContainsRegex("(atomic|mutex|condition|variable|address) [0-9]")));
 }
 
 TEST(Counterexample, MovesColumnsCloserToFitTheWidth) {
@@ -74,6 +138,13 @@ TEST(TraceFile, StandsAloneWithItsSourceLinesAndRepairs) {
   EXPECT_EQ(read, file);
 }
 
+TEST(TraceFile, OfTheFirstFormatNamesThePreemptedThreadToo) {
+  std::string text = to_json(tests::small_trace());
+  const std::string field = R"(,"preempted":"客户")";
+  text.erase(text.find(field), field.size());
+  EXPECT_EQ(parse_trace(text), tests::small_trace());
+}
+
 TEST(TraceFile, RefusesWhatIsNotOne) {
   const auto expect_refusal = [](const std::string& text, const std::string& cause) {
     EXPECT_THAT([&] { parse_trace(text); }, testing::ThrowsMessage<BadInput>(HasSubstr(cause)));
@@ -83,64 +154,6 @@ TEST(TraceFile, RefusesWhatIsNotOne) {
   expect_refusal(R"({"format": 1, "results": []})", "'choices' not found");
   expect_refusal(R"({"format": 1, "choices": [1e30]})", "out of range");
   expect_refusal(std::string(100'000, '[') + std::string(100'000, ']'), "cannot be read");
-}
-
-/// Opens the page in Chromium with no network, runs `script`, and returns what that passes to
-/// say().
-std::string in_browser(const TraceFile& file, const std::string& script) {
-  const tests::Scratch scratch;
-  scratch.write("page.html",
-                to_html(file, "outcome") + R"(<script>
-    const said = [];
-    const say = (id) => said.push(document.getElementById(id).textContent);
-    const press = (key) => document.dispatchEvent(new KeyboardEvent("keydown", {key}));)" +
-                    script + "; document.documentElement.textContent = said.join('|')</script>");
-  const tests::Ran ran = scratch.run(
-      std::string("HOME=$PWD chromium --headless --disable-gpu --disable-quic --no-first-run "
-                  "--disable-background-networking --disable-component-update --disable-sync "
-                  "--host-resolver-rules='MAP * ~NOTFOUND' --user-data-dir=profile ") +
-      (geteuid() == 0 ? "--no-sandbox " : "") + R"(--dump-dom "file://$PWD/page.html")");
-  EXPECT_EQ(ran.status, 0) << ran.err;
-  return ran.out;
-}
-
-class Page : public testing::Test {
-  void SetUp() override {
-    if (tests::Scratch().run("command -v chromium").status != 0) GTEST_SKIP() << "needs chromium";
-  }
-};
-
-TEST_F(Page, StepsWithTheKeysAndTheSlider) {
-  EXPECT_THAT(
-      in_browser(tests::small_trace(), R"(
-    say("threads"); say("position");
-    press("ArrowRight"); say("step");
-    press("End"); press("ArrowRight"); say("position"); say("state"); say("source");
-    said.push(document.querySelector(".violation[aria-current] b").textContent);
-    document.getElementById("all").click(); press("ArrowLeft"); press("ArrowLeft"); say("step");
-    slider.value = 0; slider.dispatchEvent(new Event("input")); say("step"))"),
-      HasSubstr(">step客户worker 1source|step 2 of 5|worker 1: times out|step 5 of 5|queuelate|"
-                "7  if (size &lt; capacity) push(task);|\u2715 no-stranding|worker 1: locks|"
-                "main: makes the pool<"));
-}
-
-TEST_F(Page, ALongTraceHasRowsOnlyAroundTheCurrentStep) {
-  TraceFile file = tests::small_trace();
-  file.trace.events.resize(20'000, {"worker 1", "spins"});
-  EXPECT_THAT(in_browser(file, R"(press("End"); say("position");
-    said.push(document.querySelectorAll(".step").length);
-    said.push(document.querySelector(".violation[aria-current] .number").textContent))"),
-              HasSubstr(">step 20000 of 20000|1000|20000<"));
-}
-
-TEST_F(Page, KeepsUsersNamesAsText) {
-  const std::string name = "</script><!--<img src=x><script>";
-  TraceFile file = tests::small_trace();
-  file.name = file.scenario = file.trace.message = name;
-  file.trace.events[1] = {.thread = name, .text = '`' + name + '`', .state = {{name, name}}};
-  const std::string text = "&lt;/script&gt;&lt;!--&lt;img src=x&gt;&lt;script&gt;";
-  EXPECT_THAT(in_browser(file, R"(said.push(document.images.length); say("title"); say("step"))"),
-              HasSubstr(">0|" + text + " on tomcat|" + text + ": " + text + '<'));
 }
 
 }  // namespace

@@ -25,7 +25,9 @@ void Machine::take(Move move, Pace pace) {
   POOLPROOF_INVARIANT(includes(world().unfinished & ~execution_.absent, move.thread));
   POOLPROOF_INVARIANT(move.kind != MoveKind::step || includes(ready(), move.thread));
   const int price = cost(move);
-  if (price != 0 && execution_.narrating()) execution_.options.narrator->note_preemption();
+  if (price != 0 && execution_.narrating()) {
+    execution_.options.narrator->note_preemption(favoured() & ~only(move.thread));
+  }
   execution_.stepper.set_pace(pace);
   schedule_.pay(price);
   schedule_.record(move);
@@ -41,6 +43,7 @@ void Machine::take(Move move, Pace pace) {
 }
 
 void Machine::run(Move move) {
+  if (execution_.narrating()) execution_.options.narrator->note_move();
   execution_.stepper.run(move);
   execution_.races->tidy();
   if (!ended() && !includes(world().unfinished, move.thread)) execution_.fibers.retire(move.thread);
@@ -72,7 +75,7 @@ void Machine::run_fixed_phase() {
       run({std::uint8_t(first_of(first != 0 ? first : ready()))});
       if (!stepper.has_fuel()) turns = {};
     } else if (turns.repeats(key())) {
-      report_livelock(choices().size(), turns.spinning());
+      record_livelock(choices(), turns.spinning(), turns.period());
     } else {
       run({std::uint8_t(turns.next(ready()))});
     }
@@ -93,13 +96,17 @@ void Machine::report_deadlock() {
 }
 
 void Machine::report_livelock(std::size_t cycle_start, ThreadSet spinning) {
-  execution_.ending.reach();
   Choices marked = choices();
   if (cycle_start < marked.size()) {
     marked.insert(marked.begin() + static_cast<std::ptrdiff_t>(cycle_start), cycle_mark);
   }
-  const Narrator* const narrator = execution_.options.narrator;
-  const std::string message = narrator != nullptr ? narrator->tell_livelock(spinning) : "";
+  record_livelock(marked, spinning, choices().size() - cycle_start);
+}
+
+void Machine::record_livelock(const Choices& marked, ThreadSet spinning, std::size_t moves) {
+  execution_.ending.reach();
+  Narrator* const narrator = execution_.options.narrator;
+  const std::string message = narrator != nullptr ? narrator->tell_livelock(spinning, moves) : "";
   execution_.findings.add("deadlock", message, marked, preemptions());
 }
 

@@ -101,6 +101,7 @@ class Machine {
   void settle();
   void run_fixed_phase();
   void report_deadlock();
+  void record_livelock(const Choices& marked, ThreadSet spinning, std::size_t moves);
 
   Execution execution_;
   Schedule& schedule_ = execution_.schedule;

@@ -1,5 +1,8 @@
 #include "engine/machine/narrator.hpp"
 
+#include <algorithm>
+#include <span>
+#include <tuple>
 #include <utility>
 
 namespace poolproof::checker::detail {
@@ -7,6 +10,21 @@ namespace {
 
 Event event_at(Where where, const std::string& thread, std::string text, Phase phase) {
   return {thread, std::move(text), where.file_name(), static_cast<int>(where.line()), phase};
+}
+
+/// A state may come back only after several turns that read alike.
+std::span<Event> last_turn(std::span<Event> cycle) {
+  const auto words = [](const Event& event) {
+    return std::tie(event.thread, event.text, event.line);
+  };
+  for (std::size_t turn = 1; turn < cycle.size(); ++turn) {
+    if (cycle.size() % turn == 0 &&
+        std::ranges::equal(cycle.subspan(turn), cycle.first(cycle.size() - turn), {}, words,
+                           words)) {
+      return cycle.last(turn);
+    }
+  }
+  return cycle;
 }
 
 }  // namespace
@@ -18,11 +36,10 @@ void Narrator::tell(const Operation& operation, Phase phase) {
   std::string& name = names_.thread(operation.thread);
   Event event = event_at(operation.where, name, meaning.describe(names_, operation), phase);
   event.text += stores_.note(operation, events_.size() + 1);
-  event.preempts = preempted_;
+  event.preempts = preempted_.contains(events_.size());
   event.eventful = meaning.eventful;
   if (observer_) observer_->on_operation(operation, event);
   if (event.text.empty()) return;  // A preemption then shows on the next event.
-  preempted_ = false;
   name = event.thread;
   events_.push_back(std::move(event));
 }
@@ -42,9 +59,23 @@ std::string Narrator::tell_deadlock(const World& world) {
   return message + ".";
 }
 
-std::string Narrator::tell_livelock(ThreadSet spinning) const {
+std::string Narrator::tell_livelock(ThreadSet spinning, std::size_t moves) {
+  if (moves > 0 && moves <= moves_.size()) {
+    const auto cycle = std::span(events_).subspan(moves_[moves_.size() - moves]);
+    for (Event& event : last_turn(cycle)) event.repeats = true;
+  }
   return "Livelock: the last steps of " + names_.threads(spinning) +
          " repeat for ever, and no other thread can go on.";
+}
+
+// A thread may get its name only after it has been preempted.
+std::vector<Event> Narrator::take_events() {
+  for (const auto& [at, threads] : preempted_) {
+    if (at >= events_.size()) continue;
+    events_[at].preempts = true;
+    events_[at].preempted = names_.threads(threads);
+  }
+  return std::move(events_);
 }
 
 }  // namespace poolproof::checker::detail

@@ -3,6 +3,7 @@
 // Invariant: it changes nothing in the program, so a trace tells the execution that was found.
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -30,21 +31,28 @@ class Narrator {
     if (observer_ && !silent_) observer_->on_arrival(thread);
   }
 
-  /// These return a violation's message. A deadlock also adds an event for each blocked thread.
+  /// These return a violation's message. A deadlock also adds an event for each blocked thread,
+  /// and a livelock marks the events of its last `moves`.
   std::string tell_deadlock(const World& world);
-  std::string tell_livelock(ThreadSet spinning) const;
+  std::string tell_livelock(ThreadSet spinning, std::size_t moves);
 
   std::string name_of(const void* object, std::size_t size) {
     return observer_ ? observer_->name_of(object, size) : "";
   }
   void name_thread(int thread, std::string_view name) { names_.thread(thread) = name; }
-  void note_preemption() { preempted_ = true; }
+  void note_move() {
+    if (!silent_) moves_.push_back(events_.size());
+  }
+  /// Of one thread, or of none.
+  void note_preemption(ThreadSet of) {
+    if (!silent_) preempted_[events_.size()] |= of;
+  }
   void forget(const void* object) { names_.forget(object); }
 
   /// Later operations are left out.
   void fall_silent() { silent_ = true; }
 
-  std::vector<Event> take_events() { return std::move(events_); }
+  std::vector<Event> take_events();
 
  private:
   const Listener* listener_ = nullptr;
@@ -52,7 +60,8 @@ class Narrator {
   std::vector<Event> events_;
   Names names_;
   StoreOrder stores_;
-  bool preempted_ = false;
+  std::vector<std::size_t> moves_;              ///< The first event of each.
+  std::map<std::size_t, ThreadSet> preempted_;  ///< By the next event.
   bool silent_ = false;
 };
 

@@ -11,7 +11,7 @@
 
 namespace poolproof::checker {
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Event, thread, text, file, line, phase, eventful, preempts,
-                                   state)
+                                   state, preempted, repeats)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trace, property, message, preemptions, choices, events)
 }  // namespace poolproof::checker
 

@@ -178,7 +178,11 @@ void Insider<Stage>::judge_stop_requests() const {
 template <class Stage>
 std::optional<PoolView> Insider<Stage>::view_pool() {
   if (pool() == nullptr) return std::nullopt;
-  PoolView view{Inspector::ctl(*pool()).peek(), {}, Inspector::submitted(*pool()).peek()};
+  PoolView view{Inspector::ctl(*pool()).peek(),
+                {},
+                Inspector::submitted(*pool()).peek(),
+                Inspector::core(*pool()).peek(),
+                Inspector::max(*pool()).peek()};
   for (const auto& task : Inspector::queued(*pool())) {
     view.queued.push_back(scenario::task_of(task.tag()));
   }

@@ -46,6 +46,9 @@ struct poolproof::detail::Inspector<R> {
         {&pool.roster_size_, roster_size},
         {&pool.generation_, generation},
         {&pool.last_renewal_, last_renewal},
+        {&pool.renewal_delay_, renewal_delay},
+        {&pool.rejection_, rejection},
+        {&pool.stop_lock_, stop_lock},
         {&pool.main_lock_, main_lock},
         {&pool.queue_.mutex_, queue_lock},
         {&pool.queue_.shelf_mutex_, queue_lock},
@@ -59,6 +62,7 @@ struct poolproof::detail::Inspector<R> {
     for (const auto* worker : pool.roster_.peek().workers) {
       if (&worker->lock.state_ == object) return {worker_lock, worker};
       if (&worker->interrupt.raised_ == object) return {worker_interrupt, worker};
+      if (&worker->completed == object) return {completed, nullptr};
       if (worker->place.turn && &*worker->place.turn == object) return {not_empty, nullptr};
     }
     return {};

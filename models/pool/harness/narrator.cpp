@@ -25,6 +25,12 @@ class Narrator : public checker::Observer {
     event.state = facts();
   }
 
+  /// For the checker's own words, as in a deadlock.
+  std::string name_of(const void* object, std::size_t /*size*/) override {
+    const auto known = objects_.find(object);
+    return known == objects_.end() ? "" : known->second;
+  }
+
  private:
   struct Actor {
     std::string name;
@@ -89,16 +95,26 @@ class Narrator : public checker::Observer {
         break;
     }
     const auto [field, worker] = sight_.locate(operation.object);
-    if (field == Field::other) return {event.text, false};
+    if (field == Field::other) {
+      const std::string part = part_at(operation, sight_.view_pool().has_value());
+      if (!part.empty()) objects_[operation.object] = part;
+      return {part.empty() ? event.text : phrase_of(operation, part), false};
+    }
+    if (field == Field::main_lock) objects_[operation.object] = "the main lock";
+    if (field == Field::queue_lock) objects_[operation.object] = "the queue's lock";
+    if (field == Field::stop_lock) objects_[operation.object] = "the lock on stop requests";
+    if (field == Field::not_empty) objects_[operation.object] = "the idle workers";
+    if (field == Field::changed) objects_[operation.object] = "those who wait for the pool";
 
     const auto owner = owners_.find(worker);
     Phrase phrase =
         phrase_of(operation, field, owner == owners_.end() ? "a new worker" : owner->second);
     // A value that the thread has just seen is no news. One that has changed is, whatever it is.
-    if (operation.action <= checker::Action::compare && field < Field::main_lock) {
+    if (operation.action <= checker::Action::compare && field < Field::renewal_delay) {
       const auto [known, is_first] =
           actors_[operation.thread].known_values.try_emplace(operation.object, operation.before);
-      if (operation.action == checker::Action::load && !is_first) {
+      // Tomcat decides by the submitted count, which the submitter has just raised itself.
+      if (operation.action == checker::Action::load && !is_first && field != Field::submitted) {
         phrase.eventful = known->second != operation.before;
       }
       known->second =
@@ -119,6 +135,8 @@ class Narrator : public checker::Observer {
     }
     checker::Facts facts{{"run state", std::string(to_string(detail::state_of(view->ctl)))},
                          {"count", std::to_string(detail::count_of(view->ctl))},
+                         {"core", std::to_string(view->core)},
+                         {"max", std::to_string(view->max)},
                          {"queue", fmt::to_string(fmt::join(queued, ", "))},
                          {"workers", fmt::to_string(fmt::join(workers, "; "))}};
     if (variant_.threads_first()) facts.emplace_back("submitted", std::to_string(view->submitted));
@@ -130,6 +148,7 @@ class Narrator : public checker::Observer {
   Sight sight_;
   std::map<int, Actor> actors_;
   std::map<const void*, std::string> owners_;  ///< The name of each Worker object's thread.
+  std::map<const void*, std::string> objects_;
   std::set<std::string> names_;
   int workers_ = 0;
 };

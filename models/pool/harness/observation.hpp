@@ -27,6 +27,10 @@ enum class Field : std::uint8_t {
   roster_size,
   generation,
   last_renewal,
+  renewal_delay,
+  rejection,
+  completed,  ///< One worker's count of tasks.
+  stop_lock,
   main_lock,
   queue_lock,
   not_empty,  ///< Where workers wait for a task.
@@ -46,6 +50,8 @@ struct PoolView {
   detail::Ctl ctl = 0;
   std::vector<std::size_t> queued;  ///< Tasks, by their number in the Plan.
   std::int64_t submitted = 0;
+  std::int32_t core = 0;
+  std::int32_t max = 0;
 };
 
 /// Nothing while the pool is being made, and once its state is freed.

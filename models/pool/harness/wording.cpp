@@ -150,6 +150,55 @@ Phrase phrase_of(const Cue& cue, const scenario::Plan& plan) {
   }
 }
 
+std::string part_at(const Operation& operation, bool pool_is_made) {
+  const std::map<std::string_view, const char*> by_file{
+      {"future.hpp", "a future"}, {"promise.hpp", "a future"},
+      {"queue.hpp", "the queue"}, {"replaceable.hpp", "the thread factory or the handler"},
+      {"worker.hpp", "a worker"}, {"thread_group.hpp", "the list of threads"}};
+  const std::string_view path = operation.where.file_name();
+  const std::string_view file = path.substr(path.rfind('/') + 1);
+  const std::string owner = by_file.contains(file) ? by_file.at(file)
+                            : pool_is_made         ? "the pool"
+                                                   : "the new pool";
+  switch (operation.action) {
+    case Action::load:
+    case Action::store:
+    case Action::modify:
+    case Action::compare:
+    case Action::read:
+    case Action::write:
+      return file == "shared.hpp" ? "a reference count" : "a field of " + owner;
+    case Action::lock:
+    case Action::unlock:
+      return "the lock of " + owner;
+    case Action::wait:
+    case Action::notify_one:
+    case Action::notify_all:
+      return owner;
+    default:
+      return "";
+  }
+}
+
+std::string phrase_of(const Operation& operation, const std::string& part) {
+  switch (operation.action) {
+    case Action::load:
+    case Action::read:
+      return "reads " + part;
+    case Action::lock:
+      return "takes " + part;
+    case Action::unlock:
+      return "releases " + part;
+    case Action::wait:
+      return "waits for " + part;
+    case Action::notify_one:
+    case Action::notify_all:
+      return "notifies those who wait for " + part;
+    default:
+      return (operation.succeeded ? "writes " : "loses a CAS of ") + part;
+  }
+}
+
 Phrase phrase_of(const Operation& operation, Field field, const std::string& worker) {
   const std::map<Field, const char*> numbers{{Field::core, "core"},
                                              {Field::max, "max"},
@@ -169,6 +218,14 @@ Phrase phrase_of(const Operation& operation, Field field, const std::string& wor
       return {operation.action == Action::load ? "reads the time of the last renewal"
                                                : "claims its turn to be renewed",
               operation.action != Action::load};
+    case Field::renewal_delay:
+      return {phrase_of(operation, "the renewal delay"), uneventful};
+    case Field::rejection:
+      return {phrase_of(operation, "the rejection policy"), uneventful};
+    case Field::completed:
+      return {phrase_of(operation, "a worker's count of completed tasks"), uneventful};
+    case Field::stop_lock:
+      return phrase_of_lock(operation, "lock on stop requests");
     case Field::main_lock:
       return phrase_of_lock(operation, "main lock");
     case Field::queue_lock:

@@ -8,6 +8,21 @@
 #include "pool/scenario/property.hpp"
 
 namespace poolproof::scenario {
+namespace {
+
+/// "Thread `waiter`", or "Task `a`".
+std::string performer_of(const PlannedStep& step, const Plan& plan) {
+  const auto performs = [&](const Routine& routine) {
+    return std::ranges::count(routine.steps, step.index, &PlannedStep::index) > 0;
+  };
+  if (const auto task = std::ranges::find_if(plan.tasks, performs); task != plan.tasks.end()) {
+    return "Task `" + task->name + '`';
+  }
+  const auto thread = std::ranges::find_if(plan.threads, performs);
+  return "Thread `" + (thread != plan.threads.end() ? thread->name : plan.setup.name) + '`';
+}
+
+}  // namespace
 
 Rest Monitor::rest_of(const RestView& view) const {
   Rest rest{.state = state(),
@@ -65,8 +80,8 @@ void Monitor::judge_waiters(const RestView& view) const {
     if ((step->verb == Verb::await_termination && state() == RunState::terminated) ||
         (step->verb == Verb::await_idle && (view.queued | judge_.with(fact::on_worker)) == 0)) {
       report_(property::deadlock,
-              fmt::format("`{}` is still blocked, though what it waits for has happened.",
-                          to_string(*step)));
+              fmt::format("{} is still blocked in `{}`, though what it waits for has happened.",
+                          performer_of(*step, plan_), to_string(*step)));
     }
   }
 }
@@ -89,7 +104,7 @@ void Monitor::judge_blocked(const RestView& view, Mask clients) const {
     if (waits && judge_.excuses(rest_of(view))) continue;
     report_(property::deadlock,
             fmt::format("{} is still blocked{} after shutdown, and nothing can wake it.",
-                        (clients & bit(thread)) != 0 ? "A client" : "A task",
+                        step != nullptr ? performer_of(*step, plan_) : "A client",
                         step != nullptr ? " in `" + to_string(*step) + "`" : ""));
   }
 }

@@ -12,6 +12,10 @@ const phaseTitles = {
 
 let shown = []; // The indices of the events that have a row.
 let threads = [];
+// Those of the short view come first, so that "All steps" only adds lanes, at the right.
+const lanes = [...new Set([...view.eventful, ...events.keys()].map((i) => events[i].thread))];
+const preemptions = [...events.keys()].filter((index) => events[index].preempts);
+let addressTimer;
 const mostRows = 1000; // A longer trace has rows only around the current step.
 let first = 0; // Where in `shown` the rows start.
 let rows = [];
@@ -25,6 +29,7 @@ function element(tag, className, ...children) {
 }
 
 function inLane(node, lane) {
+  node.style.setProperty("--lane", lane);
   node.style.setProperty("--hue", [212, 150, 38, 280, 185, 85, 320][lane % 7]);
   return node;
 }
@@ -38,18 +43,23 @@ function placeOf(event) {
   return event.file ? `${event.file.split("/").pop()}:${event.line}` : "";
 }
 
+function preemptionOf(event) {
+  return event.preempted ? `preempts ${event.preempted}` : "counts as a preemption";
+}
+
 function rowOf(at) {
   const index = shown[at];
   const event = events[index];
   const lane = threads.indexOf(event.thread);
   const box = inLane(element("span", "event", ...prose(event.text)), lane);
-  const sinceLastRow = events.slice(at > 0 ? shown[at - 1] + 1 : 0, index + 1);
-  if (sinceLastRow.some((step) => step.preempts && step.thread === event.thread)) {
-    box.append(element("small", "", "preempts"));
-  }
-  const row = element("tr", "step", element("td", "number", index + 1));
-  threads.forEach((_, i) => row.append(element("td", "", i === lane ? box : "")));
+  box.prepend(element("span", "who", event.thread));
+  if (event.preempts) box.append(" ", element("small", "preempts", preemptionOf(event)));
+  const link = element("a", "", index + 1);
+  link.href = `#step-${index + 1}`;
+  const row = element("tr", "step", element("td", "number", link));
+  threads.forEach((_, i) => row.append(i === lane ? element("td", "", box) : element("td", "gap")));
   row.append(element("td", "place", placeOf(event)));
+  row.classList.toggle("repeats", event.repeats === true);
   if (index === events.length - 1) {
     row.classList.add("violation");
     box.append(element("b", "", `\u2715 ${trace.property}`));
@@ -58,10 +68,10 @@ function rowOf(at) {
   return row;
 }
 
-function layOut() {
-  const current = shown[position] ?? 0;
+// Goes to that event, or to the next that has a row.
+function layOut(current) {
   shown = byId("all").checked ? [...events.keys()] : view.eventful;
-  threads = [...new Set(shown.map((index) => events[index].thread))];
+  threads = lanes.slice(0, new Set(shown.map((index) => events[index].thread)).size);
   byId("threads").replaceChildren(
     element("th", "number", "step"),
     ...threads.map((name, lane) => inLane(element("th", "lane", name), lane)),
@@ -84,11 +94,12 @@ function makeRowsAround(middle) {
   table.replaceChildren();
   if (first > 0) addTitle("The slider reaches the earlier steps");
   let phase = "explored";
+  let repeats = false;
   rows.forEach((row, i) => {
-    if (events[shown[first + i]].phase !== phase) {
-      phase = events[shown[first + i]].phase;
-      addTitle(phaseTitles[phase]);
-    }
+    const event = events[shown[first + i]];
+    if (event.phase !== phase) addTitle(phaseTitles[event.phase]);
+    if (event.repeats && !repeats) addTitle("From here, the steps repeat for ever");
+    ({ phase, repeats } = event);
     table.append(row);
   });
   if (first + rows.length < shown.length) addTitle("The slider reaches the later steps");
@@ -97,14 +108,11 @@ function makeRowsAround(middle) {
 function showState(event, previous) {
   const before = new Map(previous?.state ?? event.state);
   byId("state").replaceChildren(
-    ...event.state.flatMap(([name, value]) => [
-      element("dt", "", name),
-      element(
-        "dd",
-        before.get(name) === value ? "" : "changed",
-        ...(value || "none").split("; ").map((part) => element("div", "", part)),
-      ),
-    ]),
+    ...event.state.map(([name, value]) => {
+      const parts = (value || "none").split("; ").map((part) => element("div", "", part));
+      const change = before.get(name) === value ? "" : "changed";
+      return element("div", "", element("dt", "", name), element("dd", change, ...parts));
+    }),
   );
 }
 
@@ -124,7 +132,6 @@ function go(at) {
   position = Math.max(0, Math.min(shown.length - 1, at));
   if (!rows[position - first]) makeRowsAround(position);
   rows[position - first].setAttribute("aria-current", "step");
-  rows[position - first].scrollIntoView({ block: "nearest" });
 
   const index = shown[position];
   const event = events[index];
@@ -133,11 +140,48 @@ function go(at) {
   byId("back").disabled = position === 0;
   byId("forward").disabled = position === shown.length - 1;
   byId("step").replaceChildren(element("b", "", event.thread), ": ", ...prose(event.text));
+  if (event.preempts) byId("step").append(` (${preemptionOf(event)})`);
   showSource(event);
   showState(event, events[position > 0 ? shown[position - 1] : index - 1]);
+  // Last, because on a phone the state takes its room from the rows.
+  for (const node of [rows[position - first], rows[position - first].querySelector(".event")]) {
+    node.scrollIntoView({ block: "nearest" });
+  }
+
+  // Browsers limit how often the address may change, and a held key would pass that.
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => history.replaceState(null, "", `#step-${index + 1}`), 300);
+}
+
+function goToNextPreemption() {
+  const next = preemptions.find((index) => index > shown[position]) ?? preemptions[0];
+  if (next !== undefined) go(shown.indexOf(next));
+}
+
+// A link may lead to a step that the short view folds away.
+function followAddress() {
+  const index = Number(/^#step-(\d+)$/.exec(location.hash)?.[1]) - 1;
+  if (events[index] && !view.eventful.includes(index)) byId("all").checked = true;
+  layOut(events[index] ? index : 0);
+}
+
+function showFinding() {
+  const { finding } = view;
+  if (!finding) {
+    byId("finding").replaceWith(trace.program ? "" : element("p", "", "It matches no known finding."));
+    return;
+  }
+  byId("finding-title").append("Finding ", element("code", "", finding.id), ", and its workaround");
+  byId("finding-text").append(
+    element("p", "", ...prose(`${finding.effect}.`)),
+    element("p", "", element("b", "", "When: "), ...prose(finding.condition)),
+    element("p", "", element("b", "", "Workaround: "), ...prose(finding.workaround)),
+  );
 }
 
 document.addEventListener("keydown", (press) => {
+  if (press.altKey || press.ctrlKey || press.metaKey) return;
+  if (press.key.toLowerCase() === "p") goToNextPreemption();
   const target = {
     ArrowLeft: position - 1,
     ArrowUp: position - 1,
@@ -146,7 +190,7 @@ document.addEventListener("keydown", (press) => {
     Home: 0,
     End: Infinity,
   }[press.key];
-  if (target === undefined || press.altKey || press.ctrlKey || press.metaKey) return;
+  if (target === undefined) return;
   press.preventDefault();
   go(target);
 });
@@ -154,12 +198,14 @@ byId("back").addEventListener("click", () => go(position - 1));
 byId("forward").addEventListener("click", () => go(position + 1));
 byId("verdict").addEventListener("click", () => go(Infinity));
 byId("slider").addEventListener("input", () => go(byId("slider").valueAsNumber));
-byId("all").addEventListener("change", layOut);
+byId("preemption").addEventListener("click", goToNextPreemption);
+byId("all").addEventListener("change", () => layOut(shown[position] ?? 0));
+window.addEventListener("hashchange", followAddress);
 
 document.title = byId("title").textContent = `${trace.name} on ${view.variant}`;
 byId("description").textContent =
   `${trace.preemptions} preemption${trace.preemptions === 1 ? "" : "s"}. ` +
-  "Step with the arrow keys; End goes to the violation.";
+  "Step with the arrow keys; P goes to the next preemption, and End to the violation.";
 byId("verdict").append(element("b", "", `${trace.property} is violated: `), ...prose(trace.message));
 byId("scenario").textContent = trace.scenario;
 if (trace.program) {
@@ -167,4 +213,8 @@ if (trace.program) {
   byId("scenario-title").textContent = "Sources and flags";
 }
 byId("outcome").textContent = view.outcome;
-layOut();
+byId("preemption").disabled = preemptions.length === 0;
+if (view.up) byId("up").href = view.up;
+else byId("up").remove();
+showFinding();
+followAddress();

@@ -168,6 +168,7 @@ class Directed final : public Scheduler, public Stock<slots> {
     if ((could_go_on && next != now_.running) || reason == rl::unpark_reason_spurious) {
       ++now_.preemptions;
       now_.just_preempted = true;
+      if (could_go_on && next != now_.running) now_.preempted = now_.running;
     }
     return next;
   }

@@ -23,8 +23,10 @@ struct Event {
   int line = 0;
   Phase phase = Phase::explored;
   bool eventful = true;   ///< If not, a report folds it away unless asked for every step.
-  bool preempts = false;  ///< Its thread took over from one that could have gone on.
+  bool preempts = false;  ///< It counts as a preemption, as a spurious wake-up does too.
   Facts state;            ///< After the event.
+  std::string preempted;  ///< The thread that could have gone on in its place, if one could.
+  bool repeats = false;   ///< It is in one turn of a livelock's cycle, with which the trace ends.
 
   bool operator==(const Event&) const = default;
 };

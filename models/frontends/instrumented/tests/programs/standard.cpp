@@ -141,7 +141,7 @@ CASE(forgotten_promise) {
 
 // expect: violated assertion
 // shows: prints "ticket 1" .*{print}
-// shows: fails an assertion .*{answer}\s+assertion is violated
+// shows: fails an assertion .*{answer}\s+\* Step \d+ preempts main.\s+assertion is violated
 // hides: _M_|__|std_
 CASE(async_runs_beside_its_caller) {
   static std::atomic<int> tickets;
