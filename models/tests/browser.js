@@ -5,7 +5,7 @@
 const said = [];
 let page; // The window of the latest.
 
-const loaded = (frame) => new Promise((done) => frame.addEventListener("load", done, { once: true }));
+const loaded = (frame) => new Promise((done) => (frame.onload = done));
 const sleep = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 const all = (selector) => [...page.document.querySelectorAll(selector)];
 const one = (selector) => page.document.querySelector(selector);
@@ -28,8 +28,8 @@ async function follow(selector) {
 
 // Whether a reader sees its middle, with no scrolling.
 function isInSight(node) {
-  const box = node.getBoundingClientRect();
-  return node.contains(page.document.elementFromPoint(box.x + box.width / 2, box.y + box.height / 2));
+  const { x, y, width, height } = node.getBoundingClientRect();
+  return node.contains(page.document.elementFromPoint(x + width / 2, y + height / 2));
 }
 
 const channelsOf = (colour) => colour.match(/[\d.]+/g).map(Number);
@@ -44,10 +44,10 @@ function luminanceOf(channels) {
 // As WCAG 2 defines it.
 function contrastOf(node) {
   const styles = [];
-  for (let outer = node; outer; outer = outer.parentElement) styles.push(page.getComputedStyle(outer));
+  for (let at = node; at; at = at.parentElement) styles.push(page.getComputedStyle(at));
   const fill = styles.map((style) => channelsOf(style.backgroundColor)).find((rgb) => rgb[3] !== 0);
   const opacity = styles.reduce((product, style) => product * style.opacity, 1);
-  const ink = channelsOf(styles[0].color).map((part, i) => opacity * part + (1 - opacity) * fill[i]);
+  const ink = channelsOf(styles[0].color).map((own, i) => opacity * own + (1 - opacity) * fill[i]);
   const [dark, light] = [luminanceOf(ink), luminanceOf(fill)].sort((a, b) => a - b);
   return (light + 0.05) / (dark + 0.05);
 }

@@ -168,7 +168,8 @@ function followAddress() {
 function showFinding() {
   const { finding } = view;
   if (!finding) {
-    byId("finding").replaceWith(trace.program ? "" : element("p", "", "It matches no known finding."));
+    const words = trace.program ? "" : "It matches no known finding.";
+    byId("finding").replaceWith(element("p", "", words));
     return;
   }
   byId("finding-title").append("Finding ", element("code", "", finding.id), ", and its workaround");

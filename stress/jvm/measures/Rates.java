@@ -1,5 +1,5 @@
-// How often each finding shows with no forced delay. No class of the pool is extended, and no thread
-// is paused inside one. A trial makes a new pool and aims its calls at the defect's window, once.
+// How often each finding shows with no forced delay. No class of the pool is extended, and no
+// thread is paused in one. A trial makes a new pool and aims its calls at the window, once.
 //
 // The argument is the seconds for each race, idle and again loaded. It prints rows of Markdown.
 
@@ -44,17 +44,17 @@ final class Rates {
             new Row("false-rejection", "Tomcat", RACE, Rates::falseRejection),
             new Row("force-no-worker", "Tomcat", RACE, Rates::forceNoWorker),
             new Row("force-after-shutdown", "Tomcat", RACE, Rates::forceAfterShutdown),
-            new Row("throws-yet-runs", "JDK", NO_RACE, Rates::throwsYetRuns),
             new Row("run-twice", "Tomcat", RACE, Rates::runTwice),
+            new Row("throws-yet-runs", "JDK", NO_RACE, Rates::throwsYetRuns),
             new Row("evict-after-shutdown", "JDK", RACE, Rates::evictAfterShutdown),
             new Row("submitted-drift", "Tomcat", NO_RACE, Rates::submittedDrift),
             new Row("renewal-race", "Tomcat", RACE, Rates::renewalRace),
             new Row("setter-race", "JDK", RACE, Rates::jdkSetterRace),
             new Row("setter-race", "Tomcat", RACE, Rates::tomcatSetterRace),
+            new Row("stranded-after-fix", "Tomcat", RACE, Rates::strandedAfterFix),
             new Row("raise-max", "Tomcat", NO_RACE, Rates::raiseMax),
             new Row("raise-core", "JDK", RACE, Rates::raiseCore),
             new Row("below-core-stall", "JDK", RACE, Rates::belowCoreStall),
-            new Row("stranded-after-fix", "Tomcat", RACE, Rates::strandedAfterFix),
             new Row("two-core-raises", "JDK", RACE, Rates::twoCoreRaises),
             new Row("renewal-spin", "Tomcat", NO_RACE, Rates::renewalSpin),
             new Row("shrink-vs-submit", "JDK", RACE, Rates::shrinkVsSubmit),

@@ -1,6 +1,6 @@
 // Calls of execute per second, with empty tasks from two submitters, for the patches' comparison.
 //
-// The argument is the seconds for each workload. It prints a line for each: a name, a tab, the rate.
+// The argument is the seconds for each workload. It prints a name, a tab and a rate for each.
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 
