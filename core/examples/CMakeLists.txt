@@ -1,5 +1,5 @@
 # Each example checks its own result, and fails by its exit status.
-foreach(example burst graceful_shutdown segments task_timing)
+foreach(example burst graceful_shutdown prometheus segments task_timing)
   add_executable(example_${example} ${example}.cpp)
   target_link_libraries(example_${example} PRIVATE poolproof::pool)
   poolproof_settings(example_${example})

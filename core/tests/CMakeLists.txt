@@ -2,6 +2,7 @@ poolproof_test(pool_tests
   SOURCES allocation.cpp fork.cpp futures.cpp growth.cpp hooks.cpp lifetime.cpp options.cpp
     queues.cpp rejection.cpp thread_ends.cpp threads.cpp
   LIBRARIES poolproof::pool)
+target_sources(pool_tests PRIVATE back_pressure.cpp first_calls.cpp metrics.cpp)
 
 # allocation.cpp stands between the tests and operator new. Replacing the operator instead would
 # clash with the sanitizers' own.

@@ -112,7 +112,7 @@ void require_like_list(std::optional<int> capacity, QueueOrder order) {
     if (call < 6) twins.offer(below(5) - 2);
     if (call == 6 || call == 7) twins.take(below(2));
     if (call == 8) twins.evict();
-    if (call == 9) twins.extract(below(8));
+    if (call == 9) twins.extract(below(2) == 0 ? below(8) : below(40));
     twins.require_same_size();
   }
   twins.drain();

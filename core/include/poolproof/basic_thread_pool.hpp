@@ -7,17 +7,21 @@
 #include <optional>
 #include <ranges>
 #include <stdexcept>
+#include <system_error>
 #include <type_traits>
 #include <utility>
 #include <vector>
 
+#include <poolproof/attempt.hpp>
 #include <poolproof/detail/algorithm.hpp>
 #include <poolproof/detail/batch.hpp>
+#include <poolproof/detail/bound.hpp>
 #include <poolproof/detail/lifecycle.hpp>
 #include <poolproof/detail/monitoring.hpp>
 #include <poolproof/detail/sizing.hpp>
 #include <poolproof/detail/submission.hpp>
 #include <poolproof/future.hpp>
+#include <poolproof/wait_limit.hpp>
 
 namespace poolproof {
 
@@ -41,6 +45,8 @@ class BasicThreadPool {
   using Future = BasicFuture<R, T>;
   template <class F>
   using Result = detail::ResultOf<R, std::decay_t<F>>;
+  using WaitLimit = BasicWaitLimit<R>;
+  using Attempt = BasicAttempt<R>;
 
   /// Throws std::invalid_argument for a bad option. A threads-first pool starts its core threads.
   explicit BasicThreadPool(Options options = {}) : BasicThreadPool(Idle{}, std::move(options)) {
@@ -49,7 +55,13 @@ class BasicThreadPool {
     if (variant().threads_first()) executor_->start_core_threads(started);
   }
 
-  BasicThreadPool(const BasicThreadPool&) = delete;
+  /// A pool with Options::fixed(threads).
+  template <std::integral Number>
+  explicit BasicThreadPool(Number threads)
+      : BasicThreadPool(Options::fixed(static_cast<std::int64_t>(threads))) {}
+
+  /// Volatile, so that it takes no temporary: `pool({3})` could otherwise mean a copy of `pool(3)`.
+  BasicThreadPool(const volatile BasicThreadPool&) = delete;
   BasicThreadPool& operator=(const BasicThreadPool&) = delete;
 
   /// Shuts down, lets accepted tasks finish and joins every thread. On one of the pool's own
@@ -66,37 +78,89 @@ class BasicThreadPool {
 
   /// Throws RejectedExecution if the policy is to abort, or what starting a thread throws. The
   /// task's own exception goes to Options::on_error, and its worker is replaced.
-  TaskId execute(Task task) { return hand_in(task, {}); }
+  TaskId execute(Task task) { return hand_in(task); }
 
   template <class F>
   TaskId execute(F&& callable, TaskOptions options) {
     return execute(Task(std::forward<F>(callable), options));
   }
 
-  /// The same, but if the pool is full it waits up to `wait` for room before it gives up.
-  TaskId execute_for(Timeout wait, Task task) { return hand_in(task, wait); }
+  /// Like submit with arguments.
+  template <class F, class... Arguments>
+    requires detail::Bindable<R, F, Arguments...>
+  TaskId execute(F&& callable, Arguments&&... arguments) {
+    return execute(
+        detail::bind<R>(std::forward<F>(callable), std::forward<Arguments>(arguments)...));
+  }
+
+  /// If the pool is full, it waits for room until the limit, and only then applies the policy.
+  TaskId execute_for(const WaitLimit& limit, Task task) {
+    const auto executor = hold_for(task);
+    return within(limit, [&](Wait wait) { return executor->submit(task, wait); });
+  }
 
   /// Like execute, but the result or the exception goes to the future.
-  template <class F>
+  template <class F, std::convertible_to<TaskOptions> Settings = TaskOptions>
     requires detail::Runnable<std::decay_t<F>, R>
-  Future<Result<F>> submit(F&& callable, TaskOptions options = {}) {
-    return submit_for({}, std::forward<F>(callable), options);
+  auto submit(F&& callable, Settings&& options = {}) {
+    auto [task, promise] = package(std::forward<F>(callable), std::forward<Settings>(options));
+    const TaskId id = hand_in(task);
+    return Future<Result<F>>(std::move(promise), id);
+  }
+
+  /// Calls `callable(arguments...)`, or `callable(token, arguments...)`, as std::jthread does: the
+  /// arguments are copied or moved into the task, and std::ref passes a reference.
+  template <class F, class... Arguments>
+    requires detail::Bindable<R, F, Arguments...>
+  auto submit(F&& callable, Arguments&&... arguments) {
+    return submit(
+        detail::bind<R>(std::forward<F>(callable), std::forward<Arguments>(arguments)...));
   }
 
   template <class F>
     requires detail::Runnable<std::decay_t<F>, R>
-  Future<Result<F>> submit_for(Timeout wait, F&& callable, TaskOptions options = {}) {
-    detail::Shared promise(new detail::Promise<R, Result<F>>);
-    Task task(detail::Packaged<R, std::decay_t<F>>(std::forward<F>(callable), promise), options);
-    const TaskId id = hand_in(task, wait);
+  Future<Result<F>> submit_for(const WaitLimit& limit, F&& callable, TaskOptions options = {}) {
+    auto [task, promise] = package(std::forward<F>(callable), options);
+    const TaskId id = execute_for(limit, std::move(task));
     return Future<Result<F>>(std::move(promise), id);
+  }
+
+  /// Gives the task back if the pool is full or shut down, and uses neither the rejection policy
+  /// nor the handler. It still throws what starting a thread throws.
+  [[nodiscard]] Attempt try_execute(Task task) { return try_execute_for({}, std::move(task)); }
+
+  [[nodiscard]] Attempt try_execute_for(const WaitLimit& limit, Task task) {
+    if (task && is_inherited()) return {Refusal::shut_down, std::move(task)};
+    const auto executor = hold_for(task);
+    TaskId id = TaskId::none;
+    if (within(limit, [&](Wait wait) { return executor->try_submit(task, id, wait); })) {
+      return {Refusal::none, {}, id};
+    }
+    const bool is_running = detail::is_running(executor->ctl_.load());
+    return {is_running ? Refusal::full : Refusal::shut_down, std::move(task)};
+  }
+
+  template <class F>
+    requires detail::Runnable<std::decay_t<F>, R>
+  [[nodiscard]] BasicSubmission<R, Result<F>> try_submit(F&& callable, TaskOptions options = {}) {
+    return try_submit_for({}, std::forward<F>(callable), options);
+  }
+
+  template <class F>
+    requires detail::Runnable<std::decay_t<F>, R>
+  [[nodiscard]] BasicSubmission<R, Result<F>> try_submit_for(const WaitLimit& limit, F&& callable,
+                                                             TaskOptions options = {}) {
+    auto [task, promise] = package(std::forward<F>(callable), options);
+    Attempt attempt = try_execute_for(limit, std::move(task));
+    Future<Result<F>> future(std::move(promise), attempt.id);
+    return {std::move(attempt), std::move(future)};
   }
 
   /// Submits each callable and returns their futures, all ready. Those unfinished at the time
   /// limit, or when a submission throws, are cancelled. None is submitted after the time limit.
   template <std::ranges::input_range Range>
-  auto invoke_all(Range&& callables, Timeout timeout = Timeout::forever()) {
-    detail::TimeLimit<R> limit(timeout);
+  auto invoke_all(Range&& callables, const WaitLimit& until = Timeout::forever()) {
+    detail::TimeLimit<R> limit(until);
     detail::Batch<R, Result<std::ranges::range_value_t<Range>>> batch;
     for (auto&& callable : callables) {
       if (limit.has_passed()) {
@@ -107,7 +171,10 @@ class BasicThreadPool {
         return submit(detail::element_of<Range>(std::forward<decltype(callable)>(callable)));
       });
     }
-    for (const auto& future : batch.futures) future.wait_within(limit.patience);
+    {
+      const detail::Alarm alarm(until, [&batch] { batch.cancel_unfinished(); });
+      for (const auto& future : batch.futures) future.wait_within(limit.patience);
+    }
     batch.cancel_unfinished();
     return std::exchange(batch.futures, {});
   }
@@ -116,9 +183,10 @@ class BasicThreadPool {
   /// throws the last one's exception; at the time limit, TimedOut. None but the first is submitted
   /// after a success or the time limit.
   template <std::ranges::input_range Range, class F = std::ranges::range_value_t<Range>>
-  Result<F> invoke_any(Range&& callables, Timeout timeout = Timeout::forever()) {
-    detail::TimeLimit<R> limit(timeout);
+  Result<F> invoke_any(Range&& callables, const WaitLimit& until = Timeout::forever()) {
+    detail::TimeLimit<R> limit(until);
     const detail::Shared arrivals(new detail::Arrivals<R>);
+    const detail::Alarm alarm(until, [&arrivals] { arrivals->give_up(); });
     detail::Batch<R, Result<F>> batch;
     std::size_t failures = 0;
     const auto next_arrival = [&]() -> auto& {
@@ -155,7 +223,9 @@ class BasicThreadPool {
   /// Drops the queued tasks whose futures were cancelled, and returns how many.
   std::int64_t purge() { return is_inherited() ? 0 : hold()->purge(); }
 
-  // Shutting down and waiting. A task that waits for its own pool waits for itself.
+  // Shutting down and waiting. One of the pool's own threads would wait for itself, so there a wait
+  // with no time limit throws std::system_error, as std::thread::join does. In a faithful variant
+  // it hangs, as upstream's does.
 
   /// Refuses new tasks from now on. Those accepted still run. It does not wait.
   void shutdown() {
@@ -169,13 +239,13 @@ class BasicThreadPool {
   }
 
   /// Says whether the pool terminated in time.
-  bool await_termination(Timeout timeout = Timeout::forever()) {
-    return is_inherited() || executor_->await_termination(timeout);
+  bool await_termination(const WaitLimit& limit = Timeout::forever()) {
+    return await(limit, &Executor::await_termination);
   }
 
   /// Says whether, in time, there was a moment with no task queued or running on a worker.
-  bool await_idle(Timeout timeout = Timeout::forever()) {
-    return is_inherited() || executor_->await_idle(timeout);
+  bool await_idle(const WaitLimit& limit = Timeout::forever()) {
+    return await(limit, &Executor::await_idle);
   }
 
   [[nodiscard]] RunState run_state() const {
@@ -258,8 +328,13 @@ class BasicThreadPool {
   /// That frees their thread-local data. A queue-first pool throws std::logic_error.
   void renew_threads() { own().renew_threads(); }
 
-  // Monitoring. Each getter is one field of stats().
+  // Monitoring. Each getter after these two is one field of stats().
 
+  [[nodiscard]] Metrics metrics() const
+    requires detail::Counting<R>
+  {
+    return executor_->metrics();
+  }
   [[nodiscard]] Stats stats() const { return is_inherited() ? Stats{} : executor_->stats(); }
   [[nodiscard]] std::int64_t pool_size() const { return stats().pool_size; }
   [[nodiscard]] std::int64_t active_count() const { return stats().active; }
@@ -273,6 +348,7 @@ class BasicThreadPool {
   friend struct detail::Inspector<R>;
   friend class detail::PoolShare<R>;
   using Executor = detail::Executor<R>;
+  using Wait = detail::Wait<R>;
 
   static constexpr const char* inherited =
       "poolproof: this is a child of fork, and the pool's threads are in the parent";
@@ -291,10 +367,48 @@ class BasicThreadPool {
     return *executor_;
   }
 
-  TaskId hand_in(Task& task, Timeout wait) {
+  [[nodiscard]] detail::Shared<Executor> hold_for(const Task& task) const {
     if (!task) detail::refuse_value("task", "empty", "it must be callable");
     if (is_inherited()) throw RejectedExecution(inherited);
-    return hold()->submit(task, wait);
+    return hold();
+  }
+
+  TaskId hand_in(Task& task) {
+    return detail::flat<R>([&] { return hold_for(task)->submit(task, {}); });
+  }
+
+  /// The task that fills a new promise, and the promise.
+  template <class F>
+  static auto package(F&& callable, TaskOptions options) {
+    detail::Shared promise(new detail::Promise<R, Result<F>>);
+    Task task(detail::Packaged<R, std::decay_t<F>>(std::forward<F>(callable), promise), options);
+    return std::pair(std::move(task), std::move(promise));
+  }
+
+  /// Makes a call that may wait in the queue, and has a request to stop wake it.
+  template <class Call>
+  auto within(const WaitLimit& limit, Call call) {
+    const detail::Alarm alarm(limit, WakeWatchers{&*executor_});
+    Wait wait = limit.time;
+    if (limit.stop) wait.stop = &*limit.stop;
+    return call(wait);
+  }
+
+  struct WakeWatchers {
+    void operator()() const { executor->queue_.wake_watchers(); }
+    Executor* executor;
+  };
+
+  bool await(const WaitLimit& limit, bool (Executor::*until)(Wait)) {
+    if (is_inherited()) return true;
+    Executor& executor = *executor_;
+    if (!limit.time.is_forever() || variant().is_faithful() ||
+        !executor.threads_.has_this_thread()) {
+      return within(limit, [&](Wait wait) { return (executor.*until)(wait); });
+    }
+    if ((executor.*until)({})) return true;  // As the terminated hook finds the pool idle.
+    throw std::system_error(std::make_error_code(std::errc::resource_deadlock_would_occur),
+                            "poolproof: one of the pool's own threads awaits the pool");
   }
 
   detail::Shared<Executor> executor_;

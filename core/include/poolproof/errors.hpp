@@ -76,8 +76,9 @@ inline void report_on_stderr(const std::exception_ptr& error) noexcept {
 
 namespace detail {
 
-[[noreturn]] inline void refuse_value(const char* field, const std::string& value,
-                                      const std::string& rule) {
+[[noreturn, gnu::noinline, gnu::cold]] inline void refuse_value(const char* field,
+                                                                const std::string& value,
+                                                                const std::string& rule) {
   throw std::invalid_argument("poolproof: " + std::string(field) + " is " + value + ", but " +
                               rule);
 }

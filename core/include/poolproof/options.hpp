@@ -87,6 +87,10 @@ struct BasicOptions {
   /// from starting a thread as a replacement or for a setter. By default it is reported on stderr.
   std::function<void(std::exception_ptr)> on_error{};
 
+  /// Called on the submitter's thread before the pool sees a task, which it may replace with one
+  /// that wraps it. A task that was given back comes here again. timings.hpp times tasks with it.
+  std::function<void(Task&)> wrap_task{};
+
   /// Java's newFixedThreadPool.
   static BasicOptions fixed(std::int64_t threads) { return {.core = threads, .max = threads}; }
 
@@ -134,7 +138,7 @@ inline void check_core_timeout(bool core_timeout, Timeout keep_alive) {
 }
 
 template <Runtime R>
-BasicOptions<R> checked(BasicOptions<R> options) {
+[[gnu::cold]] BasicOptions<R> checked(BasicOptions<R> options) {
   check_not_negative("core", options.core);
   check_max(options.max);
   check_core_within_max(options.core, options.max);

@@ -1,4 +1,5 @@
-// The runtime of real threads. Its primitives are the standard library's.
+// The runtime of real threads. Its primitives are the standard library's, some with a short wait
+// in front.
 #pragma once
 
 #include <array>
@@ -6,6 +7,7 @@
 #include <chrono>
 #include <condition_variable>
 #include <cstddef>
+#include <cstdint>
 #include <mutex>
 #include <stop_token>
 #include <string>
@@ -23,11 +25,12 @@ namespace poolproof {
 struct RealRuntime {
   template <class T>
   using Atomic = std::atomic<T>;
+  using Counter = std::atomic<std::int64_t>;
   using Mutex = std::mutex;
   using RecursiveMutex = std::recursive_mutex;
   template <class M>
   using Lock = detail::BackOffLock<M>;
-  using Condition = std::condition_variable;
+  using Condition = detail::WakerCondition;
   using Thread = std::thread;
   using ThreadId = std::thread::id;
   using Clock = std::chrono::steady_clock;
@@ -67,7 +70,9 @@ struct RealRuntime {
 
   using Gap = std::array<std::byte, 128>;  // Processors fetch 64-byte lines in pairs.
 
+  static constexpr bool flattens = true;
   static constexpr int looks_before_sleep = 5;
+  static bool may_look() { return !detail::WakerCondition::shares_a_processor(); }
   static void pause() { detail::spin_for(std::chrono::microseconds(1)); }
 
   static ThreadId this_thread() { return std::this_thread::get_id(); }

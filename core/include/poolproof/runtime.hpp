@@ -19,11 +19,13 @@ namespace poolproof {
 ///   Gap          Padding that keeps two members off one cache line.
 ///
 /// Before it sleeps, a waiter unlocks, calls `pause()`, locks and looks again, `looks_before_sleep`
-/// times. Other threads cannot tell such a look from a wait that wakes spuriously.
+/// times. Other threads cannot tell such a look from a wait that wakes spuriously. If the
+/// runtime has `may_look()` and that says false, the waiter sleeps at once.
 ///
 /// A runtime also has `note(Note)`, the seam that detail/seam.hpp describes. It may have a `Count`
 /// of owners, which starts at 0 and has `up()` and `down()`, true at 0. Otherwise an Atomic serves.
-/// It may also have a `Process`, which detail/process.hpp describes.
+/// It may also have a `Process`, which detail/process.hpp describes, and a `Counter`, which
+/// detail/counters.hpp does.
 template <class R>
 concept Runtime = requires(
     typename R::template Atomic<int> atomic, int value, typename R::Mutex mutex,

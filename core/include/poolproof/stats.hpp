@@ -46,6 +46,19 @@ struct Stats {
   bool operator==(const Stats&) const = default;
 };
 
+/// Totals since the pool was made, which never fall. Like Stats, they are exact at rest.
+struct Metrics {
+  std::int64_t refused = 0;  ///< Tasks thrown back, given back, discarded or given to a handler.
+  std::int64_t run_by_caller = 0;  ///< Tasks that caller-runs ran. They are in no other total.
+  std::int64_t evicted = 0;        ///< Queued tasks that discard-oldest dropped.
+  std::int64_t cancelled = 0;      ///< Cancelled tasks, once a worker or purge() has let them go.
+  std::int64_t failed = 0;         ///< Tasks that threw on a worker, whether or not into a future.
+  std::int64_t threads_started = 0;
+  std::int64_t threads_retired = 0;  ///< For whatever reason, shutdown too.
+
+  bool operator==(const Metrics&) const = default;
+};
+
 inline std::string to_string(const Stats& stats) {
   return "pool_size=" + std::to_string(stats.pool_size) +
          " active=" + std::to_string(stats.active) + " queued=" + std::to_string(stats.queued) +

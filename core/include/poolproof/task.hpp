@@ -12,6 +12,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <poolproof/detail/agenda.hpp>
 #include <poolproof/errors.hpp>
 #include <poolproof/runtime.hpp>
 
@@ -29,7 +30,9 @@ enum class TaskId : std::uint64_t { none = 0 };
 namespace detail {
 
 template <Runtime R>
-class TaskStore;
+class Executor;
+template <Runtime R>
+class TimedTask;
 
 template <class F, class R>
 concept TakesToken = std::invocable<F&, const typename R::StopToken&>;
@@ -57,10 +60,21 @@ void require_target(const F& callable) {
 /// The base of a callable that has a future to tell: it has drop(reason) and is_cancelled().
 struct HasFuture {};
 
+enum class Ending : std::uint8_t {
+  returned,
+  failed,
+  cancelled,
+  unpublished,  ///< It has a result, and its future does not know yet.
+};
+
+/// The base of such a callable that a worker runs in two halves: `Ending compute(token)` and, if
+/// that says `unpublished`, `Ending publish(agenda)`.
+struct HasHalves : HasFuture {};
+
 }  // namespace detail
 
-/// Owns a callable. One of up to 40 bytes whose move cannot throw needs no allocation.
-/// Moving a task never throws, and leaves the source empty.
+/// Owns a callable. One of up to 40 bytes whose move cannot throw needs no allocation. A priority
+/// or a tag takes 8 of those bytes. Moving a task never throws, and leaves the source empty.
 template <Runtime R>
 class BasicTask {
  public:
@@ -72,22 +86,18 @@ class BasicTask {
 
   template <class F, class Callable = std::decay_t<F>>
     requires(!std::same_as<Callable, BasicTask> && detail::Runnable<Callable, R>)
-  BasicTask(F&& callable, TaskOptions options = {})  // NOLINT(*-explicit-*,*-forwarding-*)
-      : options_(options) {
+  BasicTask(F&& callable, TaskOptions options = {}) {  // NOLINT(*-explicit-*,*-forwarding-*)
     if constexpr (!std::is_function_v<std::remove_reference_t<F>>) detail::require_target(callable);
-    if constexpr (fits<Callable>) {
-      ::new (storage_.data()) Callable(std::forward<F>(callable));
-    } else {
-      ::new (storage_.data()) Callable*(new Callable(std::forward<F>(callable)));
+    if constexpr (fits<Callable> && sizeof(Callable) > options_place) {
+      if (options.priority != 0 || options.tag != 0) {
+        hold<Callable, Place::heap>(std::forward<F>(callable), options);
+        return;
+      }
     }
-    methods_ = &methods_of<Callable>;
+    hold<Callable, place_of<Callable>>(std::forward<F>(callable), options);
   }
 
-  BasicTask(BasicTask&& other) noexcept
-      : storage_(other.storage_),
-        methods_(other.methods_),
-        options_(other.options_),
-        id_(other.id_) {
+  BasicTask(BasicTask&& other) noexcept : storage_(other.storage_), methods_(other.methods_) {
     finish_move(other);
   }
   BasicTask& operator=(BasicTask&& other) noexcept {
@@ -95,8 +105,6 @@ class BasicTask {
       reset();
       storage_ = other.storage_;
       methods_ = other.methods_;
-      options_ = other.options_;
-      id_ = other.id_;
       finish_move(other);
     }
     return *this;
@@ -112,15 +120,27 @@ class BasicTask {
   /// Runs the callable on this thread. An empty task throws std::bad_function_call.
   void operator()(const StopToken& token = {}) {
     if (methods_ == nullptr) throw std::bad_function_call();
-    methods_->run(storage_.data(), token);
+    if (compute(token) != detail::Ending::unpublished) return;
+    detail::Agenda agenda;
+    publish(agenda);
+    agenda.run();
   }
 
-  [[nodiscard]] std::int32_t priority() const { return options_.priority; }
-  [[nodiscard]] std::uint32_t tag() const { return options_.tag; }
+  [[nodiscard]] std::int32_t priority() const { return options().priority; }
+  [[nodiscard]] std::uint32_t tag() const { return options().tag; }
 
   /// Whether it has a future, and that was cancelled.
   [[nodiscard]] bool is_cancelled() {
-    return methods_ != nullptr && methods_->is_cancelled(storage_.data());
+    return methods_ != nullptr && methods_->is_cancelled != nullptr &&
+           methods_->is_cancelled(storage_.data());
+  }
+
+  /// The callable if it is an F, and otherwise null, as for std::function.
+  template <class F>
+  [[nodiscard]] F* target() {
+    if (methods_ == &methods_of<F, Place::heap>) return &stored<F, Place::heap>(storage_.data());
+    if (methods_ != &methods_of<F, place_of<F>>) return nullptr;
+    return &stored<F, place_of<F>>(storage_.data());
   }
 
   /// Destroys the callable. If it has a future that is not ready, that fails with `reason`.
@@ -132,13 +152,22 @@ class BasicTask {
   }
 
  private:
-  friend class detail::TaskStore<R>;
+  friend class detail::Executor<R>;
+  friend class detail::TimedTask<R>;
+  using Ending = detail::Ending;
+
+  /// The options lie here in the storage, unless the callable does.
+  static constexpr std::size_t options_place = inline_size - sizeof(TaskOptions);
+
+  enum class Place : std::uint8_t { storage, heap };
 
   struct Methods {
-    void (*run)(void*, const StopToken&);
-    bool (*is_cancelled)(void*);
+    Ending (*compute)(void*, const StopToken&);
+    Ending (*publish)(void*, detail::Agenda&);        ///< Null unless it has halves.
+    bool (*is_cancelled)(void*);                      ///< Null unless it has a future.
     void (*relocate)(void* from, void* to) noexcept;  ///< Null if copying the bytes will do.
     void (*destroy)(void*, DropReason) noexcept;      ///< Null if there is nothing to do.
+    bool has_options;
   };
 
   template <class F>
@@ -146,48 +175,98 @@ class BasicTask {
                                std::is_nothrow_move_constructible_v<F>;
 
   template <class F>
+  static constexpr Place place_of = fits<F> ? Place::storage : Place::heap;
+
+  template <class F, Place place>
   static F& stored(void* storage) {
-    if constexpr (fits<F>) {
+    if constexpr (place == Place::storage) {
       return *std::launder(static_cast<F*>(storage));
     } else {
       return **std::launder(static_cast<F**>(storage));
     }
   }
 
-  template <class F>
-  static void run(void* storage, const StopToken& token) {
-    static_cast<void>(detail::invoke_task<R>(stored<F>(storage), token));
-  }
-
-  template <class F>
-  static bool cancelled([[maybe_unused]] void* storage) {
-    if constexpr (std::derived_from<F, detail::HasFuture>) return stored<F>(storage).is_cancelled();
-    return false;
-  }
-
-  template <class F>
-  static void relocate([[maybe_unused]] void* from, [[maybe_unused]] void* to) noexcept {
-    if constexpr (fits<F>) {
-      ::new (to) F(std::move(stored<F>(from)));
-      std::destroy_at(std::addressof(stored<F>(from)));
+  template <class F, Place place>
+  static Ending compute_with(void* storage, const StopToken& token) {
+    if constexpr (std::derived_from<F, detail::HasHalves>) {
+      return stored<F, place>(storage).compute(token);
+    } else {
+      static_cast<void>(detail::invoke_task<R>(stored<F, place>(storage), token));
+      return Ending::returned;
     }
   }
 
+  template <class F, Place place>
+  static Ending publish_with(void* storage, detail::Agenda& agenda) {
+    return stored<F, place>(storage).publish(agenda);
+  }
+
+  template <class F, Place place>
+  static bool cancelled(void* storage) {
+    return stored<F, place>(storage).is_cancelled();
+  }
+
   template <class F>
+  static void relocate(void* from, void* to) noexcept {
+    F& callable = stored<F, Place::storage>(from);
+    ::new (to) F(std::move(callable));
+    std::destroy_at(std::addressof(callable));  // NOLINT(*-use-after-move)
+  }
+
+  template <class F, Place place>
   static void destroy(void* storage, [[maybe_unused]] DropReason reason) noexcept {
-    F* callable = std::addressof(stored<F>(storage));
+    F* callable = std::addressof(stored<F, place>(storage));
     if constexpr (std::derived_from<F, detail::HasFuture>) callable->drop(reason);
-    if constexpr (fits<F>) {
+    if constexpr (place == Place::storage) {
       std::destroy_at(callable);
     } else {
       delete callable;
     }
   }
 
-  template <class F>
-  static constexpr Methods methods_of{
-      &run<F>, &cancelled<F>, !fits<F> || std::is_trivially_copyable_v<F> ? nullptr : &relocate<F>,
-      fits<F>&& std::is_trivially_destructible_v<F> ? nullptr : &destroy<F>};
+  template <class F, Place place>
+  static consteval Methods make_methods() {
+    constexpr bool is_inside = place == Place::storage;
+    Methods methods{};
+    methods.compute = &compute_with<F, place>;
+    if constexpr (std::derived_from<F, detail::HasHalves>) {
+      methods.publish = &publish_with<F, place>;
+    }
+    if constexpr (std::derived_from<F, detail::HasFuture>) {
+      methods.is_cancelled = &cancelled<F, place>;
+    }
+    if constexpr (is_inside && !std::is_trivially_copyable_v<F>) methods.relocate = &relocate<F>;
+    if constexpr (!is_inside || !std::is_trivially_destructible_v<F>) {
+      methods.destroy = &destroy<F, place>;
+    }
+    methods.has_options = !is_inside || sizeof(F) <= options_place;
+    return methods;
+  }
+
+  template <class F, Place place>
+  static constexpr Methods methods_of = make_methods<F, place>();
+
+  template <class Callable, Place place, class F>
+  void hold(F&& callable, [[maybe_unused]] TaskOptions options) {
+    if constexpr (place == Place::storage) {
+      ::new (storage_.data()) Callable(std::forward<F>(callable));
+    } else {
+      ::new (storage_.data()) Callable*(new Callable(std::forward<F>(callable)));
+    }
+    methods_ = &methods_of<Callable, place>;
+    if constexpr (methods_of<Callable, place>.has_options) {
+      ::new (&storage_[options_place]) TaskOptions(options);
+    }
+  }
+
+  [[nodiscard]] TaskOptions options() const {
+    if (methods_ == nullptr || !methods_->has_options) return {};
+    const void* const place = &storage_[options_place];
+    return *std::launder(static_cast<const TaskOptions*>(place));
+  }
+
+  Ending compute(const StopToken& token) { return methods_->compute(storage_.data(), token); }
+  Ending publish(detail::Agenda& agenda) { return methods_->publish(storage_.data(), agenda); }
 
   /// The bytes have been copied, which is all that most callables need.
   void finish_move(BasicTask& other) noexcept {
@@ -201,14 +280,10 @@ class BasicTask {
   void forget() noexcept {
     storage_ = {};
     methods_ = nullptr;
-    options_ = {};
-    id_ = TaskId::none;
   }
 
   alignas(void*) std::array<std::byte, inline_size> storage_{};
   const Methods* methods_ = nullptr;
-  TaskOptions options_;
-  TaskId id_ = TaskId::none;
 };
 
 }  // namespace poolproof

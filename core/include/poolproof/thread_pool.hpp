@@ -25,5 +25,9 @@ using Task = BasicTask<RealRuntime>;
 using ThreadPlan = BasicThreadPlan<RealRuntime>;
 template <class T>
 using Future = BasicFuture<RealRuntime, T>;
+using WaitLimit = BasicWaitLimit<RealRuntime>;
+using Attempt = BasicAttempt<RealRuntime>;
+template <class T>
+using Submission = BasicSubmission<RealRuntime, T>;
 
 }  // namespace poolproof

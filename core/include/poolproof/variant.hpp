@@ -48,6 +48,11 @@ class Variant {
   [[nodiscard]] constexpr bool threads_first() const { return growth_ == Growth::threads_first; }
   [[nodiscard]] constexpr bool has(Repair repair) const { return (repairs_ & bit(repair)) != 0; }
 
+  /// Whether it is one of the three that do just what upstream does.
+  [[nodiscard]] constexpr bool is_faithful() const {
+    return (repairs_ & ~(threads_first() ? bit(Repair::replacement) : 0)) == 0;
+  }
+
   template <class... Repairs>
   [[nodiscard]] constexpr Variant with(Repairs... repairs) const {
     Variant result = *this;

@@ -71,7 +71,11 @@ void Judge::judge_wait(const Cue& end, const WaitView& view) const {
   if (step.verb == Verb::get) return judge_get(step, end.result, view);
 
   const bool terminated = view.state ? view.state == RunState::terminated : terminations() > 0;
-  if (end.result != StepResult::done) {
+  if (end.result == StepResult::refused) {
+    report(
+        property::deadlock,
+        fmt::format("`{}` is refused, because a worker would wait for itself.", to_string(step)));
+  } else if (end.result != StepResult::done) {
     report(property::no_early_return,
            fmt::format("`{}` gives up, though it has no time limit.", to_string(step)));
   } else if (step.verb == Verb::await_termination && !terminated) {

@@ -7,6 +7,7 @@
 #include <memory>
 #include <optional>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
 #include <vector>
 
@@ -157,6 +158,9 @@ class PoolPlayer final : public Player<Stage> {
       return StepResult::refused;
     } catch (const std::invalid_argument&) {
       return StepResult::refused;
+    } catch (const std::system_error&) {
+      if (!is_wait(step.verb)) throw;
+      return StepResult::refused;  // A worker awaited its own pool.
     } catch (const SpawnError&) {
       return StepResult::no_thread;
     } catch (const TaskDropped&) {

@@ -44,6 +44,8 @@ class Agenda {
     }
   }
 
+  [[nodiscard]] bool empty() const { return first_ == nullptr; }
+
   void run() {
     while (first_ != nullptr) {
       Continuation* const due = first_;

@@ -168,6 +168,7 @@ std::optional<Exit> Executor<R>::run_task(Worker& worker, Task& task) {
     const MainLock wait(main_lock_);
   }
 
+  unmark_free(worker);
   const auto finish = [&] {
     task.reset();
     count_out(1);
@@ -182,7 +183,7 @@ std::optional<Exit> Executor<R>::run_task(Worker& worker, Task& task) {
     }
     if (options_.before_task) options_.before_task(task);
     try {
-      task(stop_token_);
+      call(worker, task);
       after_task(task, nullptr);
     } catch (...) {
       after_failure(task);

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include <poolproof/future.hpp>
+#include <poolproof/wait_limit.hpp>
 
 namespace poolproof::detail {
 
@@ -29,20 +29,21 @@ decltype(auto) element_of(Element&& element) {
 template <Runtime R>
 class TimeLimit {
  public:
-  explicit TimeLimit(Timeout timeout) : patience(timeout), timeout_(timeout) {
-    if (timeout.is_positive() && !timeout.is_forever()) began_ = R::Clock::now();
+  explicit TimeLimit(const BasicWaitLimit<R>& limit) : patience(limit.time), limit_(limit) {
+    if (limit.time.is_positive() && !limit.time.is_forever()) began_ = R::Clock::now();
     patience.start();
   }
 
   [[nodiscard]] bool has_passed() const {
-    if (!began_) return !timeout_.is_positive();
-    return R::Clock::now() - *began_ >= timeout_.length();
+    if (limit_.stop && limit_.stop->stop_requested()) return true;
+    if (!began_) return !limit_.time.is_positive();
+    return R::Clock::now() - *began_ >= limit_.time.length();
   }
 
   Patience<R> patience;
 
  private:
-  Timeout timeout_;
+  const BasicWaitLimit<R>& limit_;
   std::optional<decltype(R::Clock::now())> began_;
 };
 
@@ -99,10 +100,18 @@ class Arrivals {
     return state_->arrived;
   }
 
+  /// Ends every wait, as a time-out would.
+  void give_up() {
+    const Lock lock(mutex_);
+    state_->given_up = true;
+    changed_.notify_one();
+  }
+
   /// The index of the nth to arrive.
   std::size_t wait_for(std::size_t nth, Patience<R>& patience) {
     Lock lock(mutex_);
-    if (!patience.wait(changed_, lock, [&] { return state_->arrived > nth; })) time_out_any();
+    patience.wait(changed_, lock, [&] { return state_->arrived > nth || state_->given_up; });
+    if (state_->arrived <= nth) time_out_any();
     return state_->order[nth];
   }
 
@@ -114,6 +123,7 @@ class Arrivals {
   struct State {
     std::vector<std::size_t> order;
     std::size_t arrived = 0;
+    bool given_up = false;
   };
 
   typename R::Mutex mutex_;

@@ -4,7 +4,9 @@
 //   submission.hpp  what surrounds execute: the rejection policies, and Tomcat's offer and force
 //   lifecycle.hpp   shutting down, waiting, and taking tasks back
 //   sizing.hpp      the setters, prestart and thread renewal
-//   monitoring.hpp  stats
+//   monitoring.hpp  stats and metrics
+//
+// What every task goes through is inlined by flat(), and `noinline` keeps the rest out of it.
 #pragma once
 
 #include <algorithm>
@@ -17,7 +19,9 @@
 #include <utility>
 #include <vector>
 
+#include <poolproof/detail/counters.hpp>
 #include <poolproof/detail/ctl.hpp>
+#include <poolproof/detail/flat.hpp>
 #include <poolproof/detail/process.hpp>
 #include <poolproof/detail/queue.hpp>
 #include <poolproof/detail/replaceable.hpp>
@@ -50,6 +54,9 @@ enum class Answer : std::uint8_t {
 /// Whether a worker has already given up its count when it leaves its loop.
 enum class Exit : std::uint8_t { counted_out, abrupt };
 
+/// What follows if the pool does not take a task.
+enum class Otherwise : std::uint8_t { apply_policy, give_back };
+
 enum class Wake : std::uint8_t { one, all };
 
 template <Runtime R>
@@ -60,7 +67,7 @@ class Executor {
   template <class T>
   using Atomic = typename R::template Atomic<T>;
 
-  explicit Executor(Options options)
+  [[gnu::cold]] explicit Executor(Options options)
       : core_(narrow(options.core)),
         max_(narrow(options.max)),
         keep_alive_(options.keep_alive.length().count()),
@@ -74,14 +81,15 @@ class Executor {
   }
 
   // submission.hpp
-  TaskId submit(Task& task, Timeout wait);
+  TaskId submit(Task& task, Wait<R> wait);
+  bool try_submit(Task& task, TaskId& id, Wait<R> wait);
 
   // lifecycle.hpp
   void shutdown();
   std::vector<Task> shutdown_now();
-  bool await_termination(Timeout timeout);
-  bool await_idle(Timeout timeout);
-  void close();
+  bool await_termination(Wait<R> wait);
+  bool await_idle(Wait<R> wait);
+  [[gnu::cold]] void close();
   bool remove(TaskId id);
   std::int64_t purge();
 
@@ -97,6 +105,8 @@ class Executor {
 
   // monitoring.hpp
   Stats stats() const;
+  Metrics metrics() const
+    requires Counting<R>;
 
   Count<R> owners;  ///< For Shared: the handle, each thread, and calls in progress.
 
@@ -122,7 +132,7 @@ class Executor {
   // algorithm.hpp
   Answer execute(Task& task, TaskId& id);
   Answer recheck_queued(Task& task, TaskId id);
-  Answer add_worker(Task* first_task, Limit limit, std::int64_t started = 0);
+  [[gnu::noinline]] Answer add_worker(Task* first_task, Limit limit, std::int64_t started = 0);
   bool reserve_worker(const Task* first_task, Limit limit, std::int64_t started);
   Answer start_worker(std::unique_ptr<Worker>& worker, Task* first_task);
   void add_worker_failed(Worker* worker, Task* first_task);
@@ -135,38 +145,43 @@ class Executor {
   void interrupt_idle_workers(Wake how_many);
 
   // submission.hpp
-  bool admit(Task& task, TaskId& id, Timeout wait);
-  bool is_at_max();
+  void wrap(Task& task);
+  bool admit(Task& task, TaskId& id, Wait<R> wait, Otherwise otherwise);
+  [[gnu::noinline]] bool offer_again(Task& task, TaskId& id, Wait<R> wait, Otherwise otherwise);
+  [[gnu::noinline]] bool is_at_max();
   bool offer(Task& task, TaskId& id);
   std::int32_t pool_size_unlocked();
-  TaskId force(Task& task, Timeout wait, Tally& tally);
-  bool reject(Task& task, int& idle_rounds);
+  [[gnu::noinline]] TaskId force(Task& task, Wait<R> wait, Tally& tally);
+  [[gnu::noinline]] bool reject(Task& task, int& idle_rounds);
   bool evict_head(int& idle_rounds);
+  void call(Worker& worker, Task& task);
+  void mark_free(Worker& worker);
+  void unmark_free(Worker& worker);
   void after_task(Task& task, const std::exception_ptr& error);
-  void after_failure(Task& task);
+  [[gnu::noinline]] void after_failure(Task& task);
   void count_out(std::size_t tasks);
 
   // lifecycle.hpp
   void launch(std::unique_ptr<Worker>& worker, BasicThreadPlan<R>& plan);
-  void end_worker(std::unique_ptr<Worker> worker, Exit exit) noexcept;
-  void abandon_worker(std::unique_ptr<Worker> worker);
+  [[gnu::noinline]] void end_worker(std::unique_ptr<Worker> worker, Exit exit) noexcept;
+  [[gnu::cold]] void abandon_worker(std::unique_ptr<Worker> worker);
   void enrol(Worker& worker);
   void strike_off(Worker& worker);
   void annul_record(const Worker& worker);
   void advance_run_state(RunState target);
-  std::vector<Task> stop();
-  void ask_tasks_to_stop();
-  bool take_back(TaskId id, Task& task);
+  [[gnu::cold]] std::vector<Task> stop();
+  [[gnu::noinline]] void ask_tasks_to_stop();
+  [[gnu::noinline]] bool take_back(TaskId id, Task& task);
   void drop(Task& task, DropReason reason);
-  void report(const std::exception_ptr& error) noexcept;
-  void report_caught();
+  [[gnu::noinline]] void report(const std::exception_ptr& error) noexcept;
+  [[gnu::noinline]] void report_caught();
 
   // sizing.hpp
   std::optional<MainLock> lock_sizes();
   bool add_worker_after_change(Limit limit);
   Timeout idle_timeout(const Worker& worker, bool timed);
   bool is_stale(const Worker& worker);
-  bool should_renew(const Worker& worker);
+  [[gnu::noinline]] bool should_renew(const Worker& worker);
 
   static std::int32_t narrow(std::int64_t size) {
     return static_cast<std::int32_t>(std::min<std::int64_t>(size, count_mask));
@@ -176,6 +191,10 @@ class Executor {
   }
   [[nodiscard]] bool has(Repair repair) const { return options_.variant.has(repair); }
   [[nodiscard]] bool threads_first() const { return options_.variant.threads_first(); }
+
+  [[nodiscard]] bool counts_free_workers() const {
+    return queue_.is_hand_off() && has(Repair::confirm_full);
+  }
 
   static constexpr std::int64_t never = (std::numeric_limits<std::int64_t>::min)();
 
@@ -201,6 +220,9 @@ class Executor {
   Atomic<std::int64_t> last_renewal_{never};  ///< When an old thread last ended itself.
   Gap before_submitted_{};
   Atomic<std::int64_t> submitted_{0};  ///< Tasks submitted and not yet ended.
+
+  Atomic<std::int32_t> free_workers_{0};  ///< See mark_free().
+  Counters<R> counters_;
 
   Gap before_queue_{};
   Queue<R> queue_;

@@ -19,7 +19,7 @@ struct Executor<R>::Body {
 
   void operator()() const {
     pool->origin_.settle();  // Its first task may fork before launch() has returned.
-    pool->run_worker(std::unique_ptr<Worker>(worker));
+    flat<R>([this] { pool->run_worker(std::unique_ptr<Worker>(worker)); });
   }
   void abandon() const { pool->abandon_worker(std::unique_ptr<Worker>(worker)); }
 };
@@ -30,6 +30,7 @@ void Executor<R>::launch(std::unique_ptr<Worker>& worker, BasicThreadPlan<R>& pl
   threads_.start(plan, options_.thread_name, Body{Shared(this), worker.get()});
   static_cast<void>(worker.release());
   origin_.settle();
+  counters_.threads_started.add();
 }
 
 /// The last that a worker's thread does, however it left its loop.
@@ -37,6 +38,8 @@ template <Runtime R>
 void Executor<R>::end_worker(std::unique_ptr<Worker> worker, Exit exit) noexcept {
   if (origin_.is_inherited()) return;  // Its task forked, and this is the child.
   [[maybe_unused]] const Uncancellable uncancellable;
+  unmark_free(*worker);
+  counters_.threads_retired.add();
   try {
     process_worker_exit(std::move(worker), exit);
   } catch (...) {
@@ -50,6 +53,7 @@ template <Runtime R>
 void Executor<R>::abandon_worker(std::unique_ptr<Worker> worker) {
   if (origin_.is_inherited()) return;
   report(error_of("poolproof: a thread from ThreadPlan::start never called its body"));
+  counters_.threads_retired.add();
   Task task = worker->take_first_task();
   count_out(task ? 1 : 0);
   drop(task, DropReason::abandoned);
@@ -133,15 +137,15 @@ void Executor<R>::ask_tasks_to_stop() {
 }
 
 template <Runtime R>
-bool Executor<R>::await_termination(Timeout timeout) {
-  return queue_.watch(timeout, [this](std::size_t, std::size_t) {
+bool Executor<R>::await_termination(Wait<R> wait) {
+  return queue_.watch(wait, [this](std::size_t, std::size_t) {
     return at_least(ctl_.load(), RunState::terminated);
   });
 }
 
 template <Runtime R>
-bool Executor<R>::await_idle(Timeout timeout) {
-  return queue_.watch(timeout, [this](std::size_t tasks, std::size_t waiting) {
+bool Executor<R>::await_idle(Wait<R> wait) {
+  return queue_.watch(wait, [this](std::size_t tasks, std::size_t waiting) {
     return tasks == 0 && waiting == static_cast<std::size_t>(count_of(ctl_.load()));
   });
 }
@@ -189,6 +193,7 @@ template <Runtime R>
 std::int64_t Executor<R>::purge() {
   std::vector<Task> cancelled = queue_.extract_cancelled();
   count_out(cancelled.size());
+  counters_.cancelled.add(static_cast<std::int64_t>(cancelled.size()));
   for (Task& task : cancelled) drop(task, DropReason::cancelled);
   try_terminate();  // [purge-after-shutdown]
   return static_cast<std::int64_t>(cancelled.size());

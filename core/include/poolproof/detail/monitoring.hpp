@@ -1,6 +1,7 @@
-// Upstream's getters, read in one pass.
+// Upstream's getters, read in one pass, and the totals.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include <poolproof/detail/executor.hpp>
@@ -22,6 +23,24 @@ Stats Executor<R>::stats() const {
   stats.task_count = stats.completed + stats.active + stats.queued;
   stats.submitted = threads_first() ? submitted_.load() : stats.active + stats.queued;
   return stats;
+}
+
+/// A thread may retire before its starter has counted it, and the pool may terminate before the
+/// last threads have counted themselves out.
+template <Runtime R>
+Metrics Executor<R>::metrics() const
+  requires Counting<R>
+{
+  const bool has_no_worker = at_least(ctl_.load(), RunState::tidying);
+  const std::int64_t started = counters_.threads_started.read();
+  const std::int64_t retired = has_no_worker ? started : counters_.threads_retired.read();
+  return {.refused = counters_.refused.read(),
+          .run_by_caller = counters_.run_by_caller.read(),
+          .evicted = counters_.evicted.read(),
+          .cancelled = counters_.cancelled.read(),
+          .failed = counters_.failed.read(),
+          .threads_started = started,
+          .threads_retired = (std::min)(started, retired)};
 }
 
 }  // namespace poolproof::detail

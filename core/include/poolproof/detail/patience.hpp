@@ -3,12 +3,23 @@
 
 #include <condition_variable>
 #include <cstdint>
-#include <optional>
 
 #include <poolproof/runtime.hpp>
 #include <poolproof/timeout.hpp>
 
 namespace poolproof::detail {
+
+/// How long a call of the pool may wait. Whoever gives a token has a request wake the waiter.
+template <Runtime R>
+struct Wait {
+  Wait() = default;
+  Wait(Timeout its_time) : time(its_time) {}  // NOLINT(*-explicit-*)
+
+  [[nodiscard]] bool is_stopped() const { return stop != nullptr && stop->stop_requested(); }
+
+  Timeout time;
+  const typename R::StopToken* stop = nullptr;
+};
 
 template <Runtime R>
 class Patience {
@@ -17,8 +28,9 @@ class Patience {
 
   /// Starts the clock. Otherwise the first wait does, so a call that never waits never reads it.
   void start() {
-    if (!deadline_ && timeout_.is_positive() && !timeout_.is_forever()) {
-      deadline_.emplace(R::deadline_after(timeout_.length()));
+    if (!has_deadline_ && timeout_.is_positive() && !timeout_.is_forever()) {
+      deadline_ = R::deadline_after(timeout_.length());
+      has_deadline_ = true;
     }
   }
 
@@ -29,14 +41,14 @@ class Patience {
   void wait(typename R::Condition& condition, Lock& lock) {
     start();
     if (is_spent()) return;
-    if (looks_ < R::looks_before_sleep) {
+    if (looks_ < R::looks_before_sleep && may_look()) {
       ++looks_;
       lock.unlock();
       R::pause();
       lock.lock();
-    } else if (timeout_.is_forever()) {
+    } else if (!has_deadline_) {
       condition.wait(lock);
-    } else if (condition.wait_until(lock, *deadline_) == std::cv_status::timeout) {
+    } else if (condition.wait_until(lock, deadline_) == std::cv_status::timeout) {
       timeout_ = {};
     }
   }
@@ -52,8 +64,14 @@ class Patience {
   }
 
  private:
+  static bool may_look() {
+    if constexpr (requires { R::may_look(); }) return R::may_look();
+    return true;
+  }
+
   Timeout timeout_;
-  std::optional<typename R::Deadline> deadline_;
+  typename R::Deadline deadline_{};  ///< In a std::optional, g++ warns that it may be unset.
+  bool has_deadline_ = false;
   std::int64_t looks_ = 0;
 };
 

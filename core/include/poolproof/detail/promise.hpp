@@ -210,7 +210,7 @@ struct Promise : Completion<R> {
 /// The task behind submit(). However it goes, its future becomes ready, and by then the callable
 /// has been destroyed, unless the future was cancelled.
 template <Runtime R, class F>
-class Packaged : public HasFuture {
+class Packaged : public HasHalves {
  public:
   using Result = ResultOf<R, F>;
 
@@ -222,12 +222,22 @@ class Packaged : public HasFuture {
   }
 
   void operator()(const typename R::StopToken& pool_token) {
-    if (!callable_ || !promise_->begin()) return;
+    if (compute(pool_token) != Ending::unpublished) return;
+    Agenda agenda;
+    publish(agenda);
+    agenda.run();
+  }
+
+  Ending compute(const typename R::StopToken& pool_token) {
+    if (!callable_ || !promise_->begin()) return Ending::cancelled;
     promise_->outcome.write().fill([&]() -> Result { return call(pool_token); });
     callable_.reset();
-    Agenda agenda;
-    promise_->publish(agenda);
-    agenda.run();
+    return Ending::unpublished;
+  }
+
+  Ending publish(Agenda& agenda) {
+    const Ending ending = promise_->outcome.read().error ? Ending::failed : Ending::returned;
+    return promise_->publish(agenda) ? ending : Ending::cancelled;
   }
 
   void drop(DropReason reason) noexcept {

@@ -79,7 +79,7 @@ class Queue {
     if (state_->waiting > 0) not_empty_.notify_all();
   }
 
-  [[nodiscard]] std::size_t size() const {
+  [[gnu::noinline]] [[nodiscard]] std::size_t size() const {
     const Lock lock(mutex_);
     const auto shelf_lock = lock_shelf();
     const std::size_t size = is_hand_off() ? 0 : held();
@@ -117,22 +117,26 @@ class Queue {
     });
   }
 
-  /// Waits until `ready(tasks held, workers waiting)`, and returns false if the time runs out.
+  /// Waits until `ready(tasks held, workers waiting)`, and returns false if the wait ends first.
   /// Whoever changes anything else that it reads calls announce() afterwards.
   template <class Predicate>
-  bool watch(Timeout timeout, Predicate ready) {
+  bool watch(Wait<R> wait, Predicate ready) {
     const Watcher watcher(*this);
     Lock lock(mutex_);
-    return Patience<R>(timeout).wait(changed_, lock, [&] {
-      const auto shelf_lock = lock_shelf();
-      return ready(held(), state_->waiting);
-    });
+    for (Patience<R> patience(wait.time);; patience.wait(changed_, lock)) {
+      if (const auto shelf_lock = lock_shelf(); ready(held(), state_->waiting)) return true;
+      if (patience.is_spent() || wait.is_stopped()) return false;
+    }
   }
 
   /// A watcher counts itself before it reads, and this reads the count after the caller's write, so
   /// one of the two sees the other.
   void announce() {
-    if (watchers_.load() == 0) return;
+    if (watchers_.load() > 0) wake_watchers();
+  }
+
+  /// For a write that may not be sequentially consistent, as a request to stop is not.
+  [[gnu::noinline]] void wake_watchers() {
     const Lock lock(mutex_);
     changed_.notify_all();
   }
@@ -191,7 +195,7 @@ class Queue {
     not_empty_.notify_one();
   }
 
-  Taken await_task(Lock& lock, Task& task, Worker<R>& worker, Timeout timeout) {
+  [[gnu::noinline]] Taken await_task(Lock& lock, Task& task, Worker<R>& worker, Timeout timeout) {
     if (is_hand_off()) state_->idle.push(worker.place);
     const Finally leave_stack([&] {
       if (is_hand_off()) state_->idle.erase(worker.place);

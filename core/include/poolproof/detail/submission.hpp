@@ -1,6 +1,7 @@
 // What surrounds execute: Tomcat's submitted count, offer and force, and the rejection policies.
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <exception>
 #include <utility>
@@ -45,11 +46,12 @@ class Executor<R>::Tally {
 
 /// Tomcat's execute, and the JDK's call of the rejection policy. It waits up to `wait` for room.
 template <Runtime R>
-TaskId Executor<R>::submit(Task& task, Timeout wait) {
+TaskId Executor<R>::submit(Task& task, Wait<R> wait) {
+  wrap(task);
   // Departure: discard-oldest goes round this loop, where upstream calls execute recursively.
   for (int idle_rounds = 0;; wait = {}) {
     Tally tally(*this);
-    if (TaskId id = TaskId::none; admit(task, id, wait)) {
+    if (TaskId id = TaskId::none; admit(task, id, wait, Otherwise::apply_policy)) {
       tally.pass_on();
       return id;
     }
@@ -70,22 +72,56 @@ TaskId Executor<R>::submit(Task& task, Timeout wait) {
   }
 }
 
+/// The same with no policy. Unless it says true, the caller still has the task.
+template <Runtime R>
+bool Executor<R>::try_submit(Task& task, TaskId& id, Wait<R> wait) {
+  wrap(task);
+  Tally tally(*this);
+  if (admit(task, id, wait, Otherwise::give_back)) {
+    tally.pass_on();
+    return true;
+  }
+  tally.give_back();
+  counters_.refused.add();
+  return false;
+}
+
+template <Runtime R>
+void Executor<R>::wrap(Task& task) {
+  if (!options_.wrap_task) return;
+  options_.wrap_task(task);
+  if (!task) refuse_value("task", "empty", "wrap_task must leave one");
+}
+
 /// Says whether the pool took the task.
 template <Runtime R>
-bool Executor<R>::admit(Task& task, TaskId& id, Timeout wait) {
-  const auto is_shut_down = [this] { return !is_running(ctl_.load()); };
+bool Executor<R>::admit(Task& task, TaskId& id, Wait<R> wait, Otherwise otherwise) {
   for (;; wait = {}) {
     const Answer answer = execute(task, id);
     if (answer == Answer::accepted) return true;
-
-    // Repair [false-rejection]. A timed submission to a queue-first pool waits here too.
-    const bool try_queue = threads_first() ? has(Repair::queue_before_reject) : wait.is_positive();
-    if (try_queue && !is_shut_down() && queue_.offer(task, id, wait, is_shut_down)) {
-      return recheck_queued(task, id) == Answer::accepted;
-    }
+    if (offer_again(task, id, wait, otherwise)) return recheck_queued(task, id) == Answer::accepted;
     // Repair [shrink-vs-submit]. The count that was refused may be older than the max it met.
     if (answer == Answer::no_thread || !has(Repair::confirm_full) || is_at_max()) return false;
   }
+}
+
+/// The queue's second chance, for a task that got no new thread. Says whether the task went in.
+template <Runtime R>
+bool Executor<R>::offer_again(Task& task, TaskId& id, Wait<R> wait, Otherwise otherwise) {
+  // Repair: a future is ready before its worker waits again, so upstream's hand-off can refuse a
+  // lone caller that submits after get(). This waits for a free worker to come back or to leave.
+  // The after-hook may hold it up for good, and one of the pool's own threads may be that worker.
+  const bool for_worker = !wait.time.is_positive() && counts_free_workers() &&
+                          free_workers_.load() > 0 && !threads_.has_this_thread();
+  if (for_worker) wait.time = std::chrono::seconds(1);
+
+  // Repair [false-rejection]. A timed submission to a queue-first pool waits here too.
+  const bool is_last_chance = has(Repair::queue_before_reject) || otherwise == Otherwise::give_back;
+  const bool try_queue = threads_first() ? is_last_chance : wait.time.is_positive();
+  return try_queue && is_running(ctl_.load()) && queue_.offer(task, id, wait.time, [&] {
+    if (!is_running(ctl_.load()) || wait.is_stopped()) return true;
+    return for_worker && free_workers_.load() == 0;
+  });
 }
 
 template <Runtime R>
@@ -98,16 +134,16 @@ bool Executor<R>::is_at_max() {
 /// Tomcat's TaskQueue.offer calls the queue full while a thread could be started instead.
 template <Runtime R>
 bool Executor<R>::offer(Task& task, TaskId& id) {
-  if (!threads_first()) return queue_.offer(task, id);
-
   // Each value is read in a statement of its own, because C++ does not order operands.
-  if (const std::int32_t size = pool_size_unlocked(); size == max_.load()) {
-    return queue_.offer(task, id);
-  }
-  if (const std::int64_t submitted = submitted_.load(); submitted <= pool_size_unlocked()) {
-    return queue_.offer(task, id);  // Some worker seems to be idle.
-  }
-  if (const std::int32_t size = pool_size_unlocked(); size < max_.load()) {
+  const auto prefers_a_thread = [this] {
+    if (const std::int32_t size = pool_size_unlocked(); size == max_.load()) return false;
+    if (const std::int64_t submitted = submitted_.load(); submitted <= pool_size_unlocked()) {
+      return false;  // Some worker seems to be idle.
+    }
+    const std::int32_t size = pool_size_unlocked();
+    return size < max_.load();
+  };
+  if (threads_first() && prefers_a_thread()) {
     R::note(Note{Did::decline, task.tag()});
     return false;
   }
@@ -121,11 +157,11 @@ std::int32_t Executor<R>::pool_size_unlocked() {
 
 /// Tomcat's TaskQueue.force, and the rest of the catch block that calls it.
 template <Runtime R>
-TaskId Executor<R>::force(Task& task, Timeout wait, Tally& tally) {
+TaskId Executor<R>::force(Task& task, Wait<R> wait, Tally& tally) {
   R::note(Note{Did::force, task.tag()});
   if (!is_running(ctl_.load())) throw RejectedExecution(refusal::shut_down);
   TaskId id = TaskId::none;
-  if (!queue_.offer(task, id, wait, [] { return false; })) {
+  if (!queue_.offer(task, id, wait.time, [&] { return wait.is_stopped(); })) {
     tally.give_back();
     throw RejectedExecution(refusal::full);
   }
@@ -144,16 +180,18 @@ bool Executor<R>::reject(Task& task, int& idle_rounds) {
   const auto handler = on_rejected_.lease();
   const Rejection policy = handler.value != nullptr ? Rejection::discard : rejection_.load();
   const bool running = is_running(ctl_.load());
-  if (handler.value != nullptr) (*handler.value)(task);
-
-  if (policy == Rejection::abort) {
-    throw RejectedExecution(running ? refusal::full : refusal::shut_down);
-  }
   if (policy == Rejection::caller_runs && running) {
+    counters_.run_by_caller.add();
     task();
     return true;
   }
   if (policy == Rejection::discard_oldest && running && evict_head(idle_rounds)) return false;
+
+  counters_.refused.add();  // Even if Tomcat goes on to force it in, as a handler would count.
+  if (handler.value != nullptr) (*handler.value)(task);
+  if (policy == Rejection::abort) {
+    throw RejectedExecution(running ? refusal::full : refusal::shut_down);
+  }
   drop(task, running ? DropReason::discarded : DropReason::shut_down);
   return true;
 }
@@ -168,10 +206,44 @@ bool Executor<R>::evict_head(int& idle_rounds) {
     return !queue_.is_hand_off() && ++idle_rounds < most_idle_rounds;
   }
   count_out(1);
+  counters_.evicted.add();
   drop(oldest, DropReason::evicted);
   // Repair [evict-after-shutdown]. A worker may be waiting for that very task.
   if (has(Repair::tidy_after_evict)) try_terminate();
   return true;
+}
+
+/// Runnable.run(), on a worker.
+template <Runtime R>
+void Executor<R>::call(Worker& worker, Task& task) {
+  Ending ending = Ending::failed;
+  const Finally count([&] {
+    if (ending == Ending::failed) counters_.failed.add();
+    if (ending == Ending::cancelled) counters_.cancelled.add();
+  });
+  ending = task.compute(stop_token_);
+  if (ending != Ending::unpublished) return;
+
+  mark_free(worker);  // Before anyone can see the result.
+  Agenda agenda;
+  ending = task.publish(agenda);
+  if (!agenda.empty()) unmark_free(worker);
+  agenda.run();
+}
+
+/// A worker is free from when it makes a future ready until it starts other work or leaves.
+template <Runtime R>
+void Executor<R>::mark_free(Worker& worker) {
+  worker.is_free = counts_free_workers();
+  if (worker.is_free) free_workers_.fetch_add(1);
+}
+
+template <Runtime R>
+void Executor<R>::unmark_free(Worker& worker) {
+  if (!worker.is_free) return;
+  worker.is_free = false;
+  free_workers_.fetch_sub(1);
+  queue_.announce();
 }
 
 /// Tomcat's afterExecute, and then the user's hook, as if it were an override that calls super.

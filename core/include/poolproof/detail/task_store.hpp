@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <iterator>
 #include <utility>
 #include <vector>
 
@@ -16,7 +15,8 @@
 namespace poolproof::detail {
 
 /// The slots from `head_` on are in order of arrival, and so of id. A task that leaves out of turn
-/// leaves a gap, which keeps its id, so any task is found by bisection. In priority order a heap of
+/// leaves a gap. Ids count up, so a slot's place gives its id; only those that were there when gaps
+/// were closed have theirs written down, and are found by bisection. In priority order a heap of
 /// ranks says which is next; the rank of a removed task stays in it, and is passed over.
 template <Runtime R>
 class TaskStore {
@@ -33,33 +33,26 @@ class TaskStore {
   /// If this throws, `task` is as it was.
   TaskId push(Task& task, QueueOrder order) {
     make_room(order);
-    Task& slot = slots_.emplace_back(std::move(task));
-    slot.id_ = TaskId{++last_id_};
+    const Task& slot = slots_.emplace_back(std::move(task));
+    const TaskId id{++last_id_};
     ++size_;
-    if (order == QueueOrder::priority) {
-      ranks_.push_back(rank_of(slot));
-      std::push_heap(ranks_.begin(), ranks_.end(), runs_later);
-    }
-    return slot.id_;
+    if (order == QueueOrder::priority) push_rank({slot.priority(), id});
+    return id;
   }
 
   /// Moves the next task into `task`, which is empty.
   void pop(Task& task, QueueOrder order) {
-    if (order == QueueOrder::priority) {
-      while (!task) task = extract(pop_rank().id, order);
-      return;
-    }
+    if (order == QueueOrder::priority) return pop_most_urgent(task);
     while (!slots_[head_]) ++head_;
     task = std::move(slots_[head_++]);
-    if (--size_ == 0) close_gaps(order);
+    if (--size_ == 0) clear();
   }
 
   /// Returns an empty task if `id` is not here.
-  Task extract(TaskId id, QueueOrder order) {
-    const auto slot = std::lower_bound(slots_.begin(), slots_.end(), id, arrived_before);
-    if (slot == slots_.end() || slot->id_ != id || !*slot) return {};
-    Task task = std::move(*slot);
-    slot->id_ = id;
+  [[gnu::noinline]] Task extract(TaskId id, QueueOrder order) {
+    const std::size_t place = place_of(id);
+    if (place == slots_.size() || !slots_[place]) return {};
+    Task task = std::move(slots_[place]);
     --size_;
     const std::size_t gaps = slots_.size() - head_ - size_;
     if (gaps * tasks_per_gap > size_) close_gaps(order);
@@ -78,10 +71,10 @@ class TaskStore {
   std::vector<Task> extract_all(QueueOrder order) {
     if (empty()) return {};
     close_gaps(order);
-    if (order == QueueOrder::priority) std::sort(slots_.begin(), slots_.end(), runs_sooner);
-    ranks_.clear();
-    size_ = 0;
-    return std::exchange(slots_, {});
+    if (order == QueueOrder::priority) sort_by_rank();
+    std::vector<Task> tasks = std::exchange(slots_, {});
+    clear();
+    return tasks;
   }
 
   // These two are for FIFO order.
@@ -89,25 +82,30 @@ class TaskStore {
   /// Takes all of `other`'s tasks, and gives it this one's spare memory. This one is empty.
   void refill_from(TaskStore& other) {
     trade_slots(other);
+    last_id_ = other.last_id_;
     other.lent_ = size_;
   }
 
-  /// Undoes other.refill_from(*this): what is left of those tasks goes in front of these.
+  /// Undoes other.refill_from(*this): what is left of those tasks goes in front of these. Their
+  /// ids are lost, so only extract_all() may follow.
   void take_back_from(TaskStore& other) {
     if (empty()) return trade_slots(other);
     close_gaps(QueueOrder::fifo);
     other.close_gaps(QueueOrder::fifo);
-    slots_.insert(slots_.begin(), std::make_move_iterator(other.slots_.begin()),
-                  std::make_move_iterator(other.slots_.end()));
+    const auto own = static_cast<std::ptrdiff_t>(size_);
+    while (slots_.size() < size_ + other.size_) slots_.emplace_back(Task());
+    std::move_backward(slots_.begin(), slots_.begin() + own, slots_.end());
+    std::move(other.slots_.begin(), other.slots_.end(), slots_.begin());
     size_ = slots_.size();
-    other.close_gaps(QueueOrder::fifo);
+    other.clear();
   }
 
   /// Gives back the memory of a large burst that has drained. No task is on loan.
-  void trim() {
+  [[gnu::noinline]] void trim() {
     lent_ = 0;
     if (!empty() || slots_.capacity() <= kept_capacity) return;
     slots_ = std::vector<Task>();
+    ids_ = std::vector<TaskId>();
     ranks_ = std::vector<Rank>();
   }
 
@@ -120,14 +118,22 @@ class TaskStore {
     TaskId id;
   };
 
-  static Rank rank_of(const Task& task) { return {task.priority(), task.id_}; }
   static bool runs_later(const Rank& a, const Rank& b) {
     return a.priority != b.priority ? a.priority < b.priority : a.id > b.id;
   }
-  static bool runs_sooner(const Task& a, const Task& b) {
-    return runs_later(rank_of(b), rank_of(a));
+
+  [[nodiscard]] TaskId id_at(std::size_t place) const {
+    return place < ids_.size() ? ids_[place] : TaskId{last_id_ - (slots_.size() - 1 - place)};
   }
-  static bool arrived_before(const Task& task, TaskId id) { return task.id_ < id; }
+
+  /// The number of slots, if none has this id.
+  [[nodiscard]] std::size_t place_of(TaskId id) const {
+    const std::uint64_t newer = last_id_ - static_cast<std::uint64_t>(id);
+    if (newer < slots_.size() - ids_.size()) return slots_.size() - 1 - newer;
+    const auto found = std::lower_bound(ids_.begin(), ids_.end(), id);
+    if (found == ids_.end() || *found != id) return slots_.size();
+    return static_cast<std::size_t>(found - ids_.begin());
+  }
 
   /// Each store numbers its tasks from a place of its own among 2^62, by multiplicative hashing of
   /// where and when it was made. So one pool's id names nothing in another.
@@ -136,47 +142,89 @@ class TaskStore {
     return (where * 0x9E3779B97F4A7C15U + Process<R>::moment() * 0x6A09E667F3BCC909U) >> 2U;
   }
 
-  Rank pop_rank() {
-    std::pop_heap(ranks_.begin(), ranks_.end(), runs_later);
-    const Rank rank = ranks_.back();
-    ranks_.pop_back();
-    return rank;
+  [[gnu::noinline]] void push_rank(Rank rank) {
+    ranks_.push_back(rank);
+    std::push_heap(ranks_.begin(), ranks_.end(), runs_later);
+  }
+
+  [[gnu::noinline]] void pop_most_urgent(Task& task) {
+    while (!task) {
+      std::pop_heap(ranks_.begin(), ranks_.end(), runs_later);
+      const TaskId id = ranks_.back().id;
+      ranks_.pop_back();
+      task = extract(id, QueueOrder::priority);
+    }
   }
 
   /// Half of the slots are kept spare, so closing the gaps always frees many, and a push that
-  /// follows an eviction needs no memory. Room is also kept for take_back_from().
+  /// follows an eviction needs no memory. Room is also kept for take_back_from(). Spare slots are
+  /// untouched pages, so growing fourfold costs only addresses, and saves most of the copying.
   void make_room(QueueOrder order) {
     const std::size_t needed = 2 * (size_ + 1) + lent_;
-    if (slots_.capacity() < needed) {
-      const std::size_t capacity = (std::max)(needed, 2 * slots_.capacity());
-      if (order == QueueOrder::priority) ranks_.reserve(capacity);
-      slots_.reserve(capacity);
-    }
+    if (slots_.capacity() < needed) reserve((std::max)(needed, 4 * slots_.capacity()), order);
     if (slots_.size() == slots_.capacity()) close_gaps(order);
   }
 
-  void close_gaps(QueueOrder order) {
-    std::erase_if(slots_, [](const Task& task) { return !task; });
+  [[gnu::noinline]] void reserve(std::size_t capacity, QueueOrder order) {
+    if (order == QueueOrder::priority) ranks_.reserve(capacity);
+    ids_.reserve(capacity);
+    slots_.reserve(capacity);
+  }
+
+  /// Every slot is a gap.
+  [[gnu::noinline]] void clear() {
+    slots_.clear();
+    ids_.clear();
+    ranks_.clear();
     head_ = 0;
-    size_ = slots_.size();
+    size_ = 0;
+  }
+
+  [[gnu::noinline]] void close_gaps(QueueOrder order) {
+    size_ = 0;
+    while (ids_.size() < slots_.size()) ids_.push_back(id_at(ids_.size()));
+    for (std::size_t place = std::exchange(head_, 0); place < slots_.size(); ++place) {
+      if (!slots_[place]) continue;
+      ids_[size_] = ids_[place];
+      slots_[size_++] = std::move(slots_[place]);
+    }
+    while (slots_.size() > size_) slots_.pop_back();
+    while (ids_.size() > size_) ids_.pop_back();
     if (order != QueueOrder::priority) return;
     ranks_.clear();
-    for (const Task& task : slots_) ranks_.push_back(rank_of(task));
+    for (std::size_t place = 0; place < size_; ++place) {
+      ranks_.push_back({slots_[place].priority(), ids_[place]});
+    }
     std::make_heap(ranks_.begin(), ranks_.end(), runs_later);
+  }
+
+  /// There are no gaps. It moves the tasks round each cycle of the permutation, so needs no memory.
+  void sort_by_rank() {
+    std::sort_heap(ranks_.begin(), ranks_.end(), runs_later);
+    const auto owed_at = [&](std::size_t place) -> TaskId& { return ranks_[size_ - 1 - place].id; };
+    for (std::size_t first = 0; first < size_; ++first) {
+      for (std::size_t place = first; owed_at(place) != TaskId::none;) {
+        const std::size_t source = place_of(std::exchange(owed_at(place), TaskId::none));
+        if (source != first) std::swap(slots_[place], slots_[source]);
+        place = source;
+      }
+    }
   }
 
   void trade_slots(TaskStore& other) {
     slots_.swap(other.slots_);
+    ids_.swap(other.ids_);
     std::swap(head_, other.head_);
     std::swap(size_, other.size_);
   }
 
   std::vector<Task> slots_;
+  std::vector<TaskId> ids_;  ///< Of the first slots. It has room for all, and seldom uses it.
   std::size_t head_ = 0;
   std::size_t size_ = 0;
-  std::size_t lent_ = 0;  ///< At least as many tasks as take_back_from() can bring.
-  std::uint64_t last_id_ = first_id();
-  std::vector<Rank> ranks_;  ///< Never more than the slots.
+  std::size_t lent_ = 0;                ///< At least as many tasks as take_back_from() can bring.
+  std::uint64_t last_id_ = first_id();  ///< That of the last slot, unless it is in `ids_`.
+  std::vector<Rank> ranks_;             ///< Never more than the slots.
 };
 
 }  // namespace poolproof::detail

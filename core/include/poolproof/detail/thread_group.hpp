@@ -111,7 +111,7 @@ class ThreadGroup {
     return thread;
   }
 
-  static std::string numbered(const std::string& prefix, std::uint64_t number) {
+  [[gnu::cold]] static std::string numbered(const std::string& prefix, std::uint64_t number) {
     const std::string suffix = '-' + std::to_string(number);
     const std::size_t room = max_thread_name - (std::min)(suffix.size(), max_thread_name);
     return std::string(shorten(prefix, room)) + suffix;

@@ -61,6 +61,7 @@ struct Worker {
   std::uint64_t generation = 0;  ///< How many thread renewals came before it.
   std::int64_t record = 0;       ///< Until it starts: the largest pool size, if it raised that.
   bool tries_shelf = false;      ///< Its last task came from the queue's shelf.
+  bool is_free = false;          ///< See mark_free().
   typename IdleStack<R>::Place place;
 
   BasicTask<R> take_first_task() {

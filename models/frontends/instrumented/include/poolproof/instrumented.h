@@ -2,6 +2,8 @@
 #pragma once
 #pragma GCC system_header
 
+#define POOLPROOF_INSTRUMENTED 1
+
 /* Strings and streams are compiled with the program, where their accesses are seen, and not taken
    from the standard library. */
 #if defined __cplusplus && __has_include(<bits/c++config.h>)
