@@ -10,8 +10,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 
 /**
- * The workloads of native.hpp on the JDK's own pool. Each line of input is a workload (kind,
- * producers, workers, tasks), and each line of output is its samples.
+ * The workloads of native.hpp on the JDK's own pool. It first prints its process id. Then each line
+ * of input is a workload (kind, producers, workers, tasks, microseconds), and each line of output
+ * is its samples.
  */
 public final class JdkPeer {
   private static final Runnable EMPTY = () -> {};
@@ -28,15 +29,17 @@ public final class JdkPeer {
   }
 
   public static void main(String[] args) throws Exception {
+    System.out.println(ProcessHandle.current().pid());
     var input = new BufferedReader(new InputStreamReader(System.in));
     for (String line; (line = input.readLine()) != null;) {
       int[] words = Arrays.stream(line.split(" ")).mapToInt(Integer::parseInt).toArray();
       var peer = new JdkPeer(words[2], words[3]);
       double[] samples = switch (words[0]) {
-        case 0 -> peer.throughput(words[1]);
+        case 0 -> peer.throughput(words[1], words[4] == 0 ? EMPTY : () -> spin(words[4]));
         case 1 -> peer.latency();
         case 2 -> peer.roundTrips();
-        default -> peer.memory();
+        case 3 -> peer.memory();
+        default -> peer.nested();
       };
       System.gc(); // Now, and not while another peer is being timed.
       System.out.println(
@@ -44,14 +47,14 @@ public final class JdkPeer {
     }
   }
 
-  private double[] throughput(int producerCount) throws Exception {
+  private double[] throughput(int producerCount, Runnable task) throws Exception {
     int each = tasks / producerCount;
     var go = new Semaphore(0);
     var producers = new Thread[producerCount];
     for (int p = 0; p < producerCount; p++) {
       producers[p] = new Thread(() -> {
         go.acquireUninterruptibly();
-        for (int i = 0; i < each; i++) pool.execute(EMPTY);
+        for (int i = 0; i < each; i++) pool.execute(task);
       });
       producers[p].start();
     }
@@ -60,6 +63,27 @@ public final class JdkPeer {
     for (Thread producer : producers) producer.join();
     drain();
     return new double[] {perSecond(each * producerCount, start)};
+  }
+
+  private static void spin(int microseconds) {
+    long start = System.nanoTime();
+    while (System.nanoTime() - start < microseconds * 1000L) continue;
+  }
+
+  private double[] nested() throws Exception {
+    long start = System.nanoTime();
+    pool.execute(() -> grow(tasks));
+    // A pool that is shut down would refuse the rest of the tree.
+    while (pool.getCompletedTaskCount() <= tasks) LockSupport.parkNanos(200_000);
+    drain();
+    return new double[] {perSecond(tasks, start)};
+  }
+
+  private void grow(int size) {
+    int left = size / 2;
+    int right = size - 1 - left;
+    if (left > 0) pool.execute(() -> grow(left));
+    if (right > 0) pool.execute(() -> grow(right));
   }
 
   private double[] latency() throws Exception {

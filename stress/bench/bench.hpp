@@ -5,14 +5,20 @@
 #include <string>
 #include <vector>
 
+#include "bench/machine.hpp"
 #include "report/result.hpp"
 #include "support/budget.hpp"
 
 namespace poolproof::bench {
 
 struct Settings {
+#ifdef POOLPROOF_TASKFLOW
+  std::vector<std::string> peers{"jdk", "asio", "tbb", "taskflow"};
+#else
   std::vector<std::string> peers{"jdk", "asio", "tbb"};
-  int rounds = 9;
+#endif
+  std::vector<std::string> machines{machine_names.begin(), machine_names.end()};
+  int rounds = 5;
   std::int64_t tasks = 500'000;
   std::int64_t retirements = 10'000;
 };

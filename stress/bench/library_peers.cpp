@@ -1,4 +1,5 @@
-// Boost.Asio's thread_pool and oneTBB's task_arena. Neither has a future of its own.
+// Boost.Asio's thread_pool and oneTBB's task_arena, neither of which has a future of its own, and
+// Taskflow's executor.
 #include <atomic>
 #include <chrono>
 #include <cstddef>
@@ -10,6 +11,9 @@
 #include <oneapi/tbb/task_arena.h>
 #include <boost/asio/post.hpp>
 #include <boost/asio/thread_pool.hpp>
+#ifdef POOLPROOF_TASKFLOW
+#include <taskflow/taskflow.hpp>
+#endif
 
 #include "bench/native.hpp"
 
@@ -72,9 +76,32 @@ class TbbPool {
   std::atomic<std::size_t> unfinished_{0};
 };
 
+#ifdef POOLPROOF_TASKFLOW
+class TaskflowPool {
+ public:
+  explicit TaskflowPool(int workers) : executor_(static_cast<std::size_t>(workers)) {}
+
+  template <class F>
+  void execute(F task) {
+    executor_.silent_async(std::move(task));
+  }
+  int round_trip() {
+    return executor_.async([] { return 1; }).get();
+  }
+  void drain() { executor_.wait_for_all(); }
+
+ private:
+  tf::Executor executor_;
+};
+#endif
+
 }  // namespace
 
 Samples measure_asio(const Workload& workload) { return measure<AsioPool>(workload); }
 Samples measure_tbb(const Workload& workload) { return measure<TbbPool>(workload); }
+
+#ifdef POOLPROOF_TASKFLOW
+Samples measure_taskflow(const Workload& workload) { return measure<TaskflowPool>(workload); }
+#endif
 
 }  // namespace poolproof::bench

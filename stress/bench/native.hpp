@@ -1,4 +1,4 @@
-// The workloads, for any C++ pool. JdkPeer.java has the same four.
+// The workloads, for any C++ pool. JdkPeer.java has the same five.
 //
 // A Pool is made from a number of workers. It has execute(callable); round_trip(), which submits a
 // task and waits for its result; and drain(), which returns once every task has run.
@@ -33,15 +33,15 @@ inline double resident_bytes() {
   return resident_pages * static_cast<double>(sysconf(_SC_PAGESIZE));
 }
 
-template <class Pool>
-Samples throughput(Pool& pool, const Workload& workload) {
+template <class Pool, class Task>
+Samples throughput(Pool& pool, const Workload& workload, Task task) {
   const std::int64_t each = workload.tasks / workload.producers;
   std::latch go(1);
   std::vector<std::jthread> producers(workload.producers);
   for (std::jthread& producer : producers) {
     producer = std::jthread([&] {
       go.wait();
-      for (std::int64_t i = 0; i < each; ++i) pool.execute([] {});
+      for (std::int64_t i = 0; i < each; ++i) pool.execute(task);
     });
   }
   const auto start = Clock::now();
@@ -49,6 +49,36 @@ Samples throughput(Pool& pool, const Workload& workload) {
   producers.clear();
   pool.drain();
   return {per_second(each * workload.producers, start)};
+}
+
+struct Spin {
+  void operator()() const {
+    const auto end = Clock::now() + length;
+    while (Clock::now() < end) {
+    }
+  }
+  std::chrono::microseconds length;
+};
+
+/// The root of a tree of `size` tasks.
+template <class Pool>
+struct Tree {
+  void operator()() const {
+    const std::int64_t left = size / 2;
+    const std::int64_t right = size - 1 - left;
+    if (left > 0) pool->execute(Tree{pool, left});
+    if (right > 0) pool->execute(Tree{pool, right});
+  }
+  Pool* pool;
+  std::int64_t size;
+};
+
+template <class Pool>
+Samples nested(Pool& pool, const Workload& workload) {
+  const auto start = Clock::now();
+  pool.execute(Tree<Pool>{&pool, workload.tasks});
+  pool.drain();
+  return {per_second(workload.tasks, start)};
 }
 
 template <class Pool>
@@ -98,7 +128,10 @@ Samples measure(const Workload& workload) {
   pool.round_trip();
   switch (workload.kind) {
     case Kind::throughput:
-      return throughput(pool, workload);
+      if (workload.microseconds == 0) return throughput(pool, workload, [] {});
+      return throughput(pool, workload, Spin{std::chrono::microseconds(workload.microseconds)});
+    case Kind::nested:
+      return nested(pool, workload);
     case Kind::latency:
       return latency(pool, workload);
     case Kind::round_trip:

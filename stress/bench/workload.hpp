@@ -1,6 +1,8 @@
 // What the benchmark asks of each pool, and what it gets back.
 #pragma once
 
+#include <unistd.h>
+
 #include <cstdint>
 #include <functional>
 #include <string>
@@ -10,10 +12,11 @@ namespace poolproof::bench {
 
 /// JdkPeer.java knows these by their numbers.
 enum class Kind : std::uint8_t {
-  throughput,  ///< Gives empty tasks a second.
+  throughput,  ///< Gives tasks a second.
   latency,     ///< Gives the nanoseconds from each submission to its task's start.
   round_trip,  ///< Gives submit-and-get round trips a second.
   memory,      ///< Gives bytes per queued task.
+  nested,      ///< Gives tasks a second, of a tree in which each task submits its two children.
 };
 
 struct Workload {
@@ -21,6 +24,7 @@ struct Workload {
   int producers = 1;
   int workers = 1;
   std::int64_t tasks = 0;
+  std::int64_t microseconds = 0;  ///< How long each task of a throughput workload spins.
 };
 
 using Samples = std::vector<double>;
@@ -29,11 +33,13 @@ using Samples = std::vector<double>;
 struct Peer {
   std::string name;
   std::function<Samples(const Workload&)> measure;
+  pid_t process = getpid();  ///< The one that has its threads.
 };
 
 Samples measure_poolproof(const Workload& workload);
 Samples measure_asio(const Workload& workload);
 Samples measure_tbb(const Workload& workload);
+Samples measure_taskflow(const Workload& workload);  ///< Only with POOLPROOF_TASKFLOW.
 
 // These are asked of this project's pool alone.
 

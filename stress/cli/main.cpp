@@ -69,6 +69,8 @@ report::Action define_bench(CLI::App& command) {
   const auto common = std::make_shared<report::CommonOptions>();
   command.add_option("--peer", settings->peers, "Compare with these only")
       ->transform(CLI::IsMember(settings->peers, CLI::ignore_case));
+  command.add_option("--machine", settings->machines, "Under these conditions only")
+      ->transform(CLI::IsMember(settings->machines, CLI::ignore_case));
   command.add_option("--rounds", settings->rounds, "How often each pool runs each workload")
       ->check(CLI::Range(1, 1'000))
       ->capture_default_str();
@@ -81,6 +83,7 @@ report::Action define_bench(CLI::App& command) {
   report::add_common_flags(command, *common);
   command.footer(R"(Examples:
   pool-stress bench                          Every workload, beside every peer
+  pool-stress bench --machine loaded         Only beside spinning threads
   pool-stress bench --peer asio --rounds 3   A quick look, without Java
   pool-stress bench --retirements 1000000    Memory and threads after a million retirements)");
   return [=] {
