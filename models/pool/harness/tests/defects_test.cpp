@@ -49,7 +49,7 @@ TEST(Defects, EachScenarioOfAFindingShowsThatFinding) {
            {"raise-max", 0, Variant::tomcat},
            {"renewal-spin", 0, Variant::tomcat},
            {"shrink-vs-submit", 2, Variant::jdk},
-           {"bug-65454", 1, Variant::tomcat_pre_65454}}) {
+           {"bug-65454", 1, Variant::tomcat_pre_65454, {"stranded-after-fix"}}}) {
     ids.emplace_back(id);
     EXPECT_THAT(shown_by(id, bound, variant), testing::UnorderedElementsAreArray(ids)) << id;
   }
@@ -74,6 +74,38 @@ TEST(Defects, ATaskMayStartBeforeItsSubmissionThrows) {
   const auto result = checker::explore(pool_program(scenario, Variant::jdk), {.bound = 1});
   EXPECT_THAT(findings::ids_matched(result.violations, Variant::jdk),
               testing::Contains("throws-yet-runs"));
+}
+
+/// The id of the counterexample of that property, or "none".
+std::string blamed(const char* text, Variant variant, std::string_view property) {
+  const auto result = checker::explore(pool_program(scenario::parse(text), variant), {.bound = 1});
+  const auto trace = std::ranges::find(result.violations, property, &checker::Trace::property);
+  if (trace == result.violations.end()) return "no violation";
+  const findings::Finding* const known = findings::match(*trace, variant);
+  return known != nullptr ? std::string(known->id) : "none";
+}
+
+TEST(Defects, TomcatStrandsATaskBesideAWorkerThatHasJustStarted) {
+  EXPECT_EQ(blamed("[pool]\ncore = 0\nmax = 2\n[tasks]\na = ['hold']\nb = ['hold']\n"
+                   "[threads]\nfirst = ['execute a']\nsecond = ['execute b']\n",
+                   Variant::tomcat, "no-stranding"),
+            "stranded-after-fix");
+}
+
+TEST(Defects, ARetirementThatIsLongPastIsNotBlamed) {
+  EXPECT_EQ(blamed("setup = ['execute a', 'expire', 'execute b', 'expire', 'execute long']\n"
+                   "[pool]\ncore = 0\nmax = 2\n[tasks]\nb = ['throw after']\nlong = ['hold']\n"
+                   "[threads]\nclient = ['execute late']\n",
+                   Variant::tomcat, "no-stranding"),
+            "submitted-drift");
+}
+
+TEST(Defects, ADeadlockOnAStrandedTaskNamesWhatStrandedIt) {
+  EXPECT_EQ(blamed("setup = ['execute long', 'execute short']\n[pool]\ncore = 1\nmax = 2\n"
+                   "[tasks]\nlong = ['wait go']\nlate = ['open go']\n"
+                   "[threads]\nclient = ['execute late']\n",
+                   Variant::tomcat, "deadlock"),
+            "stranded-after-fix");
 }
 
 TEST(Defects, AProgramsOwnDeadlockMatchesNone) {
