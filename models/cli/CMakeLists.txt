@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(pool-check ${sources})
-target_link_libraries(pool-check PRIVATE poolproof_fuzz)
+target_link_libraries(pool-check PRIVATE poolproof_advise poolproof_fuzz)
 
 # What `run` and its programs say to each other. The rest of the testkit would only slow the build.
 set(testkit ../frontends/testkit)

@@ -5,12 +5,14 @@
 
 namespace poolproof::cli {
 
+report::Action define_advise(CLI::App& command);
 report::Action define_check(CLI::App& command);
 report::Action define_fuzz(CLI::App& command);
 report::Action define_list(CLI::App& command);
 report::Action define_merge(CLI::App& command);
 report::Action define_replay(CLI::App& command);
 report::Action define_run(CLI::App& command);
+report::Action define_summary(CLI::App& command);
 report::Action define_sweep(CLI::App& command);
 
 /// Makes an option of each word after `--`, which CLI11 would take for one more source of `run`.

@@ -9,11 +9,14 @@ namespace {
 constexpr auto subcommands = std::to_array<report::Subcommand>({
     {"check", "Search every schedule up to a preemption bound (the default)", define_check},
     {"run", "Compile C or C++ as it is written, and search its schedules", define_run},
+    {"advise", "Say which known defects apply to a Java pool's configuration", define_advise},
     {"fuzz", "Sample schedules, of given or of invented scenarios", define_fuzz},
     {"sweep", "Search every scenario up to a size", define_sweep},
     {"replay", "Show a trace, and run it again", define_replay},
     {"list", "List the catalogue, the variants, the repairs and the properties", define_list},
     {"merge", "Join the JSON reports of a run's shards", define_merge},
+    {"summary", "Put the central claims and the defects of some reports on one screen",
+     define_summary},
 });
 
 constexpr const char* overview = R"(Examples:
@@ -21,6 +24,7 @@ constexpr const char* overview = R"(Examples:
   pool-check bug-65454 --variant tomcat      One scenario, with its counterexample
   pool-check mine.toml --bound 3             Your own file, at a higher bound
   pool-check run main.cpp                    Your own program, unmodified
+  pool-check advise conf/server.xml          Which defects apply to your Java pools
   pool-check replay TRACE --html page.html   Step through a trace in a browser
   pool-check check --help                    The options of one subcommand
 

@@ -14,11 +14,10 @@ struct MergeOptions {
 };
 
 report::Status merge_reports(const MergeOptions& options) {
-  constexpr std::size_t largest_report_bytes = std::size_t{1} << 30U;
   report::require_harmless(options.outputs, {options.files.begin(), options.files.end()});
   std::vector<report::ShardReport> parts;
   for (const std::string& file : options.files) {
-    parts.push_back({file, parse_file(file, largest_report_bytes, report::parse_report)});
+    parts.push_back({file, parse_file(file, report::largest_report_bytes, report::parse_report)});
   }
   return report::publish(report::merge(parts), options.outputs);
 }

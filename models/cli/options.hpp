@@ -63,12 +63,14 @@ inline void add_engine_option(CLI::App& command, relacy::Engine& engine) {
                     "Default: rc11. They agree on the pool, whose atomics are all seq_cst");
 }
 
-inline void add_out_and_jobs(CLI::App& command, std::string& folder, int& jobs) {
+inline void add_out_and_jobs(CLI::App& command, std::string& folder, int& jobs,
+                             const std::string& usual = "poolproof-traces",
+                             const std::string& files = "traces") {
   constexpr int most_jobs = 1024;
-  folder = "poolproof-traces";
+  folder = usual;
   jobs = available_cores();
   report::add_value(command, "--out", "FOLDER", folder,
-                    "Where traces go (default: " + folder + ')');
+                    "Where " + files + " go (default: " + folder + ')');
   report::add_value(command, "-j,--jobs", "N", jobs,
                     "Processes at once (default: the cores available)")
       ->check(report::within(1, most_jobs));

@@ -8,6 +8,11 @@
 
 namespace poolproof::report {
 
+inline constexpr std::size_t largest_report_bytes = std::size_t{1} << 30U;
+
+/// "All as expected", "UNDECIDED".
+std::string_view conclusion_of(Status status);
+
 /// A table of subject against variant, then a line for each finding, surprise and limit.
 std::string to_text(const Report& report);
 

@@ -79,6 +79,10 @@ Json from_report(const Report& report) {
   for (const Result& result : report.results) {
     root["results"].push_back(from_result(result, report.subject));
   }
+  if (report.pools) {
+    Json& pools = root["pools"] = Json::array();
+    for (const Fields& pool : *report.pools) add_fields(pools.emplace_back(), pool);
+  }
   add_fields(root, report.extra);
   return root;
 }
@@ -98,7 +102,11 @@ Report to_report(const Input& root) {
     result_members(result, report.subject, json::Reader{object});
     result.extra = other_fields(object, from_result({}, report.subject));
   }
-  report.extra = other_fields(root, from_report({}));
+  if (root.contains("pools")) {
+    std::vector<Fields>& pools = report.pools.emplace();
+    for (const Input& pool : json::list(root.at("pools"))) pools.push_back(other_fields(pool, {}));
+  }
+  report.extra = other_fields(root, from_report({.pools = report.pools}));
   return report;
 }
 

@@ -69,14 +69,17 @@ void prepare(const Outputs& outputs, const Paths& inputs, const Paths& saved) {
 }
 
 Status publish(const Report& report, const Outputs& outputs, std::string_view preface) {
+  const bool has_summary = !report.results.empty() || report.errors.empty();
+  return publish_as(report, outputs, has_summary ? std::string(preface) + to_text(report) : "");
+}
+
+Status publish_as(const Report& report, const Outputs& outputs, std::string_view text) {
   deliver(outputs.json, to_json, report);
   deliver(outputs.junit, to_junit, report);
   deliver(outputs.markdown, to_markdown, report);
   const bool taken = outputs.json == standard_output || outputs.junit == standard_output ||
                      outputs.markdown == standard_output;
-  if (!report.results.empty() || report.errors.empty()) {
-    (taken ? std::cerr : std::cout) << preface << to_text(report) << std::flush;
-  }
+  (taken ? std::cerr : std::cout) << text << std::flush;
   for (const std::string& error : report.errors) std::cerr << printable(error) << '\n';
   return status_of(report);
 }

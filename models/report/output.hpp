@@ -30,6 +30,9 @@ void prepare(const Outputs& outputs, const Paths& inputs = {}, const Paths& save
 /// moves to the error stream if one of the files is the standard output.
 Status publish(const Report& report, const Outputs& outputs, std::string_view preface = "");
 
+/// The same with `text` in place of the summary.
+Status publish_as(const Report& report, const Outputs& outputs, std::string_view text);
+
 /// Flushes it, and says whether all that was ever printed there has been written.
 bool standard_output_is_whole();
 

@@ -22,6 +22,13 @@ void add_search_fields(Result& result, std::string_view engine, std::string_view
   result.extra["findings"] = std::vector<std::string>();
 }
 
+std::vector<std::string> findings_in(const Result& result) {
+  const auto field = result.extra.find("findings");
+  if (field == result.extra.end()) return {};
+  const auto* const ids = std::get_if<std::vector<std::string>>(&field->second);
+  return ids != nullptr ? *ids : std::vector<std::string>();
+}
+
 std::string variant_label(std::string_view variant, const std::vector<std::string>& without) {
   if (without.empty()) return std::string(variant);
   return fmt::format("{} without {}", variant, fmt::join(without, ", "));

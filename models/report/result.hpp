@@ -91,7 +91,8 @@ struct Report {
   Build build = this_build();        ///< Add the versions of the tools that the run used.
   std::optional<Shard> shard;
   std::vector<Result> results;
-  std::vector<std::string> errors;  ///< Bad input that did not stop the rest of the run.
+  std::vector<std::string> errors;           ///< Bad input that did not stop the rest of the run.
+  std::optional<std::vector<Fields>> pools;  ///< From `advise`.
   Fields extra;
 
   void add_error(const std::string& error);  ///< Unless it is there already.
@@ -105,6 +106,9 @@ std::string_view name_of(Verdict verdict);
 /// Its `findings` start empty.
 void add_search_fields(Result& result, std::string_view engine, std::string_view memory_model,
                        std::uint64_t states);
+
+/// The ids in its `findings`.
+std::vector<std::string> findings_in(const Result& result);
 
 /// "tomcat", or "tomcat-hardened without recheck, admit".
 std::string variant_label(std::string_view variant, const std::vector<std::string>& without);

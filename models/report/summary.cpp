@@ -140,6 +140,8 @@ std::vector<Section> sections_of(const Report& report) {
     std::string what = fmt::format("{}", fmt::join(result.violated, ", "));
     if (what == result.subject && !result.note.empty()) what.clear();
     if (!result.note.empty()) what += what.empty() ? result.note : " (" + result.note + ')';
+    if (const auto ids = findings_in(result); !ids.empty())
+      what += fmt::format(" [{}]", fmt::join(ids, ", "));
     sections[static_cast<std::size_t>(standing) - 1].rows.push_back(
         {result.subject, variant_label(result.variant, result.without), what});
   }
@@ -151,9 +153,11 @@ std::vector<Section> sections_of(const Report& report) {
 std::string totals_of(const Report& report) {
   std::map<std::string, std::size_t> counts;
   std::uint64_t executions = 0;
+  std::vector<std::string> defects;
   for (const Result& result : report.results) {
     ++counts[cell_of(result)];
     executions += result.executions;
+    for (const std::string& id : findings_in(result)) add_once(defects, id);
   }
   std::vector<std::string> parts;
   for (const auto& [cell, count] : counts) {
@@ -162,17 +166,21 @@ std::string totals_of(const Report& report) {
   }
   if (!report.errors.empty()) parts.push_back(counted(report.errors.size(), "bad input"));
   if (parts.empty()) parts.emplace_back("nothing to do");
-  constexpr std::array<std::string_view, 4> conclusions{"All as expected", "NOT AS EXPECTED",
-                                                        "BAD INPUT", "UNDECIDED"};
   std::string line =
-      fmt::format("{}: {}", conclusions.at(static_cast<std::size_t>(status_of(report))),
-                  fmt::join(parts, ", "));
+      fmt::format("{}: {}", conclusion_of(status_of(report)), fmt::join(parts, ", "));
+  if (defects.size() > 1) line += fmt::format("; they show {} known defects", defects.size());
   if (executions > 0) line += "; " + counted(executions, "execution");
   if (report.shard) line += fmt::format("; shard {}/{}", report.shard->index, report.shard->count);
   return line + '.';
 }
 
 }  // namespace
+
+std::string_view conclusion_of(Status status) {
+  constexpr std::array<std::string_view, 4> conclusions{"All as expected", "NOT AS EXPECTED",
+                                                        "BAD INPUT", "UNDECIDED"};
+  return conclusions.at(static_cast<std::size_t>(status));
+}
 
 std::string describe(const Result& result) {
   std::string line(name_of(result.verdict));

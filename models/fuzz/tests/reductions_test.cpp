@@ -2,12 +2,12 @@
 // POOLPROOF_SCENARIOS says how many to compare, and POOLPROOF_SEED which.
 #include <gtest/gtest.h>
 
-#include <cstdlib>
 #include <iostream>
 #include <map>
 
 #include "engine/tests/by_sets.hpp"
 #include "fuzz/probe.hpp"
+#include "fuzz/tests/setting.hpp"
 #include "pool/harness/pool_program.hpp"
 #include "pool/invent/invent.hpp"
 #include "pool/scenario/format.hpp"
@@ -15,11 +15,6 @@
 
 namespace poolproof::fuzz {
 namespace {
-
-std::uint64_t setting(const char* name, std::uint64_t usual) {
-  const char* const text = std::getenv(name);
-  return text != nullptr ? std::stoull(text) : usual;
-}
 
 std::set<std::string> properties_in(const checker::SearchResult& search) {
   std::set<std::string> properties;
