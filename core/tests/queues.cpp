@@ -1,3 +1,5 @@
+#include <malloc.h>
+
 #include <unistd.h>
 
 #include <algorithm>
@@ -177,6 +179,22 @@ TEST(Queues, AQueueOfOneMayRefuseASecondTaskBeforeAnIdleWorkerWakes) {
   pool.execute_for(Timeout::forever(), nothing);
   pool.await_idle();
   EXPECT_EQ(pool.completed_task_count(), accepted + 1);
+}
+
+TEST(Queue, GivesBackALargeBurstsMemoryOnceItIsIdle) {
+  const auto allocated = [] { return mallinfo2().hblkhd + mallinfo2().uordblks; };
+  if (allocated() == 0) GTEST_SKIP() << "A sanitizer has replaced the allocator.";
+  constexpr std::size_t burst = 70'000;
+  for (const Options& options : {Options{}, Options{.queue_capacity = burst}}) {
+    Gate gate;
+    ThreadPool pool(options);
+    gate.occupy(pool);
+    const std::size_t limit = allocated() + burst * sizeof(Task);
+    for (std::size_t task = 0; task < burst; ++task) pool.execute(nothing);
+    EXPECT_GT(allocated(), limit);
+    gate.open();
+    EXPECT_TRUE(eventually([&] { return allocated() < limit; }));
+  }
 }
 
 }  // namespace

@@ -39,6 +39,13 @@ class Patience {
   /// Waits once, unless the time is spent. Like any wait, it may return for no reason.
   template <class Lock>
   void wait(typename R::Condition& condition, Lock& lock) {
+    wait_at_most(Timeout::forever(), condition, lock);
+  }
+
+  /// The same, with a wake-up after `nap` that looks spurious. It can put the time-out off by as
+  /// much.
+  template <class Lock>
+  void wait_at_most(Timeout nap, typename R::Condition& condition, Lock& lock) {
     start();
     if (is_spent()) return;
     if (looks_ < R::looks_before_sleep && may_look()) {
@@ -46,6 +53,8 @@ class Patience {
       lock.unlock();
       R::pause();
       lock.lock();
+    } else if (nap < timeout_) {
+      condition.wait_until(lock, R::deadline_after(nap.length()));
     } else if (!has_deadline_) {
       condition.wait(lock);
     } else if (condition.wait_until(lock, deadline_) == std::cv_status::timeout) {

@@ -211,14 +211,14 @@ class Queue {
 
   /// A thread that is cancelled here holds the mutex again as it unwinds.
   void wait_once(typename R::Condition& condition, Lock& lock, Patience<R>& patience) {
-    state_->tasks.trim();
+    const Timeout until_trim = state_->tasks.trim();
     ++state_->waiting;
     const Finally stop_waiting([this] {
       --state_->waiting;
       state_->waking = false;
     });
     tell_watchers();
-    patience.wait(condition, lock);
+    patience.wait_at_most(until_trim, condition, lock);
   }
 
   bool try_pop(Task& task) {
@@ -229,7 +229,7 @@ class Queue {
       if (shelf_->empty() && piled_up) shelf_->refill_from(state_->tasks);
       state_->shelved = !shelf_->empty();
       if (state_->shelved) return pop(*shelf_, task);
-      shelf_->trim();
+      state_->tasks.take_memory_from(*shelf_);
     }
     return !state_->tasks.empty() && pop(state_->tasks, task);
   }

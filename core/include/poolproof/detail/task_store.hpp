@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <utility>
@@ -11,6 +12,7 @@
 #include <poolproof/detail/process.hpp>
 #include <poolproof/policies.hpp>
 #include <poolproof/task.hpp>
+#include <poolproof/timeout.hpp>
 
 namespace poolproof::detail {
 
@@ -100,17 +102,29 @@ class TaskStore {
     other.clear();
   }
 
-  /// Gives back the memory of a large burst that has drained. No task is on loan.
-  [[gnu::noinline]] void trim() {
+  /// Gives back the memory of a large burst that has drained, unless the next may be about to come:
+  /// a submitter that shares a processor with the workers fills the queue once in each time slice.
+  /// Says how soon to call it again. No task is on loan.
+  [[gnu::noinline]] Timeout trim() {
     lent_ = 0;
-    if (!empty() || slots_.capacity() <= kept_capacity) return;
-    slots_ = std::vector<Task>();
-    ids_ = std::vector<TaskId>();
-    ranks_ = std::vector<Rank>();
+    if (!has_spare_memory()) return Timeout::forever();
+    if (R::Clock::now() - last_burst_ < burst_gap) return burst_gap;
+    free_memory();
+    return Timeout::forever();
+  }
+
+  /// `other` has run out of the tasks that it took from this one. A large burst's memory comes back
+  /// if this one is empty, and is otherwise freed.
+  [[gnu::noinline]] void take_memory_from(TaskStore& other) {
+    if (!other.has_spare_memory()) return;
+    if (empty()) trade_slots(other);
+    other.free_memory();
   }
 
  private:
   static constexpr std::size_t kept_capacity = 65536;
+  static constexpr std::size_t large_burst = kept_capacity / 8;  ///< The least that can need more.
+  static constexpr std::chrono::milliseconds burst_gap{50};
   static constexpr std::size_t tasks_per_gap = 4;  ///< So a removal costs about so many moves.
 
   struct Rank {
@@ -171,8 +185,19 @@ class TaskStore {
     slots_.reserve(capacity);
   }
 
+  [[nodiscard]] bool has_spare_memory() const {
+    return empty() && slots_.capacity() > kept_capacity;
+  }
+
+  void free_memory() {
+    slots_ = std::vector<Task>();
+    ids_ = std::vector<TaskId>();
+    ranks_ = std::vector<Rank>();
+  }
+
   /// Every slot is a gap.
   [[gnu::noinline]] void clear() {
+    if (slots_.size() >= large_burst) last_burst_ = R::Clock::now();
     slots_.clear();
     ids_.clear();
     ranks_.clear();
@@ -214,6 +239,7 @@ class TaskStore {
   void trade_slots(TaskStore& other) {
     slots_.swap(other.slots_);
     ids_.swap(other.ids_);
+    std::swap(last_burst_, other.last_burst_);
     std::swap(head_, other.head_);
     std::swap(size_, other.size_);
   }
@@ -224,7 +250,8 @@ class TaskStore {
   std::size_t size_ = 0;
   std::size_t lent_ = 0;                ///< At least as many tasks as take_back_from() can bring.
   std::uint64_t last_id_ = first_id();  ///< That of the last slot, unless it is in `ids_`.
-  std::vector<Rank> ranks_;             ///< Never more than the slots.
+  decltype(R::Clock::now()) last_burst_{};  ///< When a large one last drained from these slots.
+  std::vector<Rank> ranks_;                 ///< Never more than the slots.
 };
 
 }  // namespace poolproof::detail
