@@ -67,10 +67,13 @@ slow_test_pattern() {
   echo "${slow_tests[*]}"
 }
 
+# unrandomised COMMAND...
+# ThreadSanitizer cannot start under the widest address randomisation of recent kernels.
+unrandomised() {
+  if setarch -R true 2>/dev/null; then setarch -R "$@"; else "$@"; fi
+}
+
 # run_tests FOLDER [CTEST_OPTION...]
 run_tests() {
-  local launcher=()
-  # ThreadSanitizer cannot start under the widest address randomisation of recent kernels.
-  if setarch -R true 2>/dev/null; then launcher=(setarch -R); fi
-  "${launcher[@]}" ctest --test-dir "$@" --output-on-failure --no-tests=error
+  unrandomised ctest --test-dir "$@" --output-on-failure --no-tests=error
 }

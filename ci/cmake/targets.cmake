@@ -30,12 +30,17 @@ function(poolproof_settings target)
 endfunction()
 
 # poolproof_test(NAME [FAST] SOURCES file... LIBRARIES target...): a GoogleTest program, as one unit.
+# One whose name ends in _deep is built, run and linted by ci/deep alone.
 function(poolproof_test name)
   cmake_parse_arguments(arg "" "" "SOURCES;LIBRARIES" ${ARGN})
   add_executable(${name} ${arg_SOURCES})
   target_link_libraries(${name} PRIVATE ${arg_LIBRARIES} GTest::gmock GTest::gtest_main)
   poolproof_settings(${name} UNITY ${arg_UNPARSED_ARGUMENTS})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+  if(name MATCHES "_deep$")
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+    return()
+  endif()
   gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 

@@ -11,3 +11,11 @@ target_link_options(pool_tests PRIVATE LINKER:--wrap=_Znwm)
 add_library(pool_with_macros OBJECT macros.cpp)
 target_link_libraries(pool_with_macros PRIVATE poolproof::pool)
 poolproof_settings(pool_with_macros)
+
+# These take long to compile, so .ci/run builds them once, in its sanitizer's build, and not Asio's.
+set(extras extras/compose.cpp extras/coroutines.cpp extras/scheduling.cpp)
+poolproof_test(extras_deep SOURCES extras/asio.cpp ${extras} LIBRARIES poolproof::pool)
+target_compile_options(extras_deep PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>) # Asio has fences.
+if(POOLPROOF_SANITIZE)
+  target_sources(pool_tests PRIVATE ${extras})
+endif()

@@ -1,32 +1,13 @@
 // A pool in a child of fork, which has none of the parent's threads.
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <memory>
 
+#include "child.hpp"
 #include "support.hpp"
 
 namespace poolproof::test {
 namespace {
-
-constexpr unsigned patience_seconds = 60;
-
-int status_of(pid_t child) {
-  int status = -1;
-  waitpid(child, &status, 0);
-  return status;
-}
-
-template <class Body>
-void expect_in_child(Body body) {
-  const pid_t child = fork();
-  if (child == 0) {
-    alarm(patience_seconds);
-    body();
-    _exit(testing::Test::HasFailure() ? 1 : 0);
-  }
-  EXPECT_EQ(status_of(child), 0);
-}
 
 TEST_P(Hardened, InAForkedChildThePoolIsTerminatedAndSaysWhy) {
   Gate gate;

@@ -4,6 +4,8 @@
 #define min(a, b) min_is_a_macro
 #define max(a, b) max_is_a_macro
 
+#include <poolproof/coroutine.hpp>
+#include <poolproof/scheduler.hpp>
 #include <poolproof/sync.hpp>
 #include <poolproof/thread_pool.hpp>
 

@@ -44,7 +44,25 @@ TEST(Options, ARefusedSettingChangesNothing) {
   EXPECT_EQ(pool.variant(), Variant::jdk_hardened);
 }
 
+TEST(Options, ThePresetsAreJavas) {
+  const auto shape = [](const Options& options) {
+    return std::vector{options.core, options.max, options.queue_capacity.value_or(-1)};
+  };
+  using Shape = std::vector<std::int64_t>;
+  EXPECT_EQ(shape(Options::fixed(3)), (Shape{3, 3, -1}));
+  EXPECT_EQ(shape(Options::single()), (Shape{1, 1, -1}));
+  EXPECT_EQ(shape(Options::cached()), (Shape{0, max_pool_size, 0}));
+  EXPECT_EQ(Options::cached().keep_alive, Timeout(60s));
+}
+
+TEST(Options, OnlyUpstreamsThreeVariantsAreFaithful) {
+  EXPECT_TRUE(Variant::jdk.is_faithful() && Variant::tomcat.is_faithful());
+  EXPECT_TRUE(Variant::tomcat_pre_65454.is_faithful());
+  EXPECT_FALSE(Variant::jdk_hardened.is_faithful() || Variant::tomcat_hardened.is_faithful());
+}
+
 TEST(Options, AnEmptyTaskIsRefused) {
+  EXPECT_THROW(Task()(), std::bad_function_call);
   ThreadPool pool;
   expect_refusal([&] { pool.execute(Task()); }, "task is empty");
   expect_refusal([&] { pool.execute(std::function<void()>()); }, "task is empty");

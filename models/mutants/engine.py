@@ -80,8 +80,10 @@ class EngineWorkshop:
         return self.link(objects, folder / "checker_tests")
 
 
-def run_test(program: Path, test: str, seconds: int) -> str:
-    """How the test ends: "passes", "an expectation", "an invariant", or else "" for no verdict."""
+def run_test(program: Path, test: str, seconds: int, no_verdict: str | None = None) -> str:
+    """How the test ends: "passes", "an expectation", "an invariant", or else "" for no verdict.
+
+    A failure that prints `no_verdict` is none either."""
     command = [str(program), f"--gtest_filter={test}:{test}/*", "--gtest_fail_fast"]
     try:
         done = subprocess.run(command, capture_output=True, errors="replace", timeout=seconds)
@@ -89,6 +91,8 @@ def run_test(program: Path, test: str, seconds: int) -> str:
         return ""
     if done.returncode == 0:
         return "passes" if "[       OK ]" in done.stdout else ""
+    if no_verdict and no_verdict in done.stdout:
+        return ""
     if "broken invariant" in done.stderr:
         return "an invariant"
     return "an expectation" if "[  FAILED  ]" in done.stdout else ""
@@ -103,6 +107,12 @@ class EngineRow:
     def __str__(self) -> str:
         cells = [f"`{self.mutant.name}`", self.mutant.killed_by or self.mutant.standing]
         return f"| {' | '.join([*cells, self.broken])} | {'; '.join(self.problems)}".rstrip()
+
+
+def row_of(mutant: Mutant, end: str) -> EngineRow:
+    if end in ("passes", ""):
+        return EngineRow(mutant, problems=["SURVIVED" if end else "A CRASH OR A LIMIT"])
+    return EngineRow(mutant, end)
 
 
 class EngineTrial:
@@ -124,6 +134,4 @@ class EngineTrial:
         with tempfile.TemporaryDirectory() as folder:
             program = self.workshop.tests_with(mutant, Path(folder))
             end = run_test(program, mutant.killed_by, self.seconds)
-        if end in ("passes", ""):
-            return EngineRow(mutant, problems=["SURVIVED" if end else "A CRASH OR A LIMIT"])
-        return EngineRow(mutant, end)
+        return row_of(mutant, end)

@@ -21,7 +21,23 @@ ENGINE_SOURCES = {
     if not path.is_relative_to(ENGINE / "tests")
 }
 SOURCES = HEADERS | ENGINE_SOURCES
-FOLDERS = {"pool": HERE / "faults", "engine": HERE / "faults/engine"}
+FOLDERS = {
+    "pool": HERE / "faults",
+    "extras": HERE / "faults/extras",
+    "engine": HERE / "faults/engine",
+}
+TEST = re.compile(r"^(?:TEST|RC_GTEST_PROP)\((\w+),\s+(\w+)", re.M)
+# The tests that may kill a mutant of the extras, each with its program and its source.
+EXTRA_TESTS = {
+    f"{suite}.{name}": (program, path)
+    for program, pattern in {
+        "testkit_test": "models/frontends/testkit/tests/checked_*.cpp",
+        "extras_deep": "core/tests/extras/*.cpp",
+        "properties_deep": "stress/properties/extras/*.cpp",
+    }.items()
+    for path in ROOT.glob(pattern)
+    for suite, name in TEST.findall(path.read_text())
+}
 
 
 def give_up(reason: object) -> NoReturn:
@@ -83,7 +99,7 @@ class Mutant:
 
     def locate(self) -> Place:
         """Where it applies, which must be exactly one place."""
-        places = places_named if self.subject == "pool" else engine_files_named
+        places = engine_files_named if self.subject == "engine" else places_named
         hits = [
             place
             for place in places(self.scope)
@@ -97,7 +113,7 @@ class Mutant:
         """Copies core/include or models/engine to the folder, with this fault in it."""
         place = self.locate()
         text = SOURCES[place.file]
-        original = INCLUDE if self.subject == "pool" else ENGINE
+        original = ENGINE if self.subject == "engine" else INCLUDE
         shutil.copytree(original, folder, dirs_exist_ok=True)
         faulty = text[:place.start] + text[place.start:].replace(self.old, self.new, 1)
         (folder / place.file.relative_to(original)).write_text(faulty)
@@ -126,8 +142,9 @@ def summary(mutants: Sequence[Mutant]) -> str:
         "Survivors": sum(bool(mutant.survives) for mutant in spared),
         "Equivalent": sum(bool(mutant.equivalent) for mutant in spared),
     }
-    if mutants[0].subject == "engine":
-        rows = {"Planted in the engine": len(mutants), "Killed by a test": len(killers), **unkilled}
+    if mutants[0].subject != "pool":
+        planted = f"Planted in the {mutants[0].subject}"
+        rows = {planted: len(mutants), "Killed by a test": len(killers), **unkilled}
     else:
         rows = {
             "Planted": len(mutants),

@@ -14,6 +14,7 @@ enum class Refusal : std::uint8_t {
 };
 
 /// True if the pool accepted the task.
+/// @check{CheckedAttempt.ATaskIsEitherRunOrGivenBack}
 template <Runtime R>
 struct BasicAttempt {
   explicit operator bool() const { return refusal == Refusal::none; }
@@ -25,6 +26,7 @@ struct BasicAttempt {
 
 /// The future is valid either way. That of a refused task becomes ready when the task is run, by
 /// whatever thread or pool, and is `abandoned` if the task is destroyed first.
+/// @check{TrySubmit.TheFutureFollowsTheTaskThatCameBack}
 template <Runtime R, class T>
 struct BasicSubmission : BasicAttempt<R> {
   BasicFuture<R, T> future;

@@ -36,6 +36,8 @@ class PoolAwaiter;
 ///
 /// A child of fork has none of a pool's threads. There, a pool that had started any is terminated
 /// and empty: a submission throws RejectedExecution, and a setter std::logic_error.
+/// @check{CheckedPool.HooksMayCallThePoolWhileItIsBeingDestroyed} @check{task-submits-task}
+/// @check{destroy-inside-execute} @check{Hardened.InAForkedChildThePoolIsTerminatedAndSaysWhy}
 template <Runtime R>
 class BasicThreadPool {
  public:
@@ -49,6 +51,7 @@ class BasicThreadPool {
   using Attempt = BasicAttempt<R>;
 
   /// Throws std::invalid_argument for a bad option. A threads-first pool starts its core threads.
+  /// @check{Options.ABadOneIsNamedWithItsValue} @check{Reference.GrowsInItsOwnOrder}
   explicit BasicThreadPool(Options options = {}) : BasicThreadPool(Idle{}, std::move(options)) {
     // The delegation above means that the destructor runs if this throws.
     std::int64_t started = 0;
@@ -56,16 +59,19 @@ class BasicThreadPool {
   }
 
   /// A pool with Options::fixed(threads).
+  /// @check{FirstCalls.ANumberIsAFixedSizeAndBracesAreStillOptions}
   template <std::integral Number>
   explicit BasicThreadPool(Number threads)
       : BasicThreadPool(Options::fixed(static_cast<std::int64_t>(threads))) {}
 
   /// Volatile, so that it takes no temporary: `pool({3})` could otherwise mean a copy of `pool(3)`.
+  /// @check{FirstCalls.ANumberIsAFixedSizeAndBracesAreStillOptions}
   BasicThreadPool(const volatile BasicThreadPool&) = delete;
   BasicThreadPool& operator=(const BasicThreadPool&) = delete;
 
   /// Shuts down, lets accepted tasks finish and joins every thread. On one of the pool's own
   /// threads it only shuts down, and the last worker frees the state.
+  /// @check{destroy-after-submit} @check{destroy-from-task} @check{destroy-vs-retirement}
   ~BasicThreadPool() {
     if (is_inherited()) {
       executor_->owners.up();  // The state is never freed: the parent's threads may hold its locks.
@@ -78,6 +84,8 @@ class BasicThreadPool {
 
   /// Throws RejectedExecution if the policy is to abort, or what starting a thread throws. The
   /// task's own exception goes to Options::on_error, and its worker is replaced.
+  /// @check{full-abort} @check{throws-yet-runs} @check{thrower-is-replaced}
+  /// @check{Hardened.SurvivesATaskOrABeforeHookThatThrows}
   TaskId execute(Task task) { return hand_in(task); }
 
   template <class F>
@@ -86,6 +94,7 @@ class BasicThreadPool {
   }
 
   /// Like submit with arguments.
+  /// @check{FirstCalls.SubmitPassesArgumentsAndStillTakesOptions}
   template <class F, class... Arguments>
     requires detail::Bindable<R, F, Arguments...>
   TaskId execute(F&& callable, Arguments&&... arguments) {
@@ -94,12 +103,15 @@ class BasicThreadPool {
   }
 
   /// If the pool is full, it waits for room until the limit, and only then applies the policy.
+  /// @check{room-ends-timed-wait} @check{shutdown-ends-timed-wait}
+  /// @check{CheckedWaits.AStopRequestEndsEach}
   TaskId execute_for(const WaitLimit& limit, Task task) {
     const auto executor = hold_for(task);
     return within(limit, [&](Wait wait) { return executor->submit(task, wait); });
   }
 
   /// Like execute, but the result or the exception goes to the future.
+  /// @check{get-vs-submit} @check{future-of-a-thrower}
   template <class F, std::convertible_to<TaskOptions> Settings = TaskOptions>
     requires detail::Runnable<std::decay_t<F>, R>
   auto submit(F&& callable, Settings&& options = {}) {
@@ -110,6 +122,7 @@ class BasicThreadPool {
 
   /// Calls `callable(arguments...)`, or `callable(token, arguments...)`, as std::jthread does: the
   /// arguments are copied or moved into the task, and std::ref passes a reference.
+  /// @check{FirstCalls.SubmitPassesArgumentsAndStillTakesOptions}
   template <class F, class... Arguments>
     requires detail::Bindable<R, F, Arguments...>
   auto submit(F&& callable, Arguments&&... arguments) {
@@ -127,6 +140,8 @@ class BasicThreadPool {
 
   /// Gives the task back if the pool is full or shut down, and uses neither the rejection policy
   /// nor the handler. It still throws what starting a thread throws.
+  /// @check{CheckedAttempt.ATaskIsEitherRunOrGivenBack}
+  /// @check{Hardened.TryExecuteGivesTheTaskBackAndBypassesThePolicy}
   [[nodiscard]] Attempt try_execute(Task task) { return try_execute_for({}, std::move(task)); }
 
   [[nodiscard]] Attempt try_execute_for(const WaitLimit& limit, Task task) {
@@ -158,6 +173,8 @@ class BasicThreadPool {
 
   /// Submits each callable and returns their futures, all ready. Those unfinished at the time
   /// limit, or when a submission throws, are cancelled. None is submitted after the time limit.
+  /// @check{CheckedPool.InvokeAllReturnsEveryFutureReady}
+  /// @check{Futures.InvokeAllSubmitsNothingAfterItsLimit}
   template <std::ranges::input_range Range>
   auto invoke_all(Range&& callables, const WaitLimit& until = Timeout::forever()) {
     detail::TimeLimit<R> limit(until);
@@ -182,6 +199,8 @@ class BasicThreadPool {
   /// Returns the result of the first callable to succeed, and cancels the others. If all fail, it
   /// throws the last one's exception; at the time limit, TimedOut. None but the first is submitted
   /// after a success or the time limit.
+  /// @check{CheckedPool.InvokeAnyPassesOverAFailure} @check{CheckedPool.InvokeAnyStopsTheLoser}
+  /// @check{Futures.InvokeAnySubmitsNothingAfterASuccess}
   template <std::ranges::input_range Range, class F = std::ranges::range_value_t<Range>>
   Result<F> invoke_any(Range&& callables, const WaitLimit& until = Timeout::forever()) {
     detail::TimeLimit<R> limit(until);
@@ -212,15 +231,19 @@ class BasicThreadPool {
 
   /// `co_await pool.schedule()` goes on as a task of the pool, and throws if the pool refuses or
   /// drops that task. It needs <poolproof/coroutine.hpp>.
+  /// @check{CheckedCoroutine.ScheduleRacesWithShutdownNow}
+  /// @check{CheckedCoroutine.AnEvictedOneIsResumedWithAnError}
   template <class Awaiter = detail::PoolAwaiter<R>>
   [[nodiscard]] Awaiter schedule(TaskOptions options = {}) {
     return Awaiter(*this, options);
   }
 
   /// Drops a task that is still in the queue, and says whether it was.
+  /// @check{backlog-vs-remove} @check{remove-after-shutdown}
   bool remove(TaskId id) { return !is_inherited() && hold()->remove(id); }
 
   /// Drops the queued tasks whose futures were cancelled, and returns how many.
+  /// @check{purge-spares-live-tasks} @check{purge-after-shutdown}
   std::int64_t purge() { return is_inherited() ? 0 : hold()->purge(); }
 
   // Shutting down and waiting. One of the pool's own threads would wait for itself, so there a wait
@@ -228,22 +251,28 @@ class BasicThreadPool {
   // it hangs, as upstream's does.
 
   /// Refuses new tasks from now on. Those accepted still run. It does not wait.
+  /// @check{submit-vs-shutdown} @check{shutdown-drains-queue}
   void shutdown() {
     if (!is_inherited()) hold()->shutdown();
   }
 
   /// Also asks running tasks to stop, and returns the queued ones, which can still be run. It
   /// needs no memory.
+  /// @check{submit-vs-shutdown-now} @check{two-shutdown-nows}
+  /// @check{Hardened.ShutdownNowNeedsNoMemory}
   std::vector<Task> shutdown_now() {
     return is_inherited() ? std::vector<Task>() : hold()->shutdown_now();
   }
 
   /// Says whether the pool terminated in time.
+  /// @check{CheckedPool.AwaitTerminationIsTrueOnlyAfterTheLastTaskAndTheHook}
+  /// @check{CheckedWaits.ATaskThatAwaitsItsOwnPoolGetsAnError}
   bool await_termination(const WaitLimit& limit = Timeout::forever()) {
     return await(limit, &Executor::await_termination);
   }
 
   /// Says whether, in time, there was a moment with no task queued or running on a worker.
+  /// @check{CheckedPool.AwaitIdleIsTrueOnlyAfterEveryTask} @check{await-idle-vs-submit}
   bool await_idle(const WaitLimit& limit = Timeout::forever()) {
     return await(limit, &Executor::await_idle);
   }
@@ -271,6 +300,7 @@ class BasicThreadPool {
   }
 
   /// Also removes the rejection handler, if there is one.
+  /// @check{Hardened.TheLatestRejectionSettingWins}
   void set_rejection(Rejection policy) {
     own().rejection_.store(policy);
     set_rejection_handler({});
@@ -278,6 +308,8 @@ class BasicThreadPool {
 
   /// The callable that these replace is destroyed once no call of it is in progress. Only the
   /// thread factory that came with the options stays as long as the pool.
+  /// @check{CheckedPool.AHandlerOutlivesACallThatRacesItsRemoval}
+  /// @check{Rejection.AReplacedHandlerOrFactoryIsDestroyed}
   void set_rejection_handler(typename Options::RejectionHandler handler) {
     own().on_rejected_.set(std::move(handler));
   }
@@ -308,6 +340,7 @@ class BasicThreadPool {
   }
 
   /// The reference is good for as long as the pool, so that callable is kept even once replaced.
+  /// @check{Rejection.AReferenceToAHandlerLastsAsLongAsThePool}
   [[nodiscard]] const typename Options::RejectionHandler& rejection_handler() const {
     return own().on_rejected_.pin();
   }
@@ -318,14 +351,19 @@ class BasicThreadPool {
   // Threads.
 
   /// Says whether a core thread was missing, and is now started.
+  /// @check{Growth.PrestartsOneOrAll}
   bool prestart_core_thread() { return own().prestart_core_thread(); }
 
   /// Starts at most `core` threads, and returns how many. A hardened variant throws only if it
   /// could start none; a later failure goes to Options::on_error.
+  /// @check{Threads.PrestartingEndsThoughWorkersRetireAsFastAsTheyStart}
+  /// @check{Allocation.PrestartingThrowsOnlyIfItStartedNoThread}
   std::int64_t prestart_all_core_threads() { return own().prestart_all_core_threads(); }
 
   /// Has every present thread replaced, after its task or its keep-alive, one per renewal delay.
   /// That frees their thread-local data. A queue-first pool throws std::logic_error.
+  /// @check{renewal-after-task} @check{idle-thread-is-renewed}
+  /// @check{Threads.OnlyOneIsRenewedInEachDelay}
   void renew_threads() { own().renew_threads(); }
 
   // Monitoring. Each getter after these two is one field of stats().

@@ -10,6 +10,7 @@
 namespace poolproof {
 
 /// The pool refused a task, which will never run.
+/// @check{full-abort}
 class RejectedExecution : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
@@ -44,6 +45,7 @@ constexpr const char* describe(DropReason reason) {
 }
 
 /// Future::get throws this for a task that was cancelled or dropped.
+/// @check{Hardened.ADroppedTasksFutureSaysWhy}
 class TaskDropped : public std::runtime_error {
  public:
   explicit TaskDropped(DropReason reason) : std::runtime_error(describe(reason)), reason_(reason) {}
@@ -55,12 +57,14 @@ class TaskDropped : public std::runtime_error {
 };
 
 /// ThreadPool::invoke_any throws this if no task has succeeded in time.
+/// @check{CheckedPool.InvokeAnyPassesOverAFailure}
 class TimedOut : public std::runtime_error {
  public:
   using std::runtime_error::runtime_error;
 };
 
 /// What a pool does with an exception that has no caller to go to, unless Options::on_error is set.
+/// @check{Hooks.AnEscapedExceptionGoesToStderrByDefault}
 inline void report_on_stderr(const std::exception_ptr& error) noexcept {
   const auto print = [](const char* what) {
     static_cast<void>(std::fprintf(stderr, "poolproof: uncaught exception: %s\n", what));

@@ -21,6 +21,9 @@ namespace poolproof {
 inline constexpr std::int64_t max_pool_size = (std::int64_t{1} << 29) - 1;
 
 /// A thread factory's answer: how to start one thread.
+/// @check{Threads.HaveNamesThatKeepTheirNumberAndWholeCharacters}
+/// @check{Hardened.AFactoryThatStartsNoThreadIsAFailedStart}
+/// @check{ThreadEnds.AThreadThatNeverCallsItsBodyGivesUpItsTask}
 template <Runtime R>
 struct BasicThreadPlan {
   /// Shown by top and gdb, up to 15 bytes. If empty, it is Options::thread_name and a number.
@@ -34,6 +37,9 @@ struct BasicThreadPlan {
 };
 
 /// Hooks and handlers may be called from several threads at once, and may call into the pool.
+/// @check{CheckedPool.HooksMayCallThePoolWhileItIsBeingDestroyed} @check{before-hook-throws}
+/// @check{after-hook-throws} @check{StateMachine.QueueFirstPoolFollowsTheModel}
+/// @check{StateMachine.ThreadsFirstPoolFollowsTheModel}
 template <Runtime R>
 struct BasicOptions {
   using Task = BasicTask<R>;
@@ -92,12 +98,15 @@ struct BasicOptions {
   std::function<void(Task&)> wrap_task{};
 
   /// Java's newFixedThreadPool.
+  /// @check{Options.ThePresetsAreJavas}
   static BasicOptions fixed(std::int64_t threads) { return {.core = threads, .max = threads}; }
 
   /// Java's newSingleThreadExecutor: tasks run one at a time, in order.
+  /// @check{Options.ThePresetsAreJavas} @check{Hardened.OneWorkerRunsAStreamInOrder}
   static BasicOptions single() { return fixed(1); }
 
   /// Java's newCachedThreadPool: a new thread whenever none is idle.
+  /// @check{Options.ThePresetsAreJavas} @check{Queues.AHandOffNeedsAnIdleWorkerOrANewOne}
   static BasicOptions cached() { return {.core = 0, .max = max_pool_size, .queue_capacity = 0}; }
 };
 

@@ -152,6 +152,9 @@ void run_loop(BasicThreadPool<R>& pool, std::uint64_t turns, const LoopOptions& 
 /// pool that is full or shut down, or from inside one of its tasks. After an exception, from the
 /// body or from starting a thread, no thread takes more turns than it holds, and the first is
 /// rethrown.
+/// @check{CheckedLoop.EachTurnHappensOnceBeforeItReturns}
+/// @check{CheckedLoop.AnExceptionEndsItOnceNoThreadIsInside}
+/// @check{CheckedLoop.NeedsNoWorkerAndLeavesNothingQueued}
 template <Runtime R, std::integral First, std::integral Last, class Body>
   requires std::invocable<Body&, std::common_type_t<First, Last>>
 void parallel_for(BasicThreadPool<R>& pool, First first, Last last, Body&& body,
@@ -170,6 +173,7 @@ void parallel_for(BasicThreadPool<R>& pool, First first, Last last, Body&& body,
 }
 
 /// The same, with `body(element)` for each element.
+/// @check{Hardened.ALoopVisitsEachElementOnceEvenFromATaskOrAfterShutdown}
 template <Runtime R, std::ranges::random_access_range Range, class Body>
   requires std::ranges::sized_range<Range> &&
            std::invocable<Body&, std::ranges::range_reference_t<Range>>

@@ -18,6 +18,7 @@
 namespace poolproof {
 
 /// One pool's figures at one moment. Its name becomes the label `pool`.
+/// @check{Prometheus.GroupsEachMetricsLinesAndEscapesNames}
 struct Reading {
   Reading(std::string its_name, const ThreadPool& pool, const Timings* timings = nullptr)
       : name(std::move(its_name)),
@@ -110,6 +111,7 @@ class Exposition {
 }  // namespace detail
 
 /// The pools' names must differ, and be UTF-8.
+/// @check{Prometheus.GroupsEachMetricsLinesAndEscapesNames}
 inline std::string prometheus_text(const std::vector<Reading>& pools) {
   using Pool = const Reading&;
   detail::Exposition page(pools);

@@ -12,9 +12,11 @@ namespace poolproof {
 
 /// For tasks that only compute: one thread for each processor that the calling thread may run on,
 /// and no more than the cgroup's CPU quota, rounded up. Each call asks the system again.
+/// @check{Sizes.FollowTheAffinity} @check{Sizes.FollowTheLeastQuotaOfACgroupAndItsParents}
 inline std::int64_t cpu_bound_size() { return detail::usable_processors(); }
 
 /// For tasks that each `wait` and `compute` for about so long: cores x (1 + wait / compute).
+/// @check{Options.SizesFollowTheUsualFormulas}
 inline std::int64_t io_bound_size(Timeout wait, Timeout compute,
                                   std::int64_t cores = cpu_bound_size()) {
   detail::check_not_negative("wait", wait);

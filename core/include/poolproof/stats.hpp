@@ -34,6 +34,7 @@ constexpr std::string_view to_string(RunState state) {
 }
 
 /// Exact when the pool is at rest. Otherwise the fields are read one after another, as upstream.
+/// @check{Hardened.CountsAreExactAfterEachBurst}
 struct Stats {
   std::int64_t pool_size = 0;   ///< Workers. It can pass max for a moment, while one is leaving.
   std::int64_t active = 0;      ///< Workers that are starting or running a task.
@@ -47,6 +48,8 @@ struct Stats {
 };
 
 /// Totals since the pool was made, which never fall. Like Stats, they are exact at rest.
+/// @check{CheckedMetrics.EachTaskOfAFullPoolIsInOneTotal}
+/// @check{Hardened.MetricsCountEachWayThatATaskCanGo}
 struct Metrics {
   std::int64_t refused = 0;  ///< Tasks thrown back, given back, discarded or given to a handler.
   std::int64_t run_by_caller = 0;  ///< Tasks that caller-runs ran. They are in no other total.

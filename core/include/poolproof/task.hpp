@@ -75,6 +75,8 @@ struct HasHalves : HasFuture {};
 
 /// Owns a callable. One of up to 40 bytes whose move cannot throw needs no allocation. A priority
 /// or a tag takes 8 of those bytes. Moving a task never throws, and leaves the source empty.
+/// @check{Hardened.ASmallTaskAllocatesNothing}
+/// @check{FirstCalls.ATaskThatFillsItsStorageKeepsItsOptions}
 template <Runtime R>
 class BasicTask {
  public:
@@ -118,6 +120,7 @@ class BasicTask {
   explicit operator bool() const { return methods_ != nullptr; }
 
   /// Runs the callable on this thread. An empty task throws std::bad_function_call.
+  /// @check{Options.AnEmptyTaskIsRefused} @check{Hardened.AHandlerReceivesTheTask}
   void operator()(const StopToken& token = {}) {
     if (methods_ == nullptr) throw std::bad_function_call();
     if (compute(token) != detail::Ending::unpublished) return;
@@ -130,12 +133,14 @@ class BasicTask {
   [[nodiscard]] std::uint32_t tag() const { return options().tag; }
 
   /// Whether it has a future, and that was cancelled.
+  /// @check{purge-spares-live-tasks}
   [[nodiscard]] bool is_cancelled() {
     return methods_ != nullptr && methods_->is_cancelled != nullptr &&
            methods_->is_cancelled(storage_.data());
   }
 
   /// The callable if it is an F, and otherwise null, as for std::function.
+  /// @check{Timings.TellTheWaitFromTheRunAndCountATaskOnce}
   template <class F>
   [[nodiscard]] F* target() {
     if (methods_ == &methods_of<F, Place::heap>) return &stored<F, Place::heap>(storage_.data());
@@ -144,6 +149,7 @@ class BasicTask {
   }
 
   /// Destroys the callable. If it has a future that is not ready, that fails with `reason`.
+  /// @check{Hardened.ADroppedTasksFutureSaysWhy}
   void reset(DropReason reason = DropReason::abandoned) noexcept {
     if (methods_ == nullptr) return;
     const auto destroy_callable = std::exchange(methods_, nullptr)->destroy;

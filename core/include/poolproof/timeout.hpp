@@ -6,6 +6,7 @@
 namespace poolproof {
 
 /// Rounds up to a nanosecond. Any `duration::max()`, or a century or more, means for ever.
+/// @check{Options.TheLongestDurationOfAnyTypeMeansForEver}
 class Timeout {
  public:
   constexpr Timeout() = default;

@@ -17,6 +17,7 @@
 namespace poolproof {
 
 /// A count of durations by size, at one reading.
+/// @check{Timings.TellTheWaitFromTheRunAndCountATaskOnce}
 struct Histogram {
   /// 1, 2.5 and 5 microseconds, then ten times those, and so on up to 50 seconds.
   static constexpr auto bounds = [] {
@@ -130,11 +131,13 @@ class TimedTask : public HasHalves {
 
 /// Times each task that starts, on a worker or on its caller. That costs a task one allocation and
 /// three readings of the clock. Copies share the histograms, and may outlive the pool or go first.
+/// @check{CheckedTimings.CountEachTaskThatStartsBeforeItsFutureIsReady}
 template <Runtime R>
 class BasicTimings {
  public:
   /// Sets `options.wrap_task`, after the one that is there. Every pool made from them is timed, for
   /// the latest Timings that they were given to.
+  /// @check{Timings.TellTheWaitFromTheRunAndCountATaskOnce}
   explicit BasicTimings(BasicOptions<R>& options) : live_(new detail::LiveTimings<R>) {
     options.wrap_task = [live = live_, earlier = options.wrap_task](BasicTask<R>& task) {
       if (earlier && task.template target<detail::TimedTask<R>>() == nullptr) earlier(task);
@@ -143,6 +146,7 @@ class BasicTimings {
   }
 
   /// From the call that submitted a task until its start, which includes any wait for room.
+  /// @check{Timings.TellTheWaitFromTheRunAndCountATaskOnce}
   [[nodiscard]] Histogram queue_wait() const { return live_->queue_wait.read(); }
   [[nodiscard]] Histogram run_time() const { return live_->run_time.read(); }
 

@@ -19,6 +19,7 @@ struct Trap {
 };
 
 /// Throws std::invalid_argument for options that no pool would take.
+/// @check{Traps.AreNamedOnlyWhereTheyApply}
 template <Runtime R = RealRuntime>
 std::vector<Trap> traps_in(const BasicOptions<R>& options) {
   detail::checked(options);

@@ -35,6 +35,7 @@ inline constexpr std::array<std::string_view, 11> repair_names{
     "grow-on-raise",       "withdraw",     "tidy-after-evict"};
 
 /// A growth order and a set of repairs, fixed when a pool is made.
+/// @check{Repairs.EachOneSwitchedOffAloneIsCaughtByItsScenario}
 class Variant {
  public:
   static const Variant jdk;               ///< OpenJDK 17, defects included.
@@ -49,6 +50,7 @@ class Variant {
   [[nodiscard]] constexpr bool has(Repair repair) const { return (repairs_ & bit(repair)) != 0; }
 
   /// Whether it is one of the three that do just what upstream does.
+  /// @check{Options.OnlyUpstreamsThreeVariantsAreFaithful}
   [[nodiscard]] constexpr bool is_faithful() const {
     return (repairs_ & ~(threads_first() ? bit(Repair::replacement) : 0)) == 0;
   }

@@ -12,6 +12,8 @@ namespace poolproof {
 
 /// A duration, a time point, a stop token, or `{time, token}`. A time point of any clock becomes
 /// the time that is left as this is made, which is then spent on the steady clock.
+/// @check{CheckedWaits.AStopRequestEndsEach}
+/// @check{Hardened.EachWaitEndsAtAStopRequestOrATimePoint}
 template <Runtime R>
 struct BasicWaitLimit {
   using StopToken = typename R::StopToken;

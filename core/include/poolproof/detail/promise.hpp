@@ -207,6 +207,21 @@ struct Promise : Completion<R> {
   }
 };
 
+/// The task's token is its own, so that cancel() stops no other. The pool's request is passed on.
+template <Runtime R, class F>
+ResultOf<R, F> invoke_for([[maybe_unused]] Completion<R>& future, F& callable,
+                          [[maybe_unused]] const typename R::StopToken& pool_token) {
+  if constexpr (TakesToken<F, R>) {
+    auto& source = *future.stop;
+    auto pass_on = [&source] { source.request_stop(); };
+    const typename R::template StopCallback<decltype(pass_on)> link(pool_token, pass_on);
+    const typename R::StopToken token = source.get_token();
+    return std::invoke(callable, token);
+  } else {
+    return std::invoke(callable);
+  }
+}
+
 /// The task behind submit(). However it goes, its future becomes ready, and by then the callable
 /// has been destroyed, unless the future was cancelled.
 template <Runtime R, class F>
@@ -230,7 +245,8 @@ class Packaged : public HasHalves {
 
   Ending compute(const typename R::StopToken& pool_token) {
     if (!callable_ || !promise_->begin()) return Ending::cancelled;
-    promise_->outcome.write().fill([&]() -> Result { return call(pool_token); });
+    promise_->outcome.write().fill(
+        [&]() -> Result { return invoke_for<R>(*promise_, *callable_, pool_token); });
     callable_.reset();
     return Ending::unpublished;
   }
@@ -249,19 +265,6 @@ class Packaged : public HasHalves {
   bool is_cancelled() { return promise_->is_cancelled(); }
 
  private:
-  /// The task's token is its own, so that cancel() stops no other. The pool's request is passed on.
-  Result call([[maybe_unused]] const typename R::StopToken& pool_token) {
-    if constexpr (TakesToken<F, R>) {
-      auto& source = *promise_->stop;
-      auto pass_on = [&source] { source.request_stop(); };
-      const typename R::template StopCallback<decltype(pass_on)> link(pool_token, pass_on);
-      const typename R::StopToken token = source.get_token();
-      return std::invoke(*callable_, token);
-    } else {
-      return std::invoke(*callable_);
-    }
-  }
-
   std::optional<F> callable_;
   Shared<Promise<R, Result>> promise_;
 };

@@ -1,5 +1,6 @@
 poolproof_test(testkit_test LIBRARIES poolproof::checker
-  SOURCES check_test.cpp checked_pool_test.cpp scene_test.cpp standard_data_test.cpp
+  SOURCES check_test.cpp checked_compose_test.cpp checked_coroutine_test.cpp checked_pool_test.cpp
+    checked_relay_test.cpp checked_scheduler_test.cpp scene_test.cpp standard_data_test.cpp
     standard_thread_test.cpp standard_waiting_test.cpp stray_assertion.cpp types_test.cpp)
 target_sources(testkit_test PRIVATE checked_service_test.cpp)
 target_include_directories(testkit_test PRIVATE ${PROJECT_SOURCE_DIR}/models)

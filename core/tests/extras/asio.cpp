@@ -1,0 +1,112 @@
+// The pool under Boost.Asio.
+#include <utility>  // Boost 1.74 uses std::exchange without it.
+
+#include <boost/asio/bind_executor.hpp>
+#include <boost/asio/co_spawn.hpp>
+#include <boost/asio/detached.hpp>
+#include <boost/asio/post.hpp>
+#include <boost/asio/steady_timer.hpp>
+#include <boost/asio/strand.hpp>
+#include <boost/asio/use_awaitable.hpp>
+#include <memory>
+#include <numeric>
+
+#include <poolproof/asio.hpp>
+
+#include "../support.hpp"
+
+namespace poolproof::test {
+namespace {
+
+namespace asio = boost::asio;
+
+TEST(Asio, AStrandOutlivesRefusalAndEviction) {
+  for (const Rejection policy :
+       {Rejection::abort, Rejection::caller_runs, Rejection::discard, Rejection::discard_oldest}) {
+    Gate gate;
+    ThreadPool pool({.core = 2, .queue_capacity = 1, .rejection = policy});
+    AsioContext context(pool);
+    const auto strand = asio::make_strand(context);
+    std::vector<int> ran;
+    gate.occupy(pool, 2);
+    if (policy != Rejection::discard_oldest) pool.execute(nothing);
+    for (int number = 0; number < 1000; ++number) {
+      asio::post(strand, [&ran, number] { ran.push_back(number); });
+      if (number == 0 && policy == Rejection::discard_oldest) pool.execute(nothing);
+      if (number != 10) continue;
+      EXPECT_TRUE(ran.empty());
+      gate.open();
+    }
+    EXPECT_TRUE(context.await_idle(120s));
+    std::vector<int> all(1000);
+    std::iota(all.begin(), all.end(), 0);
+    EXPECT_EQ(ran, all);
+  }
+}
+
+TEST(Asio, AStrandOutlivesAHandlerThatThrows) {
+  std::atomic<int> errors = 0;
+  ThreadPool pool({.on_error = [&](const std::exception_ptr&) { ++errors; }});
+  AsioContext context(pool);
+  const auto strand = asio::make_strand(context);
+  bool ran = false;
+  asio::post(strand, &fail);
+  asio::post(strand, [&ran] { ran = true; });
+  EXPECT_TRUE(context.await_idle(120s) && ran);
+  EXPECT_TRUE(eventually([&] { return errors == 1; }));
+}
+
+TEST(Asio, AHandlerOutlivesAThreadThatFailsToStart) {
+  std::atomic<int> attempts = 0;
+  ThreadPool pool({.thread_factory = [&] {
+    if (++attempts < 4) fail();
+    return ThreadPlan{};
+  }});
+  AsioContext context(pool);
+  bool ran = false;
+  asio::post(context, [&ran] { ran = true; });
+  EXPECT_TRUE(context.await_idle(120s) && ran);
+}
+
+TEST(Asio, TimersAndCoroutinesRunOnThePool) {
+  ThreadPool pool;
+  const std::thread::id worker = pool.submit([] { return std::this_thread::get_id(); }).get();
+  AsioContext context(pool);
+  std::thread::id woken_on;
+#ifdef BOOST_ASIO_HAS_CO_AWAIT
+  const auto sleeper = [&]() -> asio::awaitable<void> {
+    asio::steady_timer timer(co_await asio::this_coro::executor, 5ms);
+    co_await timer.async_wait(asio::use_awaitable);
+    woken_on = std::this_thread::get_id();
+  };
+  asio::co_spawn(context, sleeper, asio::detached);
+#else  // Boost 1.74 does not know that clang has coroutines.
+  asio::steady_timer timer(context, 5ms);
+  timer.async_wait([&](boost::system::error_code) { woken_on = std::this_thread::get_id(); });
+#endif
+  EXPECT_TRUE(context.await_idle(120s));
+  EXPECT_EQ(woken_on, worker);
+}
+
+TEST(Asio, DestructionFreesWhatHasNotRun) {
+  for (const bool stops : {false, true}) {
+    Gate gate;
+    ThreadPool pool({.queue_capacity = 1});
+    gate.occupy(pool);
+    const auto capture = std::make_shared<int>();
+    const auto handler = [capture] { ADD_FAILURE() << "It ran."; };
+    std::vector<Task> unrun;
+    {
+      AsioContext context(pool);
+      const auto strand = asio::make_strand(context);
+      for (int time = 0; time < 3; ++time) asio::post(strand, handler);
+      asio::post(context, handler);
+      if (stops) unrun = pool.shutdown_now();
+    }
+    EXPECT_EQ(capture.use_count(), 2);
+    gate.open();
+  }
+}
+
+}  // namespace
+}  // namespace poolproof::test
