@@ -56,6 +56,20 @@ jobs:
       - run: build/bin/pool-prove --solver cvc5
       - run: build/bin/pool-prove conform --least-share 95
 
+  reference:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 15
+    steps:
+      - run: apt-get update -qq && apt-get install -qqy git ca-certificates
+      - uses: actions/checkout@v4
+      - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
+      - run: ci/reference && ci/install check build && ci/examples
+      - uses: actions/upload-artifact@v4
+        with:
+          name: reference
+          path: build/reference/html
+
   workflows:
     runs-on: ubuntu-latest
     timeout-minutes: 10
