@@ -10,7 +10,8 @@
 namespace poolproof::advise {
 namespace {
 
-using namespace occasion;
+using occasion::exception, occasion::load, occasion::no_thread, occasion::removal,
+    occasion::renewal, occasion::resize, occasion::shutdown;
 using scenario::Verb;
 using Ways = std::vector<Occasions>;
 
