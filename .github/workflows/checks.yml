@@ -37,7 +37,7 @@ jobs:
       - uses: actions/checkout@v4
       - run: >-
           ci/check --out reports/traces --json reports/catalog.json --junit reports/catalog.xml
-          --markdown "$GITHUB_STEP_SUMMARY"
+          --html reports/site --markdown "$GITHUB_STEP_SUMMARY"
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
         with:

@@ -170,6 +170,7 @@ report::Action define_check(CLI::App& command) {
   add_memory_option(command, search.limits.memory_bytes);
   add_shard_option(command, options->shard);
   report::add_common_flags(command, *options);
+  report::add_html_flag(command, options->outputs);
   for (const std::string& name : checker::reduction_names()) {
     command
         .add_flag_callback(

@@ -29,6 +29,7 @@ report::Action define_merge(CLI::App& command) {
   report::add_value(command, "reports", "", options->files, "The JSON report of each shard")
       ->required();
   report::add_output_flags(command, options->outputs);
+  report::add_html_flag(command, options->outputs);
   command.footer(R"(Example:
   seq 4 | parallel pool-check --jobs 1 --shard {}/4 --json shard-{}.json
   pool-check merge shard-*.json --json all.json

@@ -108,6 +108,7 @@ inline void add_campaign_flags(CLI::App& command, Request& request, fuzz::Campai
   command.add_flag("--no-shrink", campaign.no_shrink, "Save findings as they were found");
   add_out_and_jobs(command, campaign.folder, campaign.jobs);
   report::add_common_flags(command, request);
+  report::add_html_flag(command, request.outputs);
 }
 
 }  // namespace poolproof::cli

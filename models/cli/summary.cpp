@@ -6,13 +6,14 @@
 #include "cli/commands.hpp"
 #include "report/formats.hpp"
 #include "report/overview.hpp"
+#include "report/site.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::cli {
 namespace {
 
-report::Status summarise(const std::vector<std::string>& files) {
-  require_distinct({files.begin(), files.end()}, {});
+report::Status summarise(const std::vector<std::string>& files, const report::Outputs& outputs) {
+  report::require_harmless(outputs, {files.begin(), files.end()});
   std::vector<report::Report> reports;
   report::Report whole;
   for (const std::string& file : files) {
@@ -27,6 +28,7 @@ report::Status summarise(const std::vector<std::string>& files) {
       if (!result.extra.contains("planted")) whole.results.push_back(result);
     }
   }
+  if (!outputs.html.empty()) report::write_site(reports, outputs.html);
   const report::Status status = report::status_of(whole);
   std::cout << report::overview(reports, report::terminal_width()) << '\n'
             << fmt::format("{}: {}. For your own pools, try `pool-check advise`.\n",
@@ -40,12 +42,14 @@ report::Action define_summary(CLI::App& command) {
   const auto files = std::make_shared<std::vector<std::string>>();
   report::add_value(command, "reports", "", *files, "JSON reports of `check` and of pool-prove")
       ->required();
+  const auto outputs = std::make_shared<report::Outputs>();
+  report::add_html_flag(command, *outputs);
   command.footer(R"(Example:
   pool-check --json catalog.json; pool-prove --json theorems.json
   pool-check summary catalog.json theorems.json
 
 The exit status is the worst of the reports'.)");
-  return [files] { return summarise(*files); };
+  return [files, outputs] { return summarise(*files, *outputs); };
 }
 
 }  // namespace poolproof::cli

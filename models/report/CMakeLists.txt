@@ -6,7 +6,7 @@ add_custom_target(poolproof_stamp BYPRODUCTS ${stamp} VERBATIM
     -P ${CMAKE_CURRENT_SOURCE_DIR}/stamp.cmake)
 set_source_files_properties(${stamp} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
-foreach(part page.html page.css page.js theme.css)
+foreach(part page.html page.css page.js site.css theme.css)
   string(MAKE_C_IDENTIFIER ${part} name)
   file(READ page/${part} ${name})
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS page/${part})

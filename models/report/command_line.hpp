@@ -59,6 +59,11 @@ inline void add_output_flags(CLI::App& command, Outputs& outputs) {
   add_value(command, "--markdown", "FILE", outputs.markdown, "Write its summary as Markdown");
 }
 
+inline void add_html_flag(CLI::App& command, Outputs& outputs) {
+  add_value(command, "--html", "FOLDER", outputs.html,
+            "Write a static site, with a page for each counterexample");
+}
+
 inline void add_common_flags(CLI::App& command, CommonOptions& options) {
   const auto set_limit = [&options](double seconds) {
     if (!std::isfinite(seconds) || seconds <= 0) {

@@ -3,8 +3,10 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "report/result.hpp"
+#include "support/table.hpp"
 
 namespace poolproof::report {
 
@@ -12,6 +14,24 @@ inline constexpr std::size_t largest_report_bytes = std::size_t{1} << 30U;
 
 /// "All as expected", "UNDECIDED".
 std::string_view conclusion_of(Status status);
+
+// The parts of a summary, in any form.
+
+/// Subject against variant, under a row of headings.
+std::vector<Row> grid_of(const Report& report);
+
+struct Section {
+  std::string_view title;
+  std::vector<Row> rows;
+};
+
+/// Notes, confirmed findings, and what is undecided, unexpected or bad input, if there is any.
+std::vector<Section> sections_of(const Report& report);
+
+/// "All as expected: 3 holds; 1,200 executions."
+std::string totals_of(const Report& report);
+
+// The forms. site.hpp has one more.
 
 /// A table of subject against variant, then a line for each finding, surprise and limit.
 std::string to_text(const Report& report);

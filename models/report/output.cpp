@@ -10,6 +10,7 @@
 
 #include "pool/scenario/files.hpp"
 #include "report/formats.hpp"
+#include "report/site.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 
@@ -36,6 +37,8 @@ Paths files_of(const Outputs& outputs) {
   for (const std::string& name : {outputs.json, outputs.junit, outputs.markdown}) {
     if (!name.empty() && name != standard_output) files.emplace_back(name);
   }
+  if (outputs.html == standard_output) throw BadInput("--html needs a folder");
+  if (!outputs.html.empty()) files.push_back(site_index(outputs.html));
   return files;
 }
 
@@ -77,6 +80,7 @@ Status publish_as(const Report& report, const Outputs& outputs, std::string_view
   deliver(outputs.json, to_json, report);
   deliver(outputs.junit, to_junit, report);
   deliver(outputs.markdown, to_markdown, report);
+  if (!outputs.html.empty()) write_site({&report, 1}, outputs.html);
   const bool taken = outputs.json == standard_output || outputs.junit == standard_output ||
                      outputs.markdown == standard_output;
   (taken ? std::cerr : std::cout) << text << std::flush;

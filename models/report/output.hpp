@@ -16,6 +16,7 @@ struct Outputs {
   std::string json;
   std::string junit;
   std::string markdown;
+  std::string html;  ///< A folder, for a site.
 };
 
 /// Refuses reports that would overwrite a scenario, one of the `inputs`, each other, or one of the

@@ -99,8 +99,9 @@ std::string bounds_of(const Results& results) {
                      limited);
 }
 
-std::string claims_of(const Kinds& kinds, std::size_t width) {
+ClaimTable claims_of(const Kinds& kinds) {
   std::vector<Row> rows{{""}};
+  std::vector<std::string_view> properties(1);
   for (const NamedVariant& named : named_variants) rows[0].emplace_back(named.name);
   std::vector<std::string> footnotes;
   for (const Claim& claim : central_claims) {
@@ -116,6 +117,7 @@ std::string claims_of(const Kinds& kinds, std::size_t width) {
     if (!kinds.native.empty()) rows.push_back(native);
     if (!kinds.relacy.empty()) rows.push_back(relacy);
     if (!kinds.proofs.empty()) rows.push_back(proof);
+    properties.resize(rows.size(), claim.property);
   }
   std::string legend = "Numbers count scenarios.";
   if (!kinds.native.empty()) legend += fmt::format(" Our searches: {}.", bounds_of(kinds.native));
@@ -130,7 +132,7 @@ std::string claims_of(const Kinds& kinds, std::size_t width) {
   if (!kinds.proofs.empty()) legend += " The proofs are of a model of the code.";
   for (std::size_t i = 0; i < footnotes.size(); ++i)
     legend += fmt::format(" ({}) {}.", i + 1, footnotes[i]);
-  return text_table(rows) + wrapped(legend, width);
+  return {rows, properties, legend};
 }
 
 /// The pools are those on which these searches showed it.
@@ -160,9 +162,12 @@ std::string defects_of(const Kinds& kinds) {
 
 }  // namespace
 
+ClaimTable claim_table(std::span<const Report> reports) { return claims_of(Kinds(reports)); }
+
 std::string overview(std::span<const Report> reports, std::size_t width) {
   const Kinds kinds(reports);
-  return claims_of(kinds, width) + '\n' + defects_of(kinds);
+  const ClaimTable claims = claims_of(kinds);
+  return text_table(claims.rows) + wrapped(claims.legend, width) + '\n' + defects_of(kinds);
 }
 
 }  // namespace poolproof::report

@@ -75,25 +75,6 @@ Row row_of(const std::vector<const Result*>& results, const std::vector<std::str
   return row;
 }
 
-std::vector<Row> grid_of(const Report& report) {
-  const std::vector<std::string> columns = columns_of(report);
-  std::vector<std::vector<const Result*>> groups;
-  std::map<std::string, std::size_t> group_of;
-  std::map<std::string, std::string> labels;
-  for (const Result& result : report.results) {
-    const auto [entry, is_new] = group_of.emplace(result.subject, groups.size());
-    if (is_new) groups.emplace_back();
-    groups[entry->second].push_back(&result);
-    labels[result.variant] = variant_label(result.variant, result.without);
-  }
-  std::vector<Row> rows{{report.subject}};
-  for (const std::string& variant : columns) rows[0].push_back(labels[variant]);
-  const auto says_coverage = [](const Result& result) { return !result.coverage.empty(); };
-  rows[0].emplace_back(std::ranges::any_of(report.results, says_coverage) ? "scope" : "");
-  for (const auto& group : groups) rows.push_back(row_of(group, columns));
-  return rows;
-}
-
 /// For each variant, how many scenarios were searched, and what those that hold were like. Only
 /// an exhaustive search's results say how many clients they had.
 std::vector<Row> reach_of(const Report& report) {
@@ -123,10 +104,26 @@ std::vector<Row> reach_of(const Report& report) {
   return several ? rows : std::vector<Row>();
 }
 
-struct Section {
-  std::string_view title;
-  std::vector<Row> rows;
-};
+}  // namespace
+
+std::vector<Row> grid_of(const Report& report) {
+  const std::vector<std::string> columns = columns_of(report);
+  std::vector<std::vector<const Result*>> groups;
+  std::map<std::string, std::size_t> group_of;
+  std::map<std::string, std::string> labels;
+  for (const Result& result : report.results) {
+    const auto [entry, is_new] = group_of.emplace(result.subject, groups.size());
+    if (is_new) groups.emplace_back();
+    groups[entry->second].push_back(&result);
+    labels[result.variant] = variant_label(result.variant, result.without);
+  }
+  std::vector<Row> rows{{report.subject}};
+  for (const std::string& variant : columns) rows[0].push_back(labels[variant]);
+  const auto says_coverage = [](const Result& result) { return !result.coverage.empty(); };
+  rows[0].emplace_back(std::ranges::any_of(report.results, says_coverage) ? "scope" : "");
+  for (const auto& group : groups) rows.push_back(row_of(group, columns));
+  return rows;
+}
 
 std::vector<Section> sections_of(const Report& report) {
   std::vector<Section> sections{{"Notes"},
@@ -173,8 +170,6 @@ std::string totals_of(const Report& report) {
   if (report.shard) line += fmt::format("; shard {}/{}", report.shard->index, report.shard->count);
   return line + '.';
 }
-
-}  // namespace
 
 std::string_view conclusion_of(Status status) {
   constexpr std::array<std::string_view, 4> conclusions{"All as expected", "NOT AS EXPECTED",

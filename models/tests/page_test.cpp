@@ -116,5 +116,53 @@ TEST_F(Page, KeepsUsersNamesAsText) {
               HasSubstr(fmt::format(">0|{0} on tomcat|{0}: {0}|preempts {0}<", text)));
 }
 
+TEST_F(Page, TheSiteLeadsFromAClaimToACounterexampleAndBackAndKeepsNamesAsText) {
+  const tests::Ran ran = scratch.run(R"(
+    cp ")" POOLPROOF_SOURCE R"(/models/catalog/shutdown-backout.toml" '<img src=x> #1?%.toml' &&
+    pool-check ./*.toml --variant jdk --variant jdk-hardened --bound 1 --html made &&
+    rm -r poolproof-traces && mv made site)");
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  const std::string name = "&lt;img src=x&gt; #1?%";
+  EXPECT_THAT(in_browser(R"js(
+    for (const scheme of ["light", "dark"]) {
+      await visit("site/index.html", 390, scheme); sayFaintText();
+    }
+    said.push(page.document.documentElement.scrollWidth <= 390, all("img").length);
+    say("#claims + div tr:nth-child(3) td");
+    one("#claims + div a").click(); await sleep(100); say(":target");
+    say(":target + div td");
+    await follow(":target + div a"); say("#title"); say("#verdict b");
+    await follow("#up"); say(".cards h3 code");
+    said.push(one(".cards").textContent.includes("Let every submitter return"));)js"),
+              HasSubstr(fmt::format(
+                  ">faint: |faint: |true|0|our search,FAILS in 1/1,-,-,holds in 1,-|no-lost-task|"
+                  "{0},jdk,shutdown-backout,expected|{0} on jdk|no-lost-task is violated: |"
+                  "shutdown-backout|true<",
+                  name)));
+}
+
+TEST(Site, PutsWhatIsUnexpectedFirstAndSaysWhenATraceIsMissing) {
+  const tests::Scratch scratch;
+  scratch.write("mine.toml", "setup = ['assert queued 1']\n[pool]\ncore = 1\nmax = 2\n");
+  EXPECT_EQ(scratch.run("pool-check mine.toml --variant jdk --json r.json --html site").status, 1);
+  EXPECT_THAT(scratch.read("site/index.html"),
+              testing::ContainsRegex("totals alarm.*Unexpected.*central claims.*no known finding"));
+  EXPECT_THAT(scratch.read("site/counterexamples/mine.jdk.assertion.html"), HasSubstr("queued 1"));
+
+  EXPECT_EQ(scratch.run("rm -r poolproof-traces; pool-check summary r.json --html site").status, 1);
+  EXPECT_THAT(scratch.read("site/index.html"), HasSubstr("mine (its trace is missing)"));
+}
+
+TEST(Site, IsRefusedBeforeTheWorkIfItCannotBeWrittenOrWouldOverwriteAReport) {
+  const tests::Scratch scratch;
+  scratch.write("file", "mine");
+  for (const std::string flags : {"--html file", "--html -", "--html s --json s/index.html"}) {
+    const tests::Ran ran = scratch.run("pool-check " + flags);
+    EXPECT_EQ(ran.status, 2) << flags;
+    EXPECT_EQ(ran.out, "");
+  }
+  EXPECT_EQ(scratch.read("file"), "mine");
+}
+
 }  // namespace
 }  // namespace poolproof::report
