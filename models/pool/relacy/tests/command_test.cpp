@@ -9,6 +9,7 @@ namespace {
 
 using report::Verdict;
 using testing::Contains;
+using testing::ContainsRegex;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using Ids = std::vector<std::string>;
@@ -52,12 +53,21 @@ TEST_F(OnRelacy, EverySearchSaysItsEngineMemoryModelStatesAndFindings) {
 TEST_F(OnRelacy, TellsACounterexampleInThePoolsWordsAndRunsItAgain) {
   const auto result = result_of("bug-65454 --variant tomcat-pre-65454 --engine relacy --bound 1");
   EXPECT_THAT(result.violated, ElementsAre("no-stranding", "replacement-worker"));
-  EXPECT_EQ(std::get<Ids>(result.extra.at("findings")), Ids{"bug-65454"});
   for (const char* words : {"1 preemption", "times out", "sets ctl = RUNNING, 1 worker",
                             "queues `late`", "algorithm.hpp:", "worker 1: runs long"}) {
     EXPECT_THAT(result.details, HasSubstr(words));
   }
   expect_replay(result);
+}
+
+// Relacy's first stranding has the worker leave before the enqueue, which Tomcat's fix misses.
+TEST_F(OnRelacy, BlamesBug65454OnlyForAScheduleThatItsFixCovers) {
+  const auto result = result_of("bug-65454 --variant tomcat-pre-65454 --engine relacy --bound 1");
+  EXPECT_EQ(std::get<Ids>(result.extra.at("findings")), (Ids{"bug-65454", "stranded-after-fix"}));
+  EXPECT_THAT(run("pool-check replay " + result.traces.at(0)).out,
+              ContainsRegex("retires.*queues `late`.*Finding: stranded-after-fix"));
+  EXPECT_THAT(run("pool-check replay " + result.traces.at(1)).out,
+              ContainsRegex("queues `late`.*retires.*Finding: bug-65454"));
 }
 
 TEST_F(OnRelacy, GoesOnPastExecutionsThatEndWithAClientBlocked) {
