@@ -85,6 +85,14 @@ TEST_P(Hardened, EachWaitEndsAtAStopRequestOrATimePoint) {
   EXPECT_TRUE(pool.await_idle(std::chrono::system_clock::time_point::max()));
 }
 
+TEST(Waits, TakeWhateverConvertsToATimeout) {
+  struct Setting {
+    operator Timeout() const { return 5s; }  // NOLINT(*-explicit-*)
+  };
+  const WaitLimit limit = Setting{};
+  EXPECT_EQ(limit.time, Timeout(5s));
+}
+
 TEST_P(Hardened, ATaskThatAwaitsItsOwnPoolGetsAnError) {
   ThreadPool other;
   ThreadPool pool(with({}));

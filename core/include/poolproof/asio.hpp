@@ -13,6 +13,7 @@
 
 #include <poolproof/detail/relay.hpp>
 
+#include <system_error>
 #include <utility>
 
 namespace poolproof {
@@ -50,14 +51,22 @@ class AsioContext : public boost::asio::execution_context {
   [[nodiscard]] AsioExecutor get_executor();
 
   /// Says whether, in time, there was a moment with no handler waiting or running, and no operation
-  /// outstanding, such as a timer's. A handler that calls it waits for itself.
-  /// @check{Asio.TimersAndCoroutinesRunOnThePool}
+  /// outstanding, such as a timer's. In a handler, a wait with no time limit throws
+  /// std::system_error, as the pool's does.
+  /// @check{Asio.TimersAndCoroutinesRunOnThePool} @check{Asio.AHandlerCannotAwaitItsContext}
   bool await_idle(const ThreadPool::WaitLimit& limit = Timeout::forever()) {
+    if (limit.time.is_forever() && running_ == this) {
+      throw std::system_error(std::make_error_code(std::errc::resource_deadlock_would_occur),
+                              "poolproof: a handler awaits its own context");
+    }
     return relay_->await_idle(limit);
   }
 
  private:
   friend class AsioExecutor;
+
+  /// The context whose handler this thread is running.
+  static inline thread_local const AsioContext* running_ = nullptr;
 
   detail::Shared<detail::Relay<RealRuntime>> relay_;
 };
@@ -84,8 +93,11 @@ class AsioExecutor {
 
   template <class F>
   void execute(F&& function) const {
-    // Task would offer a stop token to a function that takes anything.
-    context_->relay_->post([call = std::forward<F>(function)]() mutable { call(); });
+    context_->relay_->post([context = context_, call = std::forward<F>(function)]() mutable {
+      const AsioContext* const outer = std::exchange(AsioContext::running_, context);
+      const detail::Finally leave([outer] { AsioContext::running_ = outer; });
+      call();
+    });
   }
 
   [[nodiscard]] AsioContext& query(boost::asio::execution::context_t /*unused*/) const noexcept {

@@ -55,7 +55,7 @@ struct Metrics {
   std::int64_t run_by_caller = 0;  ///< Tasks that caller-runs ran. They are in no other total.
   std::int64_t evicted = 0;        ///< Queued tasks that discard-oldest dropped.
   std::int64_t cancelled = 0;      ///< Cancelled tasks, once a worker or purge() has let them go.
-  std::int64_t failed = 0;         ///< Tasks that threw on a worker, whether or not into a future.
+  std::int64_t failed = 0;         ///< Tasks, but not continuations, that threw on a worker.
   std::int64_t threads_started = 0;
   std::int64_t threads_retired = 0;  ///< For whatever reason, shutdown too.
 

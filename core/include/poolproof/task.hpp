@@ -33,6 +33,8 @@ template <Runtime R>
 class Executor;
 template <Runtime R>
 class TimedTask;
+template <Runtime R>
+class Timetable;
 
 template <class F, class R>
 concept TakesToken = std::invocable<F&, const typename R::StopToken&>;
@@ -67,9 +69,11 @@ enum class Ending : std::uint8_t {
   unpublished,  ///< It has a result, and its future does not know yet.
 };
 
-/// The base of such a callable that a worker runs in two halves: `Ending compute(token)` and, if
-/// that says `unpublished`, `Ending publish(agenda)`.
-struct HasHalves : HasFuture {};
+/// The base of such a callable that runs on its worker's agenda: `Ending compute(token, agenda)`.
+struct UsesAgenda : HasFuture {};
+
+/// The base of one whose `compute` may say `unpublished`. Then `Ending publish(agenda)` follows.
+struct HasHalves : UsesAgenda {};
 
 }  // namespace detail
 
@@ -87,7 +91,8 @@ class BasicTask {
   BasicTask() = default;
 
   template <class F, class Callable = std::decay_t<F>>
-    requires(!std::same_as<Callable, BasicTask> && detail::Runnable<Callable, R>)
+    requires(!std::same_as<Callable, BasicTask> &&
+             (std::derived_from<Callable, detail::UsesAgenda> || detail::Runnable<Callable, R>))
   BasicTask(F&& callable, TaskOptions options = {}) {  // NOLINT(*-explicit-*,*-forwarding-*)
     if constexpr (!std::is_function_v<std::remove_reference_t<F>>) detail::require_target(callable);
     if constexpr (fits<Callable> && sizeof(Callable) > options_place) {
@@ -123,10 +128,8 @@ class BasicTask {
   /// @check{Options.AnEmptyTaskIsRefused} @check{Hardened.AHandlerReceivesTheTask}
   void operator()(const StopToken& token = {}) {
     if (methods_ == nullptr) throw std::bad_function_call();
-    if (compute(token) != detail::Ending::unpublished) return;
     detail::Agenda agenda;
-    publish(agenda);
-    agenda.run();
+    run(token, agenda);
   }
 
   [[nodiscard]] std::int32_t priority() const { return options().priority; }
@@ -160,6 +163,7 @@ class BasicTask {
  private:
   friend class detail::Executor<R>;
   friend class detail::TimedTask<R>;
+  friend class detail::Timetable<R>;
   using Ending = detail::Ending;
 
   /// The options lie here in the storage, unless the callable does.
@@ -168,7 +172,7 @@ class BasicTask {
   enum class Place : std::uint8_t { storage, heap };
 
   struct Methods {
-    Ending (*compute)(void*, const StopToken&);
+    Ending (*compute)(void*, const StopToken&, detail::Agenda&);
     Ending (*publish)(void*, detail::Agenda&);        ///< Null unless it has halves.
     bool (*is_cancelled)(void*);                      ///< Null unless it has a future.
     void (*relocate)(void* from, void* to) noexcept;  ///< Null if copying the bytes will do.
@@ -193,9 +197,10 @@ class BasicTask {
   }
 
   template <class F, Place place>
-  static Ending compute_with(void* storage, const StopToken& token) {
-    if constexpr (std::derived_from<F, detail::HasHalves>) {
-      return stored<F, place>(storage).compute(token);
+  static Ending compute_with(void* storage, const StopToken& token,
+                             [[maybe_unused]] detail::Agenda& agenda) {
+    if constexpr (std::derived_from<F, detail::UsesAgenda>) {
+      return stored<F, place>(storage).compute(token, agenda);
     } else {
       static_cast<void>(detail::invoke_task<R>(stored<F, place>(storage), token));
       return Ending::returned;
@@ -271,7 +276,18 @@ class BasicTask {
     return *std::launder(static_cast<const TaskOptions*>(place));
   }
 
-  Ending compute(const StopToken& token) { return methods_->compute(storage_.data(), token); }
+  Ending run(const StopToken& token, detail::Agenda& agenda) {
+    const Ending ending = compute(token, agenda);
+    if (ending != Ending::unpublished) return ending;
+    agenda.before_result();
+    const Ending published = publish(agenda);
+    agenda.run();
+    return published;
+  }
+
+  Ending compute(const StopToken& token, detail::Agenda& agenda) {
+    return methods_->compute(storage_.data(), token, agenda);
+  }
   Ending publish(detail::Agenda& agenda) { return methods_->publish(storage_.data(), agenda); }
 
   /// The bytes have been copied, which is all that most callables need.

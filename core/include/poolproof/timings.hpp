@@ -102,10 +102,8 @@ class TimedTask : public HasHalves {
     task = std::move(wrapper);
   }
 
-  void operator()(const typename R::StopToken& token) { task_(token); }
-
   /// The times are counted before the future is ready, and also if the task throws.
-  Ending compute(const typename R::StopToken& token) {
+  Ending compute(const typename R::StopToken& token, Agenda& agenda) {
     const auto start = R::Clock::now();
     Ending ending = Ending::failed;
     const Finally count([&] {
@@ -113,7 +111,7 @@ class TimedTask : public HasHalves {
       timings_->queue_wait.add(start - submitted_);
       timings_->run_time.add(R::Clock::now() - start);
     });
-    ending = task_.compute(token);
+    ending = task_.compute(token, agenda);
     return ending;
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <chrono>
+#include <concepts>
 #include <optional>
 #include <utility>
 
@@ -21,10 +22,8 @@ struct BasicWaitLimit {
   BasicWaitLimit() = default;
 
   // NOLINTBEGIN(*-explicit-*)
-  BasicWaitLimit(Timeout timeout) : time(timeout) {}
-
-  template <class Rep, class Period>
-  BasicWaitLimit(std::chrono::duration<Rep, Period> duration) : time(duration) {}
+  template <std::convertible_to<Timeout> Length>
+  BasicWaitLimit(Length length) : time(length) {}
 
   template <class Clock, class Duration>
   BasicWaitLimit(std::chrono::time_point<Clock, Duration> moment)

@@ -88,6 +88,19 @@ TEST(Asio, TimersAndCoroutinesRunOnThePool) {
   EXPECT_EQ(woken_on, worker);
 }
 
+TEST(Asio, AHandlerCannotAwaitItsContext) {
+  ThreadPool pool;
+  AsioContext context(pool);
+  AsioContext other(pool);
+  asio::post(asio::make_strand(context), [&] {
+    EXPECT_THROW(context.await_idle(), std::system_error);
+    EXPECT_FALSE(context.await_idle(1ms));
+    EXPECT_TRUE(other.await_idle());
+  });
+  EXPECT_TRUE(context.await_idle(120s));
+  EXPECT_TRUE(pool.submit([&] { return context.await_idle(); }).get());
+}
+
 TEST(Asio, DestructionFreesWhatHasNotRun) {
   for (const bool stops : {false, true}) {
     Gate gate;

@@ -1,6 +1,8 @@
 // Futures that compose, on real threads. Each type of callable costs compile time, so they are few.
 #include <pthread.h>
 
+#include <algorithm>
+#include <ctime>
 #include <functional>
 #include <memory>
 
@@ -159,6 +161,40 @@ TEST(Compose, WhenAllAndWhenAnyGatherFromManyWorkers) {
   }
   const std::vector<int> values = when_all(std::move(futures)).get();
   for (int number = 0; number < 200; ++number) EXPECT_EQ(values.at(number), number + 1);
+}
+
+TEST(Compose, AHandOffTakesAsManyAgainAfterWhenAll) {
+  ThreadPool pool({.core = 3, .queue_capacity = 0});
+  for (int round = 0; round < 100; ++round) {
+    Gate gate;
+    std::vector<Future<int>> futures;
+    for (int task = 0; task < 3; ++task) {
+      futures.push_back(pool.submit([&gate] {
+        gate.pass();
+        return 0;
+      }));
+    }
+    Future<std::vector<int>> all = when_all(std::move(futures));
+    gate.open();
+    all.get();
+  }
+  EXPECT_EQ(pool.metrics().refused, 0);
+}
+
+TEST(Compose, RacesOnOneSignalEndAsFastInAnyOrder) {
+  const auto processor_time = [](bool oldest_first) {
+    const Promise<int> signal;
+    std::vector<Promise<int>> requests(10'000);
+    std::vector<Future<Winner<int>>> races;
+    for (const Promise<int>& request : requests) {
+      races.push_back(when_any(std::vector{signal.get_future(), request.get_future()}));
+    }
+    if (!oldest_first) std::ranges::reverse(requests);
+    const std::clock_t start = std::clock();
+    for (Promise<int>& request : requests) request.set_value(0);
+    return std::clock() - start;
+  };
+  EXPECT_LT(processor_time(true), 10 * processor_time(false));
 }
 
 TEST(Compose, ASharedFutureGivesItsResultManyTimes) {

@@ -63,6 +63,31 @@ TEST(Scheduling, ASeriesEndsByAnExceptionOrByItsOwnWish) {
   EXPECT_THROW(scheduler.schedule_at_fixed_rate(0s, 1s, Series()), std::invalid_argument);
 }
 
+TEST(Scheduling, ThePoolsMetricsCountARunThatFailsOrIsCancelled) {
+  Gate gate;
+  ThreadPool pool;
+  Scheduler scheduler(pool);
+  gate.occupy(pool);
+  auto queued = scheduler.schedule_after(0s, idle);
+  EXPECT_TRUE(eventually([&] { return pool.queue_size() == 1; }));
+  queued.cancel();
+  gate.open();
+  scheduler.schedule_after(0s, Once([](const auto&) { fail(); })).wait();
+  scheduler.schedule_at_fixed_rate(0s, 1h, Series([]() -> Repeat { throw 1; })).wait();
+  pool.await_idle();
+  EXPECT_EQ(pool.metrics(), (Metrics{.cancelled = 1, .failed = 2, .threads_started = 1}));
+}
+
+TEST(Scheduling, AHandOffTakesARunThatFollowsTheLast) {
+  ThreadPool pool({.queue_capacity = 0});
+  Scheduler scheduler(pool);
+  for (int round = 0; round < 100; ++round) scheduler.schedule_after(0s, idle).wait();
+  int runs = 0;
+  const Series series = [&] { return ++runs < 100 ? Repeat::again : Repeat::stop; };
+  scheduler.schedule_at_fixed_rate(0s, 1ns, series).get();
+  EXPECT_EQ(pool.metrics().refused, 0);
+}
+
 TEST(Scheduling, ASeriesMayCancelItself) {
   Gate gate;
   ThreadPool pool;

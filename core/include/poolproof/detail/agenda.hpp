@@ -21,15 +21,28 @@ class Continuation {
   virtual void fire(Agenda& agenda) = 0;
 
   Continuation* next = nullptr;
+  Continuation** place = nullptr;  ///< What points to it in a future's list, until that is ready.
 
  protected:
   ~Continuation() = default;
+};
+
+/// The worker that runs an agenda. It is free while only the library's code stands between it and
+/// its next task, so that whoever sees a future ready can count on it.
+class Attendant {
+ public:
+  virtual void mark_free() = 0;
+  virtual void unmark_free() = 0;
+
+ protected:
+  ~Attendant() = default;
 };
 
 /// The continuations that one thread has yet to fire.
 class Agenda {
  public:
   Agenda() = default;
+  explicit Agenda(Attendant& attendant) : attendant_(&attendant) {}
   Agenda(const Agenda&) = delete;
   Agenda& operator=(const Agenda&) = delete;
 
@@ -44,7 +57,13 @@ class Agenda {
     }
   }
 
-  [[nodiscard]] bool empty() const { return first_ == nullptr; }
+  void before_result() {
+    if (attendant_ != nullptr) attendant_->mark_free();
+  }
+
+  void before_user_code() {
+    if (attendant_ != nullptr) attendant_->unmark_free();
+  }
 
   void run() {
     while (first_ != nullptr) {
@@ -56,6 +75,7 @@ class Agenda {
 
  private:
   Continuation* first_ = nullptr;
+  Attendant* attendant_ = nullptr;
 };
 
 }  // namespace poolproof::detail

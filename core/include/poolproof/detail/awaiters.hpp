@@ -27,6 +27,7 @@ class Resumer : public Continuation {
 
   void fire(Agenda& agenda) final {
     if (own_ != nullptr) own_->agenda = &agenda;
+    agenda.before_user_code();
     coroutine_.resume();
   }
 

@@ -61,6 +61,7 @@ class Link final : public Continuation {
 
   void fire(Agenda& agenda) override {
     std::unique_ptr<Link> self(this);
+    agenda.before_user_code();
     if (advance()) return conclude(std::move(self), pledge_, agenda);
     static_cast<void>(self.release());
   }

@@ -62,6 +62,7 @@ class Pledge {
   /// Makes the future ready with what was noted.
   void keep(Agenda& agenda) {
     const Shared<Promise<R, T>> promise = std::move(promise_);
+    agenda.before_result();
     dropped_ ? promise->drop(*dropped_, agenda) : promise->publish(agenda);
   }
 

@@ -95,16 +95,18 @@ class Completion {
     const Lock lock(mutex_);
     if (has_ended()) return false;
     continuation.next = std::exchange(state_->continuations, &continuation);
+    continuation.place = &state_->continuations;
+    if (continuation.next != nullptr) continuation.next->place = &continuation.next;
     return true;
   }
 
   /// Says whether the continuation was still attached, and so will never fire.
   bool detach(Continuation& continuation) {
     const Lock lock(mutex_);
-    Continuation** place = &state_->continuations;
-    while (*place != nullptr && *place != &continuation) place = &(*place)->next;
-    if (*place == nullptr) return false;
+    if (has_ended() || continuation.place == nullptr) return false;
+    Continuation** const place = std::exchange(continuation.place, nullptr);
     *place = std::exchange(continuation.next, nullptr);
+    if (*place != nullptr) (*place)->place = place;
     return true;
   }
 
@@ -205,6 +207,12 @@ struct Promise : Completion<R> {
   bool publish(Agenda& agenda) {
     return outcome.read().error ? this->fail(agenda) : this->succeed(agenda);
   }
+
+  /// The same, for a task's worker.
+  Ending end_task(Agenda& agenda) {
+    const Ending ending = outcome.read().error ? Ending::failed : Ending::returned;
+    return publish(agenda) ? ending : Ending::cancelled;
+  }
 };
 
 /// The task's token is its own, so that cancel() stops no other. The pool's request is passed on.
@@ -236,14 +244,7 @@ class Packaged : public HasHalves {
     if constexpr (TakesToken<F, R>) promise_->stop.emplace();
   }
 
-  void operator()(const typename R::StopToken& pool_token) {
-    if (compute(pool_token) != Ending::unpublished) return;
-    Agenda agenda;
-    publish(agenda);
-    agenda.run();
-  }
-
-  Ending compute(const typename R::StopToken& pool_token) {
+  Ending compute(const typename R::StopToken& pool_token, Agenda& /*agenda*/) {
     if (!callable_ || !promise_->begin()) return Ending::cancelled;
     promise_->outcome.write().fill(
         [&]() -> Result { return invoke_for<R>(*promise_, *callable_, pool_token); });
@@ -251,10 +252,7 @@ class Packaged : public HasHalves {
     return Ending::unpublished;
   }
 
-  Ending publish(Agenda& agenda) {
-    const Ending ending = promise_->outcome.read().error ? Ending::failed : Ending::returned;
-    return promise_->publish(agenda) ? ending : Ending::cancelled;
-  }
+  Ending publish(Agenda& agenda) { return promise_->end_task(agenda); }
 
   void drop(DropReason reason) noexcept {
     if (!callable_) return;

@@ -17,7 +17,7 @@ namespace detail {
 
 /// As Packaged, but it may be called many times.
 template <Runtime R, class F>
-class Repeated : public HasFuture {
+class Repeated : public HasHalves {
  public:
   template <class Callable>
   Repeated(Callable&& callable, Shared<Promise<R, void>> promise)
@@ -26,16 +26,16 @@ class Repeated : public HasFuture {
     if constexpr (TakesToken<F, R>) promise_->stop.emplace();
   }
 
-  void operator()(const typename R::StopToken& token) {
-    if (promise_->is_cancelled()) return;
+  Ending compute(const typename R::StopToken& token, Agenda& /*agenda*/) {
+    if (promise_->is_cancelled()) return Ending::cancelled;
     Repeat answer = Repeat::stop;
     promise_->outcome.write().fill([&] { answer = call(token); });
-    if (answer == Repeat::again) return;
+    if (answer == Repeat::again) return Ending::returned;
     callable_.reset();
-    Agenda agenda;
-    promise_->publish(agenda);
-    agenda.run();
+    return Ending::unpublished;
   }
+
+  Ending publish(Agenda& agenda) { return promise_->end_task(agenda); }
 
   void drop(DropReason reason) noexcept {
     if (!callable_) return;

@@ -216,26 +216,30 @@ bool Executor<R>::evict_head(int& idle_rounds) {
 /// Runnable.run(), on a worker.
 template <Runtime R>
 void Executor<R>::call(Worker& worker, Task& task) {
+  struct Caller final : Attendant {  // NOLINT(*-virtual-class-destructor): it is final
+    Caller(Executor& its_pool, Worker& its_worker) : pool(its_pool), worker(its_worker) {}
+    void mark_free() override { pool.mark_free(worker); }
+    void unmark_free() override { pool.unmark_free(worker); }
+
+    Executor& pool;
+    Worker& worker;
+  } caller(*this, worker);
+  Agenda agenda(caller);
+
   Ending ending = Ending::failed;
   const Finally count([&] {
     if (ending == Ending::failed) counters_.failed.add();
     if (ending == Ending::cancelled) counters_.cancelled.add();
   });
-  ending = task.compute(stop_token_);
-  if (ending != Ending::unpublished) return;
-
-  mark_free(worker);  // Before anyone can see the result.
-  Agenda agenda;
-  ending = task.publish(agenda);
-  if (!agenda.empty()) unmark_free(worker);
-  agenda.run();
+  ending = task.run(stop_token_, agenda);
 }
 
-/// A worker is free from when it makes a future ready until it starts other work or leaves.
+/// A worker is free from just before it makes a future ready until it starts other work or leaves.
 template <Runtime R>
 void Executor<R>::mark_free(Worker& worker) {
-  worker.is_free = counts_free_workers();
-  if (worker.is_free) free_workers_.fetch_add(1);
+  if (worker.is_free || !counts_free_workers()) return;
+  worker.is_free = true;
+  free_workers_.fetch_add(1);
 }
 
 template <Runtime R>

@@ -132,9 +132,10 @@ class Timetable {
   };
 
   /// What the pool gets when an entry is due.
-  struct Ticket : HasFuture {
-    void operator()(const typename R::StopToken& pool_token) {
-      if (const Shared<Entry> due = std::move(entry)) due->table->run(*due, pool_token);
+  struct Ticket : UsesAgenda {
+    Ending compute(const typename R::StopToken& pool_token, Agenda& agenda) {
+      const Shared<Entry> due = std::move(entry);
+      return due ? due->table->run(*due, pool_token, agenda) : Ending::returned;
     }
     void drop(DropReason reason) noexcept {
       if (const Shared<Entry> due = std::move(entry)) due->table->miss(*due, reason);
@@ -206,23 +207,26 @@ class Timetable {
     return {};
   }
 
-  void run(Entry& entry, const typename R::StopToken& pool_token) {
+  Ending run(Entry& entry, const typename R::StopToken& pool_token, Agenda& agenda) {
     Lock lock(mutex_);
-    if (entry.place->stage != Stage::handed) return;
+    if (entry.place->stage != Stage::handed) return Ending::cancelled;
     move_to(Stage::running, entry);
     lock.unlock();
+    Ending ending{};
     try {
       auto pass_on = [this] { stop_.request_stop(); };
       const typename R::template StopCallback<decltype(pass_on)> link(pool_token, pass_on);
-      entry.task.write()(stop_.get_token());
+      ending = entry.task.write().run(stop_.get_token(), agenda);
     } catch (...) {  // Only the end of the thread comes here.
       retire(entry, DropReason::abandoned);
       throw;
     }
+    agenda.before_result();  // The next run may be due at once, and need this worker.
     lock.lock();
-    if (repeat(entry, entry.cadence.after_run(due_of(entry)))) return;
+    if (repeat(entry, entry.cadence.after_run(due_of(entry)))) return ending;
     lock.unlock();
     retire(entry, DropReason::shut_down);
+    return ending;
   }
 
   /// The pool let the ticket go. A busy moment costs a periodic task one run, and not all the rest.

@@ -59,12 +59,18 @@ class Trip {
     typename R::template Plain<std::optional<DropReason>> dropped;
   };
 
-  struct Ticket : HasFuture {
-    void operator()() { end(std::nullopt); }
-    void drop(DropReason reason) noexcept { end(reason); }
+  struct Ticket : UsesAgenda {
+    Ending compute(const typename R::StopToken& /*token*/, Agenda& agenda) {
+      end(std::nullopt, agenda);
+      return Ending::returned;
+    }
+    void drop(DropReason reason) noexcept {
+      Agenda agenda;
+      end(reason, agenda);
+    }
     static bool is_cancelled() { return false; }
 
-    void end(std::optional<DropReason> reason) {
+    void end(std::optional<DropReason> reason, Agenda& agenda) {
       const Shared<Passage> ended = std::move(passage);
       if (!ended) return;
       ended->dropped.write() = reason;
@@ -72,7 +78,8 @@ class Trip {
       if (ended->sender == R::this_thread() && ended->sending.load()) {
         ended->came_back.write() = true;
       } else if (Continuation* const passenger = ended->passenger.exchange(nullptr)) {
-        fire_now(*passenger);
+        agenda.adopt(passenger);
+        agenda.run();
       }
     }
 

@@ -11,6 +11,7 @@
 #include <system_error>
 
 #include <poolproof/check.hpp>
+#include <poolproof/coroutine.hpp>
 #include <poolproof/parallel.hpp>
 #include <poolproof/timings.hpp>
 
@@ -41,6 +42,7 @@ struct R : check::PoolRuntime {
 };
 
 using Pool = BasicThreadPool<R>;
+using Future = Pool::Future<void>;
 using Thread = CheckedSync::thread;
 using Data = CheckedSync::plain<int>;
 using Call = void (*)();
@@ -110,19 +112,46 @@ TEST(CheckedHandOff, ABusyWorkerIsNotWaitedFor) {
   });
 }
 
+/// A task that has not started, and its future.
+struct Unstarted {
+  detail::Shared<detail::Promise<R, void>> promise{new detail::Promise<R, void>};
+  Future future{promise};
+  Pool::Task task = detail::Packaged<R, Call>(nothing, promise);
+};
+
+Future hop(Pool& pool) { co_await pool.schedule(); }
+
+Future pass_after(Future future, Gate& gate) {
+  co_await future;
+  gate.pass();
+}
+
 TEST(CheckedHandOff, NorIsOneThatRunsAContinuation) {
-  struct Sequel final : detail::Continuation {
-    void fire(detail::Agenda& /*agenda*/) override { gate.pass(); }
+  static constexpr auto followed_by = [](Future (*sequel)(Future, Gate&)) {
     Gate gate;
-  };
-  expect_outcomes({"refused"}, [] {
-    Sequel sequel;
-    const detail::Shared promise(new detail::Promise<R, void>);
-    promise->attach(sequel);
+    Unstarted first;
+    sequel(first.future, gate);
     Pool pool({.queue_capacity = 0});
-    pool.execute(detail::Packaged<R, Call>(nothing, promise));
+    pool.execute(std::move(first.task));
+    first.future.wait();
     record(pool.try_execute(nothing) ? "accepted" : "refused");
-    sequel.gate.open();
+    gate.open();
+  };
+  expect_outcomes({"refused"}, [] { followed_by(pass_after); });
+  expect_outcomes({"refused"}, [] {
+    followed_by([](Future future, Gate& gate) { return std::move(future).then(gate.task()); });
+  });
+}
+
+TEST(CheckedHandOff, ButOneThatHasEndedAChainOrACoroutineIs) {
+  static constexpr auto resubmit_after = [](Future (*start)(Pool&)) {
+    Pool pool({.queue_capacity = 0});
+    start(pool).get();
+    record(pool.try_execute(nothing) ? "accepted" : "refused");
+  };
+  expect_outcomes({"accepted"}, [] { resubmit_after(hop); });
+  expect_outcomes({"accepted"}, [] {
+    resubmit_after([](Pool& pool) { return pool.submit(nothing).then(Pool::Task(nothing)); });
   });
 }
 
