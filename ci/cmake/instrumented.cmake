@@ -4,9 +4,10 @@
 # poolproof_instrument_users(), in the folder that has made the target poolproof_instrumented.
 function(poolproof_instrument_users)
   # These come after the user's own flags. An optimiser would remove races before they were seen,
-  # and a builtin or a fortified call would access memory unseen.
+  # and a builtin or a fortified call would access memory unseen. -pg -mfentry is for
+  # models/engine/state/fresh_frames.cpp, and is no flag to link with.
   set(compile -fsanitize=thread -O0 -g -grecord-gcc-switches -fno-builtin -fno-lto
-    -fno-omit-frame-pointer -fstack-clash-protection -fexceptions -fno-finite-loops -UNDEBUG
+    -fno-omit-frame-pointer -pg -mfentry -fstack-clash-protection -fexceptions -fno-finite-loops -UNDEBUG
     -U_FORTIFY_SOURCE -include poolproof/instrumented.h)
   set(gcc -Wno-tsan)
   # g++ reports a struct's copy into a call, or out of one, only if that is a call of its own.

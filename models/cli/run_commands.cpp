@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <cstdlib>
+#include <fstream>
 #include <iostream>
 #include <sstream>
 
@@ -30,7 +31,7 @@ Ended run_command(const Command& command, const Pace& pace, const Budget& budget
 std::vector<Ended> run_commands(const std::vector<Command>& commands, const Pace& pace,
                                 const Budget& budget) {
   std::vector<Ended> ends(commands.size());
-  report::ProgressLine progress;
+  ProgressLine progress;
   const auto run = [&](std::size_t index, WorkCounter& /*work*/) {
     const Ended ended = run_command(commands[index], pace, budget);
     return static_cast<char>(ended.how) + ended.output;
@@ -42,11 +43,16 @@ std::vector<Ended> run_commands(const std::vector<Command>& commands, const Pace
       ends[index] = {Ended::How::badly, fmt::format("Its process {}.", end.failure)};
     }
   };
+  const auto show = [&](auto, auto) {
+    std::string said;
+    std::getline(std::ifstream(pace.progress), said);
+    progress.show(said.empty() ? pace.activity : said);
+  };
   run_jobs({.count = commands.size(),
             .at_once = pace.at_once,
             .run = run,
             .on_end = on_end,
-            .on_progress = [&](auto, auto) { progress.show(pace.activity); },
+            .on_progress = show,
             .grace_seconds = pace.grace_seconds + 1},
            budget);
   return ends;
@@ -66,7 +72,9 @@ check::Result ask_program(Command program, const Budget& budget) {
   program.environment["POOLPROOF_RESULT"] = answer;
   program.environment["POOLPROOF_TIME_LIMIT"] =
       seconds ? fmt::to_string(std::max(*seconds, least_seconds)) : "none";
-  const Ended ended = run_commands({program}, {"searching", 1, grace_seconds}, budget).front();
+  const Pace pace{"searching", 1, grace_seconds, scratch / "progress"};
+  program.environment["POOLPROOF_PROGRESS"] = pace.progress;
+  const Ended ended = run_commands({program}, pace, budget).front();
   if (exists(answer)) return check::detail::unpack(read_file(answer, report::largest_trace_bytes));
   if (budget.spent()) return {.cause = fmt::format("The search reached {}.", Budget::cause())};
   if (ended.how == Ended::How::unstarted) {

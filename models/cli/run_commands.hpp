@@ -1,6 +1,7 @@
 // The other programs that `pool-check run` starts: compilers, and what they make.
 #pragma once
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -29,7 +30,8 @@ struct Ended {
 struct Pace {
   std::string_view activity;  ///< For the line of progress.
   int at_once = 1;
-  double grace_seconds = 0;  ///< How long a command may go on once the budget is spent.
+  double grace_seconds = 0;        ///< How long a command may go on once the budget is spent.
+  std::filesystem::path progress;  ///< A file in which a command may say more of its activity.
 };
 
 /// Each gets an empty standard input.

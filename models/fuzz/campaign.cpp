@@ -240,7 +240,7 @@ class Runner {
   const Budget& budget_;
   report::Report& report_;
   const KnownFindings known_;
-  report::ProgressLine progress_;
+  ProgressLine progress_;
   std::uint64_t trials_run_ = 0;
   double cpu_seconds_ = 0;
 };

@@ -13,6 +13,8 @@ from typing import Any
 from mutant import CATALOG, give_up
 
 CONFORM = "conform --searched 20 --runs 60 --variant jdk-hardened --variant tomcat-hardened".split()
+# What `--reductions` switches off: those that work only with no bound, and the harness's own.
+PLAIN = "--no-symmetry --no-diamonds --no-statistics --no-transactions --no-sets".split()
 
 
 @dataclass(frozen=True)
@@ -88,6 +90,18 @@ class Judge:
         gained = [name for name in found if name not in sound]
         lost = [name for name in sound if name not in found and complete]
         return Difference(check, gained, lost, complete)
+
+    @staticmethod
+    def reductions_agree(program: Path, check: Check, seconds: int) -> bool | None:
+        """With no bound. None if either search does not end in time."""
+        found = []
+        for options in ([], PLAIN):
+            limits = ["--bound", "none", "--time-limit", str(seconds)]
+            result = pool_check(program, [*check.arguments(), *limits, *options])[1][0]
+            if not result["complete"]:
+                return None
+            found.append(set(result["violated"]))
+        return found[0] == found[1]
 
     def seek(self, program: Path, check: Check, wanted: str) -> Difference:
         """The first violation is usually the one wanted, and a faulty pool may never settle."""

@@ -13,8 +13,12 @@ int reach_of(std::optional<int> bound) { return bound.value_or(std::numeric_limi
 
 std::string limit_note(const checker::SearchResult& search) {
   const std::string cause = search.limit.empty() ? "the first violation" : search.limit;
-  if (!search.covered_bound) return "stopped by " + cause;
-  return fmt::format("stopped by {}, with bound {} covered", cause, *search.covered_bound);
+  std::string note = "stopped by " + cause;
+  if (search.covered_bound) note += fmt::format(", with bound {} covered", *search.covered_bound);
+  if (cause == "the time limit" || cause == "the memory limit") {
+    note += "; `pool-check fuzz` samples deeper schedules";
+  }
+  return note;
 }
 
 }  // namespace

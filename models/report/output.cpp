@@ -1,7 +1,6 @@
 #include "report/output.hpp"
 
 #include <fmt/core.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <cstdio>
@@ -18,11 +17,6 @@ namespace poolproof::report {
 namespace {
 
 constexpr std::string_view standard_output = "-";
-
-std::size_t width_of_terminal(int descriptor) {
-  winsize size{};
-  return ioctl(descriptor, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : page_width;
-}
 
 void deliver(const std::string& name, std::string (*render)(const Report&), const Report& report) {
   if (name == standard_output) {
@@ -88,7 +82,7 @@ Status publish_as(const Report& report, const Outputs& outputs, std::string_view
   return status_of(report);
 }
 
-std::size_t terminal_width() { return width_of_terminal(STDOUT_FILENO); }
+std::size_t terminal_width() { return width_of_terminal(STDOUT_FILENO).value_or(page_width); }
 
 void gather(const Gathering& work, const Budget& budget, Report& report) {
   ProgressLine progress;
@@ -104,20 +98,6 @@ void gather(const Gathering& work, const Budget& budget, Report& report) {
     progress.show(fmt::format("{} of {} done, {}", ended, work.count, counted(done, work.unit)));
   };
   run_jobs({work.count, work.at_once, run, record, show, work.grace_seconds}, budget);
-}
-
-void ProgressLine::show(std::string_view text) {
-  constexpr double interval_seconds = 0.1;
-  const double now = clock_.seconds_used();
-  if (now - shown_ < interval_seconds || isatty(STDERR_FILENO) == 0) return;
-  const std::string line = fmt::format("{:4.0f} s  {}", now, printable(text));
-  std::cerr << fmt::format("\r{}\x1b[K", clip(line, width_of_terminal(STDERR_FILENO) - 1));
-  shown_ = now;
-  showing_ = true;
-}
-
-void ProgressLine::clear() {
-  if (std::exchange(showing_, false)) std::cerr << "\r\x1b[K";
 }
 
 }  // namespace poolproof::report

@@ -8,6 +8,7 @@
 #include "report/result.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "support/progress.hpp"
 
 namespace poolproof::report {
 
@@ -53,23 +54,5 @@ struct Gathering {
 
 /// Runs them in child processes, and puts their results, in order, and errors into `report`.
 void gather(const Gathering& work, const Budget& budget, Report& report);
-
-/// One line on the error stream, rewritten in place. Only a terminal shows it.
-class ProgressLine {
- public:
-  ProgressLine() = default;
-  ProgressLine(const ProgressLine&) = delete;
-  ProgressLine& operator=(const ProgressLine&) = delete;
-  ~ProgressLine() { clear(); }
-
-  /// Adds the time so far. Calls that come faster than people read are ignored.
-  void show(std::string_view text);
-  void clear();
-
- private:
-  Budget clock_;
-  double shown_ = 0;
-  bool showing_ = false;
-};
 
 }  // namespace poolproof::report

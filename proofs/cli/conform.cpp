@@ -36,7 +36,7 @@ report::Result follow_all(const Subject& subject, const scenario::Selection& sel
   report::Result result{.subject = conformance_name,
                         .variant = std::string(subject.base.name),
                         .without = subject.without};
-  report::ProgressLine progress;
+  ProgressLine progress;
   for (const scenario::ScenarioFile& file : selection.files) {
     if (budget.spent()) break;
     const std::vector<NamedVariant> meant = scenario::variants_of(file.scenario);

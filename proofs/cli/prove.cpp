@@ -157,7 +157,7 @@ report::Status run_prove(const Request& request, const ProveOptions& options) {
   }
   std::string paths;
   std::string summaries;
-  report::ProgressLine progress;
+  ProgressLine progress;
   for (const Subject& subject : subjects) {
     progress.show(subject.label());
     const double began = budget.seconds_used();

@@ -33,7 +33,7 @@ class Progress : public benchmark::BenchmarkReporter {
   }
 
  private:
-  report::ProgressLine line_;
+  ProgressLine line_;
 };
 
 /// Each round starts with another peer, since a run inherits the caches of the one before it.

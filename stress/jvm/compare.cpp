@@ -219,7 +219,7 @@ class Comparer {
   const Settings& settings_;
   const Budget& budget_;
   Upstream upstream_;
-  report::ProgressLine progress_;
+  ProgressLine progress_;
   Findings findings_{{.program = "pool-stress"}};
   std::map<std::string_view, std::set<std::string>> left_out_;  ///< Scenarios, by departure.
 };

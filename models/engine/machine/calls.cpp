@@ -126,12 +126,34 @@ POOLPROOF_GATE void close_channel(const void* channel) {
 
 POOLPROOF_GATE int identity_of(int thread) {
   if (side == Side::checker) return thread_identity(active(), thread);
-  return serve<thread_identity>(thread);
+  return serve<thread_identity>(active().reveal(thread));
 }
 
 POOLPROOF_GATE void give_up_identity(int thread) { serve<spare_identity>(thread); }
 
 POOLPROOF_GATE void name_thread(std::string_view name) { serve<services::name_thread>(name); }
+
+POOLPROOF_GATE std::uint64_t own_token(Token kind) { return serve<services::own_token>(kind); }
+
+POOLPROOF_GATE std::uint64_t spawn_nameless(void (*run)(void*), void* argument, Where where) {
+  const std::uint64_t number = step(Action::spawn, nullptr, word_of(run), word_of(argument), where);
+  return serve<services::note_nameless>(int(number));
+}
+
+POOLPROOF_GATE void join_nameless(std::uint64_t token, const void* handle, Where where) {
+  const int number = active().memory.owner_of(pointer_of<void>(token));
+  step(Action::join, nullptr, std::uint64_t(number), word_of(handle), where);
+}
+
+POOLPROOF_GATE int known_number() { return services::known_number(active()); }
+
+POOLPROOF_GATE ThreadNotes& own_notes() { return notes_of(active().current); }
+
+ThreadNotes& notes_of(int thread) { return active().world.threads.at(thread).notes; }
+
+POOLPROOF_GATE void anchor(const void* object) { serve<services::anchor>(object); }
+
+bool drops_statistics() { return active().options.drops_statistics; }
 
 void fail(std::string_view property, std::string_view message) {
   serve<&Execution::fail>(property, message);
@@ -169,7 +191,7 @@ void refuse(std::string_view message) {
 
 void*& context() { return active().world.context; }
 
-int current_thread() { return active().current; }
+int current_thread() { return active().reveal(active().current); }
 
 void pause(Where where) { detail::step(Action::pause, nullptr, 0, 0, where); }
 

@@ -1,5 +1,6 @@
 #include "engine/machine/execution.hpp"
 
+#include <bit>
 #include <cerrno>
 #include <string>
 #include <utility>
@@ -10,6 +11,7 @@ Execution::Execution(const Program& program, Findings& its_findings, MachineOpti
     : Context(Arena::fit(program).memory, program.native),
       findings(its_findings),
       options(its_options),
+      nameless(program.nameless && program.native == nullptr),
       may_be_weak_(program.memory_model == MemoryModel::rc11) {
   if (native != nullptr) {
     accesses.emplace(*this, options.suspects != nullptr ? *options.suspects : own_suspects, ending,
@@ -29,6 +31,17 @@ Execution::Execution(const Program& program, Findings& its_findings, MachineOpti
 void Execution::inspect_threads() {
   if (absent != 0) hit_limit(absent_thread);
   merger.inspect_threads();
+}
+
+// If there has been a choice, and another thread with no number, then states that a search took for
+// one could give different answers here.
+int Execution::reveal(int thread) {
+  if (!nameless || side == Side::checker || includes(world.numbered, thread)) return thread;
+  world.numbered |= only(thread);
+  const bool is_certain =
+      schedule.choices().empty() || std::popcount(world.numbered) == world.thread_count;
+  if (!is_certain) findings.needs_names = true;
+  return thread;
 }
 
 void Execution::report(const Operation& operation, const Cell* cell) {

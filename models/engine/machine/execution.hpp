@@ -24,6 +24,8 @@ struct MachineOptions {
   Races races = Races::by_vector_clocks;
   bool spurious_wakeups = true;
   bool counts_commute = false;
+  bool drops_statistics = false;
+  bool renames = false;            ///< States will be compared by their Shape.
   Conflicts* conflicts = nullptr;  ///< If set, a move goes on for as many steps as this allows.
   Suspects* suspects = nullptr;    ///< If not set, the machine starts to learn its own.
   Narrator* narrator = nullptr;
@@ -37,7 +39,7 @@ class Execution final : public Context {
  public:
   Execution(const Program& program, Findings& its_findings, MachineOptions its_options);
 
-  void use(Offset object, Use how) override { merger.use(object, how); }
+  void use(Offset object, Use how) override { merger.use(current, object, how); }
   void inspect_threads() override;
   void report(const Operation& operation, const Cell* cell) override;
   bool narrating() const override { return options.narrator != nullptr; }
@@ -48,6 +50,9 @@ class Execution final : public Context {
   [[noreturn]] void hit_limit(std::string_view limit) override;
   [[noreturn]] void refuse(std::string_view message) override;
 
+  /// The program is about to be told the thread's number, which this returns.
+  int reveal(int thread);
+
   /// Whether the memory model has kept too little for what the program has since been seen to do.
   bool has_new_habits() const {
     return rc11 != nullptr ? rc11->has_learned() : may_be_weak_ && findings.weaker_orders;
@@ -56,9 +61,10 @@ class Execution final : public Context {
   Session session{*this};
   Findings& findings;
   MachineOptions options;
+  bool nameless;  ///< As in Program.
   Fibers& fibers = Arena::instance().fibers;
   Schedule schedule{*this, options.spurious_wakeups};
-  Merger merger{memory, options.conflicts, options.counts_commute};
+  Merger merger{memory, findings, options.conflicts, options.counts_commute, options.renames};
   Runner runner{*this, fibers};
   Stepper stepper{*this, schedule, merger, runner};
   Ending ending{findings, schedule, merger, fibers};

@@ -58,6 +58,9 @@ template <auto service, class... Arguments>
   const std::uint64_t top = word_of(execution.memory.stack_top(execution.current));
   request.depth = static_cast<std::uint32_t>(top - word_of(__builtin_frame_address(0)));
   execution.world.request_of(execution.current) = request;
+  if (execution.nameless && execution.runner.launching()) {
+    execution.heaps.claim_home(execution.current, request.cell);
+  }
   if (execution.rc11 != nullptr) execution.rc11->arrive(request, execution.current);
   if (execution.accesses) {
     if (request.action == Action::exit) execution.accesses->end_thread();

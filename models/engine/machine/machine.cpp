@@ -14,6 +14,7 @@ Machine::Machine(const Program& program, Findings& findings, MachineOptions opti
   world().phase = Phase::explored;
   world().thread_count = 1;
   world().unfinished = only(0);
+  if (execution_.nameless) world().numbered = only(0);
   const auto main = [](void* whole) { static_cast<const Program*>(whole)->main(); };
   execution_.runner.launch(0, {main, pointer_of<void>(word_of(&program))});
   execution_.races->tidy();
@@ -32,7 +33,10 @@ void Machine::take(Move move, Pace pace) {
   schedule_.pay(price);
   schedule_.record(move);
   execution_.merger.begin(move);
-  if (move.kind == MoveKind::time_out && waits_for_idleness()) use_up_time_of(world(), move.thread);
+  if (move.kind == MoveKind::time_out && waits_for_idleness()) {
+    use_up_time_of(world(), move.thread);
+    execution_.merger.note_everything();
+  }
   run(move);
   // An absent thread that was about to use an object finds it destroyed at its next move, unless it
   // has no next move or a new object is in its place.
@@ -113,6 +117,13 @@ void Machine::record_livelock(const Choices& marked, ThreadSet spinning, std::si
 void Machine::give_up(std::string_view limit) {
   execution_.ending.note_limit(limit);
   execution_.ending.reach();
+}
+
+Uses Machine::uses() const {
+  Uses uses = execution_.merger.uses();
+  if (execution_.rc11 != nullptr) uses.add(pseudo::knowledge, Use::read);
+  if (execution_.memory.has_new_knowledge()) uses.add(pseudo::knowledge, Use::write);
+  return uses;
 }
 
 Machine::Snapshot Machine::save() {

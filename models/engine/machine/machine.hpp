@@ -47,6 +47,7 @@ class Machine {
   Machine(const Program& program, Findings& findings, MachineOptions options);
 
   bool ended() const { return execution_.ending.reached(); }
+  bool renames() const { return execution_.options.renames; }
   bool is_native() const { return execution_.native != nullptr; }
 
   /// False if, since the first state, Suspects has learned something. Then nothing is recorded.
@@ -77,6 +78,9 @@ class Machine {
 
   /// The threads that could step at some point of the last move, other than its end.
   ThreadSet ready_on_the_way() const { return execution_.stepper.ready_on_the_way(); }
+
+  /// What the last move used. It needs MachineOptions::conflicts, and key() to have been called.
+  Uses uses() const;
 
   /// Whether the last move changed anything that another thread could be waiting for.
   bool was_fruitful() const { return execution_.fruitful; }

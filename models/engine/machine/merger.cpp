@@ -29,18 +29,30 @@ SiteKey site_key(const Footprint& footprint) {
 
 }  // namespace
 
+// An object that has no role has been destroyed, so the program is at fault, and speed is no
+// matter.
+Conflicts::Access Merger::access(int thread, Offset object, Use use) {
+  if (!roles_) return {object, use};
+  const std::optional<Conflicts::Access> by_role = roles_->of_access(thread, object, use);
+  if (!by_role) findings_.needs_names = true;
+  return by_role.value_or(Conflicts::Access{object, use});
+}
+
 // Every step comes through here.
 Merger::Site& Merger::site_of(int thread) {
   const Request& request = memory_.world().request_of(thread);
   Footprint footprint(memory_, thread);
   meaning_of(request).footprint(request, footprint);
-  Site& site = conflicts_->site_after(last_sites_[thread], site_key(footprint));
+  SiteKey key = site_key(footprint);
+  if (roles_) roles_->blur(key);
+  Site& site = conflicts_->site_after(last_sites_[thread], key);
   last_sites_[thread] = &site;
   if (footprint.depends_on_all) conflicts_->conflict_with_all(site);
   for (const auto& [object, use, when] : footprint.entries()) {
     const bool counting = use == Use::count_up || use == Use::count_down;
     Site& user = when == Footprint::When::performed ? site : time_out_site(site);
-    conflicts_->record(user, object, counting && !counts_commute_ ? Use::write : use);
+    conflicts_->record(user,
+                       access(thread, object, counting && !counts_commute_ ? Use::write : use));
   }
   return site;
 }
@@ -56,19 +68,22 @@ Merger::Site& Merger::time_out_site(Site& of_wait) {
 void Merger::begin(Move move) {
   if (conflicts_ == nullptr) return;
   Site& site = site_of(move.thread);
+  conflicts_->uses() = {};
+  if (meaning_of(memory_.world().request_of(move.thread)).directs) note_everything();
   conflicts_->begin(move.kind == MoveKind::time_out ? time_out_site(site) : site);
 }
 
 // Merging hides the states between steps, and a step that looks at other threads could see those.
 // At rest there are none to see, since no thread stops inside a merged run.
 void Merger::inspect_threads() {
+  note_everything();
   if (conflicts_ == nullptr || alone_ || memory_.world().thread_count == 1) return;
   conflicts_->depend_on_everything();
 }
 
-void Merger::await(Offset object) {
+void Merger::await(int thread, Offset object) {
   if (conflicts_ == nullptr || memory_.world().phase != Phase::explored) return;
-  conflicts_->record_awaited(object);
+  conflicts_->record_awaited(access(thread, object, Use::read));
 }
 
 }  // namespace poolproof::checker::detail

@@ -6,9 +6,12 @@
 #pragma once
 
 #include <array>
+#include <optional>
 
 #include "engine/reduce/conflicts.hpp"
+#include "engine/reduce/roles.hpp"
 #include "engine/semantics/meaning.hpp"
+#include "engine/state/findings.hpp"
 
 namespace poolproof::checker::detail {
 
@@ -16,8 +19,14 @@ class Merger {
  public:
   using Site = Conflicts::Site;
 
-  Merger(const Memory& memory, Conflicts* conflicts, bool counts_commute)
-      : memory_(memory), conflicts_(conflicts), counts_commute_(counts_commute) {}
+  Merger(Memory& memory, Findings& findings, Conflicts* conflicts, bool counts_commute,
+         bool renames)
+      : memory_(memory),
+        findings_(findings),
+        conflicts_(conflicts),
+        counts_commute_(counts_commute) {
+    if (renames) roles_.emplace(memory);
+  }
 
   /// Records a thread's next operation, and returns its site. Null if nothing is merged.
   Site* arrive(int thread) { return conflicts_ != nullptr ? &site_of(thread) : nullptr; }
@@ -31,14 +40,25 @@ class Merger {
     if (site != nullptr) conflicts_->begin(*site);
   }
 
+  /// What the move in progress has used, or the last one.
+  Uses uses() const { return conflicts_->uses(); }
+
+  /// The move uses state whose order does not matter to the program, but does to the key.
+  void note(Offset object, Use use) {
+    if (conflicts_ != nullptr) conflicts_->uses().add(object, use);
+  }
+  void note_everything() {
+    if (conflicts_ != nullptr) conflicts_->uses().add_everything();
+  }
+
   void end() {
     if (conflicts_ != nullptr) conflicts_->end();
   }
 
   // These describe the step in progress.
   void set_alone(bool alone) { alone_ = alone; }
-  void use(Offset object, Use use) {
-    if (conflicts_ != nullptr) conflicts_->use(object, use);
+  void use(int thread, Offset object, Use use) {
+    if (conflicts_ != nullptr) conflicts_->use(access(thread, object, use));
   }
   void observe() {
     if (conflicts_ != nullptr) conflicts_->observe();
@@ -46,15 +66,18 @@ class Merger {
   void inspect_threads();
 
   /// A predicate of model::await reads the object.
-  void await(Offset object);
+  void await(int thread, Offset object);
 
  private:
+  Conflicts::Access access(int thread, Offset object, Use use);
   Site& site_of(int thread);
   Site& time_out_site(Site& of_wait);
 
   const Memory& memory_;
+  Findings& findings_;
   Conflicts* conflicts_;
   bool counts_commute_;
+  std::optional<Roles> roles_;
   bool alone_ = true;  ///< The step in progress began when no other thread could step.
   std::array<Site*, max_threads> last_sites_{};
 };

@@ -26,7 +26,11 @@ inline void check_room(Execution& execution) {
 }
 
 inline void* allocate(Execution& execution, std::size_t bytes, std::size_t alignment) {
-  void* const block = execution.heaps.allocate(execution.current, bytes, alignment);
+  execution.merger.note(execution.memory.offset_of(execution.memory.heap(execution.current)),
+                        Use::write);
+  // With a byte to spare, a pointer to the end of one block is not one to the start of the next.
+  const std::size_t spare = execution.nameless && bytes != SIZE_MAX ? 1 : 0;
+  void* const block = execution.heaps.allocate(execution.current, bytes + spare, alignment);
   if (block == nullptr) execution.hit_limit("the limit on a thread's heap");
   return block;
 }
@@ -36,7 +40,7 @@ inline void* allocate(Execution& execution, std::size_t bytes, std::size_t align
 inline void* allocate_natively(Execution& execution, std::size_t bytes, std::size_t alignment,
                                const void* lowest) {
   if (!execution.runner.launching() || execution.current == 0) {
-    execution.heaps.reclaim(execution.current, lowest);
+    if (execution.heaps.reclaim(execution.current, lowest)) execution.merger.note_everything();
   }
   void* const block = allocate(execution, bytes, alignment);
   execution.accesses->note_allocation(block, bytes);
@@ -44,6 +48,10 @@ inline void* allocate_natively(Execution& execution, std::size_t bytes, std::siz
 }
 
 inline void release(Execution& execution, void* block) {
+  const Memory& memory = execution.memory;
+  if (memory.contains(block) && memory.owner_of(block) >= 0) {
+    execution.merger.note(memory.offset_of(memory.heap(memory.owner_of(block))), Use::write);
+  }
   if (execution.accesses) return execution.accesses->deallocate(block);
   if (execution.heaps.release(block)) return;
   execution.fail("data-race", "A thread frees memory that is already free.");
@@ -51,7 +59,8 @@ inline void release(Execution& execution, void* block) {
 
 inline void peek(Execution& execution, const Cell& cell, Side caller) {
   execution.checked(&cell);
-  if (caller == Side::predicate) return execution.merger.await(execution.memory.offset_of(&cell));
+  if (caller == Side::predicate)
+    return execution.merger.await(execution.current, execution.memory.offset_of(&cell));
   execution.touch(&cell, Use::read);
   execution.merger.observe();
 }
@@ -87,6 +96,26 @@ inline const void* blocker_of(const Execution& execution, int thread) {
   if (state == model::ThreadState::ready || state == model::ThreadState::finished) return nullptr;
   const Request& request = execution.world.request_of(thread);
   return meaning_of(request).blocker(request);
+}
+
+inline int known_number(Execution& execution) {
+  const bool known = !execution.nameless || includes(execution.world.numbered, execution.current);
+  return known ? execution.current : -1;
+}
+
+/// A thread has been started with no number. Returns its handle.
+inline std::uint64_t note_nameless(Execution& execution, int thread) {
+  const ThreadSet others = execution.world.unfinished & ~execution.world.numbered & ~only(thread);
+  if (execution.nameless && others != 0) execution.findings.has_twins = true;
+  return execution.memory.token_of(thread, Token::handle);
+}
+
+inline std::uint64_t own_token(Execution& execution, Token kind) {
+  return execution.memory.token_of(execution.current, kind);
+}
+
+inline void anchor(Execution& execution, const void* object) {
+  if (execution.schedule.choices().empty()) execution.heaps.anchor(object);
 }
 
 inline bool failed_spuriously(Execution& execution) { return execution.stepper.was_spurious(); }

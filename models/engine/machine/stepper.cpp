@@ -66,7 +66,10 @@ bool Stepper::may_go_on() {
   const Meaning& meaning = meaning_of(world.request_of(thread));
   if (runner_.launching() || meaning.directs || meaning.gives_way) return false;
   if (!is_ready(world, thread)) return false;
-  if (schedule_.has_alternatives(thread)) return false;
+  // To time out after a spurious wake-up is to time out in its place, which is a move of its own.
+  const bool dozed = move_.kind == MoveKind::spurious_wakeup &&
+                     world.request_of(thread).action == Action::wake && context_.native == nullptr;
+  if (!dozed && schedule_.has_alternatives(thread)) return false;
   if (!merger_.extend(site) && !may_run_on(meaning, site)) return false;
   move_ = {static_cast<std::uint8_t>(thread)};
   schedule_.record(move_);

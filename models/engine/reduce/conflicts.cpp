@@ -11,6 +11,7 @@ constexpr int longest_run = 64;
 
 // A thread's number depends on the schedule, so it may meet itself under another.
 bool same_thread(const SiteKey& one, const SiteKey& other) {
+  if (one.thread == SiteKey::nameless || other.thread == SiteKey::nameless) return false;
   return one.thread == other.thread || one.birth == other.birth;
 }
 
@@ -22,8 +23,12 @@ bool kept_apart(const SiteKey& one, const SiteKey& other) {
 /// The trait that a step gets from its use of an object and another thread's, or null.
 bool Conflicts::Traits::* trait_of(Use own, Use other) {
   if (own == Use::hold && other == Use::hold) return &Conflicts::Traits::contends;
-  const bool commutes =
-      own == other ? own != Use::write : own == Use::count_down && other == Use::count_up;
+  using enum Use;
+  if (own == count_up && other == count_down) return &Conflicts::Traits::lags;
+  const auto is = [&](Use one, Use two) { return own == one && other == two; };
+  const bool commutes = own == other ? own != write && own != notify
+                                     : is(count_down, count_up) || is(doze, notify) ||
+                                           is(doze, read) || is(read, doze);
   return commutes ? nullptr : &Conflicts::Traits::races;
 }
 
@@ -73,29 +78,38 @@ void Conflicts::raise(Traits& traits, bool Traits::* trait) {
 void Conflicts::conflict_with_all(Site& site) {
   raise(*site.traits, &Traits::races);
   raise(*site.traits, &Traits::contends);
+  site.uses.add(pseudo::observers, Use::write);
 }
 
-void Conflicts::record_new(Site& site, Offset object, Use use) {
-  site.accesses.push_back({object, use});
+// A nameless thread's step may meet the same step of another, so it is compared with itself too.
+void Conflicts::record_new(Site& site, Access access) {
+  const auto [object, use, at_home] = access;
+  site.accesses.push_back(access);
+  site.uses.add(object, use);
   site.counts_down = site.counts_down || use == Use::count_down;
   std::vector<User>& users = users_[object];
+  users.push_back({&site, access});
   for (const User& other : users) {
-    if (same_thread(site.key, other.site->key)) continue;
+    if (same_thread(site.key, other.site->key) || (at_home && other.access.at_home)) continue;
     if (share_a_lock(site.key.held, other.site->key.held)) continue;
     // Not for pseudo-objects: it is by contending with an exit that a join keeps threads apart.
     if (object > pseudo::last && kept_apart(site.key, other.site->key)) continue;
-    raise(*site.traits, trait_of(use, other.use));
-    raise(*other.site->traits, trait_of(other.use, use));
+    raise(*site.traits, trait_of(use, other.access.use));
+    raise(*other.site->traits, trait_of(other.access.use, use));
   }
-  users.push_back({&site, use});
 }
 
-void Conflicts::use(Offset object, Use use) {
-  if (current_ != nullptr) record(*current_, object, use);
+void Conflicts::use(Access access) {
+  if (current_ == nullptr) return;
+  record(*current_, access);
+  uses_.add(access.object, access.use);
 }
 
 void Conflicts::observe() {
-  if (current_ != nullptr) raise(*current_->traits, &Traits::races);
+  if (current_ == nullptr) return;
+  raise(*current_->traits, &Traits::lags);
+  stage_ = Stage::committed;
+  uses_.add(pseudo::observers, Use::write);
 }
 
 void Conflicts::depend_on_everything() {
@@ -104,6 +118,7 @@ void Conflicts::depend_on_everything() {
 
 void Conflicts::begin(Site& site) {
   current_ = &site;
+  uses_.add(site.uses);
   stage_ = Stage::fresh;
   length_ = 1;
 }
@@ -115,25 +130,28 @@ bool Conflicts::fits_transaction(const Site& next) {
   const Mover last = current_->key.mover;
   if (current_->traits->races || current_->counts_down || last == Mover::left) {
     stage_ = Stage::committed;
-  } else if (current_->traits->contends && last != Mover::both) {
+  } else if (current_->traits->contends && last != Mover::both && stage_ != Stage::committed) {
     stage_ = last == Mover::right ? Stage::locked : Stage::committed;
   }
   if (next.key.mover == Mover::right && next.traits->contends) return stage_ == Stage::fresh;
-  return !next.traits->races || stage_ != Stage::committed;
+  return !next.traits->holds_back() || stage_ != Stage::committed;
 }
 
 bool Conflicts::extend(Site& next) {
   if (current_ == nullptr || everything_.races || length_ == longest_run) return false;
-  POOLPROOF_INVARIANT(next.key.thread == current_->key.thread && length_ < longest_run);
+  POOLPROOF_INVARIANT(next.key.thread == current_->key.thread ||
+                      current_->key.thread == SiteKey::nameless);
   if (merging_ == Merging::transactions) {
     if (!fits_transaction(next)) return false;
     current_->traits->relied_on = true;
-  } else if (next.traits->races || (next.traits->contends && next.key.mover != Mover::both)) {
+  } else if (next.traits->holds_back() ||
+             (next.traits->contends && next.key.mover != Mover::both)) {
     return false;
   }
   next.traits->relied_on = true;
   everything_.relied_on = true;
   current_ = &next;
+  uses_.add(next.uses);
   ++length_;
   return true;
 }
@@ -151,7 +169,7 @@ void Conflicts::absorb(const Lessons& lessons) {
   for (const Lesson& lesson : lessons.sites) {
     Site& own = site(lesson.key);
     absorb(*own.traits, lesson.traits);
-    for (const Access& access : lesson.accesses) record(own, access.object, access.use);
+    for (const Access& access : lesson.accesses) record(own, access);
   }
   if (lessons.stale) stale_ = true;
 }
@@ -159,9 +177,11 @@ void Conflicts::absorb(const Lessons& lessons) {
 void Conflicts::absorb(Traits& traits, Traits learned) {
   if (learned.contends) raise(traits, &Traits::contends);
   if (learned.races) raise(traits, &Traits::races);
+  if (learned.lags) raise(traits, &Traits::lags);
   if (!learned.relied_on) return;
   traits.relied_on = true;
-  stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races;
+  stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races ||
+           traits.lags != learned.lags;
 }
 
 }  // namespace poolproof::checker::detail

@@ -18,12 +18,15 @@
 #include <unordered_map>
 #include <vector>
 
+#include "engine/reduce/uses.hpp"
 #include "engine/semantics/footprint.hpp"
 
 namespace poolproof::checker::detail {
 
 /// Where a step starts, on what, and under which locks.
 struct SiteKey {
+  static constexpr std::uint8_t nameless = max_threads + 1;  ///< A thread that may be any.
+
   std::uint64_t where;
   Held held;        ///< Both before and after the operation.
   ThreadSet apart;  ///< Threads whose every step comes before this one, or every step after.
@@ -54,14 +57,18 @@ class Conflicts {
  public:
   /// What is known of a class of steps.
   struct Traits {
-    bool contends = false;   ///< It may block another thread's step, or be blocked by one.
-    bool races = false;      ///< It does not commute with some step of another thread.
-    bool relied_on = false;  ///< This pass has merged steps because of the other two.
+    bool contends = false;  ///< It may block another thread's step, or be blocked by one.
+    bool races = false;     ///< It does not commute with some step of another thread.
+    bool lags = false;  ///< It cannot be brought forward. It can be put off, unless it observes.
+    bool relied_on = false;  ///< This pass has merged steps because of the others.
+
+    bool holds_back() const { return races || lags; }
   };
 
   struct Access {
     Offset object;
     Use use;
+    bool at_home = false;  ///< Two such are by one thread, or to different objects. See Roles.
 
     bool operator==(const Access&) const = default;
   };
@@ -71,6 +78,7 @@ class Conflicts {
     Traits* traits;  ///< Shared by all sites at one place in the code, so lessons carry over.
     Site* successor = nullptr;  ///< The site that its thread last came to next.
     std::vector<Access> accesses;
+    Uses uses;  ///< Those accesses again.
     bool counts_down = false;
   };
 
@@ -91,16 +99,16 @@ class Conflicts {
     return *last->successor;
   }
 
-  void record(Site& site, Offset object, Use use) {
+  void record(Site& site, Access access) {
     for (const Access& known : site.accesses) {
-      if (known == Access{object, use}) return;
+      if (known == access) return;
     }
-    record_new(site, object, use);
+    record_new(site, access);
   }
   void conflict_with_all(Site& site);
 
-  /// A predicate of model::await reads `object`.
-  void record_awaited(Offset object) { record(sites_.front(), object, Use::read); }
+  /// It is by a predicate of model::await.
+  void record_awaited(Access access) { record(sites_.front(), access); }
 
   /// The search has chosen a step at `site`.
   void begin(Site& site);
@@ -112,9 +120,12 @@ class Conflicts {
   void end() { current_ = nullptr; }
 
   // These describe the step in progress.
-  void use(Offset object, Use use);
+  void use(Access access);
   void observe();
   void depend_on_everything();
+
+  /// What the steps since it was last cleared have used. The caller may add to it.
+  Uses& uses() { return uses_; }
 
   /// What a forked process has learned, as values that it can send.
   struct Lesson {
@@ -136,12 +147,12 @@ class Conflicts {
 
   struct User {
     Site* site;
-    Use use;
+    Access access;
   };
 
   void raise(Traits& traits, bool Traits::* trait);
   void absorb(Traits& traits, Traits learned);
-  void record_new(Site& site, Offset object, Use use);
+  void record_new(Site& site, Access access);
   Site& add_site(const SiteKey& key);
   Site*& slot_for(const SiteKey& key);
   bool fits_transaction(const Site& next);
@@ -157,6 +168,7 @@ class Conflicts {
   Site* current_ = nullptr;
   Stage stage_ = Stage::fresh;
   int length_ = 0;
+  Uses uses_;
 };
 
 }  // namespace poolproof::checker::detail

@@ -54,9 +54,16 @@ class Explorer {
 
   /// A pass is stale only if it has learned something, and there is only so much to learn.
   PassEnd run_until_fresh(const PassPlan& plan) {
+    constexpr std::uint64_t long_pass = 5000;  // In moves.
+    const bool may_be_long = plan.bound.value_or(warm_up_bound + 1) > warm_up_bound;
+    std::uint64_t effort = may_be_long ? std::min(search_.budget.moves, long_pass) : 0;
     for (;;) {
+      if (effort > 0 && search_.uses("local-steps")) scout(search_, plan, effort);
+      const std::uint64_t start = search_.budget.moves;
       const PassEnd end = run_state_pass(search_, plan);
       if (end != PassEnd::stale) return end;
+      const std::uint64_t wasted = search_.budget.moves - start;
+      effort = wasted >= long_pass ? wasted / 4 : 0;
     }
   }
 
@@ -79,7 +86,10 @@ class Explorer {
   }
 
   void drop_bound() {
-    if (sets_may_serve()) try_briefly_then_by_sets();
+    const std::uint64_t patience = search_.options.states_before_sets;
+    // Sets gain little on threads that come and go, which is what nameless programs have.
+    if (!search_.program.nameless) try_briefly_then_by_sets(patience / 40, Persistence::on_trial);
+    try_briefly_then_by_sets(patience, Persistence::to_the_end);
     if (!covered_all_ && may_go_on()) {
       covered_all_ = cover(std::nullopt, widest_merging()) != PassEnd::stopped;
     }
@@ -87,23 +97,23 @@ class Explorer {
   }
 
   bool sets_may_serve() const {
-    const bool under_rc11 =
-        search_.findings.weaker_orders && search_.program.memory_model == MemoryModel::rc11;
-    return search_.uses("sets") && search_.uses("cache") && !search_.follows_executions() &&
-           search_.program.native == nullptr && !under_rc11 &&
-           search_.findings.violations.empty() && search_.findings.limit.empty();
+    return search_.uses("sets") && !search_.renames(std::nullopt) && search_.uses("cache") &&
+           !search_.follows_executions() && search_.program.native == nullptr &&
+           !search_.is_weak() && search_.findings.violations.empty() &&
+           search_.findings.limit.empty();
   }
 
   // Most searches are small, and those are faster by single states.
-  void try_briefly_then_by_sets() {
-    const std::uint64_t enough = search_.budget.used.states + search_.options.states_before_sets;
+  void try_briefly_then_by_sets(std::uint64_t states, Persistence persistence) {
+    if (covered_all_ || !may_go_on() || !sets_may_serve()) return;
+    const std::uint64_t enough = search_.budget.used.states + states;
     const auto done = [&] {
       return satisfied() || (search_.budget.used.states >= enough && sets_may_serve());
     };
     PassEnd end = run_until_fresh({std::nullopt, widest_merging(), done});
     if (end == PassEnd::stopped && may_go_on() && sets_may_serve()) {
       do {
-        end = run_set_pass(search_, widest_merging());
+        end = run_set_pass(search_, widest_merging(), persistence);
       } while (end == PassEnd::stale);
     }
     covered_all_ = end != PassEnd::stopped && search_.findings.limit.empty();
@@ -137,8 +147,9 @@ class Explorer {
 }  // namespace detail
 
 const std::vector<std::string>& reduction_names() {
-  static const std::vector<std::string> names{"cache",  "local-steps", "transactions",
-                                              "counts", "sets",        "habits"};
+  static const std::vector<std::string> names{"cache",    "local-steps", "transactions",
+                                              "counts",   "sets",        "habits",
+                                              "diamonds", "statistics",  "symmetry"};
   return names;
 }
 

@@ -22,11 +22,25 @@ struct Search {
 
   bool uses(const char* reduction) const { return !options.disabled.contains(reduction); }
 
-  MachineOptions machine_options() {
+  /// Whether the program has been seen to need old stores.
+  bool is_weak() const {
+    return findings.weaker_orders && program.memory_model == MemoryModel::rc11;
+  }
+
+  /// Whether states are compared by their Shape, which knows nothing of old stores. Under a bound,
+  /// or with no two threads to exchange, that costs more than it saves.
+  bool renames(std::optional<int> bound) const {
+    return !bound && findings.has_twins && uses("symmetry") && uses("cache") && !is_weak() &&
+           !findings.needs_names;
+  }
+
+  MachineOptions machine_options(std::optional<int> bound) {
     using Races = MachineOptions::Races;
     return {.races = uses("cache") ? Races::in_the_key : Races::by_vector_clocks,
             .spurious_wakeups = options.spurious_wakeups,
             .counts_commute = uses("counts"),
+            .drops_statistics = uses("statistics"),
+            .renames = renames(bound),
             .conflicts = uses("local-steps") ? &conflicts : nullptr,
             .suspects = &suspects};
   }
@@ -50,10 +64,17 @@ enum class PassEnd : std::uint8_t {
   stopped,      ///< By a limit, or because it was satisfied.
 };
 
+/// Makes about so many random moves, for the sake of what Conflicts learns from them.
+void scout(Search& search, const PassPlan& plan, std::uint64_t moves);
+
 /// Depth first, a state at a time.
 PassEnd run_state_pass(Search& search, const PassPlan& plan);
 
+/// A pass on trial stops early if it turns out to gain little.
+enum class Persistence : std::uint8_t { on_trial, to_the_end };
+
 /// Every schedule, many states at a time. It stops wherever run_state_pass must decide instead.
-PassEnd run_set_pass(Search& search, Merging merging);
+PassEnd run_set_pass(Search& search, Merging merging,
+                     Persistence persistence = Persistence::to_the_end);
 
 }  // namespace poolproof::checker::detail

@@ -29,14 +29,27 @@ ThreadSet overdue_waiters(const World& world, const Cell* condition) {
   });
 }
 
+// To end a sleep before a notification is to let that wake another, or to end it just after. Only a
+// watcher can tell, or a native program by what a timed wait returns.
+Use interruption_of(const Request& wait, const Footprint& footprint) {
+  const bool is_native = footprint.memory.layout().locals_bytes != 0;
+  const bool shows =
+      wait.cell->watcher != 0 || (is_native && Patience(wait.second) == Patience::timed);
+  return shows ? Use::read : Use::doze;
+}
+
+void notify_footprint(const Request& request, Footprint& footprint) {
+  footprint.add(request.cell, Use::notify);
+}
+
 void wait_footprint(const Request& request, Footprint& footprint) {
   constexpr auto timed_out = Footprint::When::timed_out;
   footprint.gives_up = footprint.memory.offset_of(mutex_of(request));
   footprint.add(request.cell, Use::read);  // Waits commute with each other, and not with a notify.
   footprint.add(mutex_of(request), Use::hold);
-  footprint.add(request.cell, Use::read, timed_out);
+  footprint.add(request.cell, interruption_of(request, footprint), timed_out);
   const bool timed = Patience(request.second) == Patience::timed;
-  if (timed) footprint.add(pseudo::clock, Use::write, timed_out);
+  if (timed) footprint.add(pseudo::clock, Use::count_up, timed_out);
 }
 
 Meaning::Objects condition_and_mutex(const Request& wait) { return {wait.cell, mutex_of(wait)}; }
@@ -137,6 +150,7 @@ void require_one_mutex(Context& context, const Cell* condition, const Cell* mute
   const Request& other = world.request_of(first_of(waiters));
   const Cell* const given_up = other.action == Action::lock ? other.cell : mutex_of(other);
   if (given_up == mutex) return;
+  context.touch(condition, Use::write);  // So that it is tried after the other's time-out too.
   context.fail("data-race", "Two threads wait on one condition with different mutexes.");
 }
 
@@ -150,7 +164,8 @@ Meaning define(Of<Action::wait>) {
 
 Meaning define(Of<Action::time_out>) {
   return {.sleeps = true,
-          .footprint = [](const Request& wait, Footprint& uses) { uses.add(wait.cell, Use::read); },
+          .footprint = [](const Request& wait,
+                          Footprint& uses) { uses.add(wait.cell, interruption_of(wait, uses)); },
           .objects = condition_and_mutex,
           .exposed = [](const Request&) { return true; },
           .perform = interrupt_wait,
@@ -180,11 +195,14 @@ Meaning define(Of<Action::wake>) {
 }
 
 Meaning define(Of<Action::notify_one>) {
-  return {.picks = waiters_to_pick, .perform = notify_waiters, .describe = describe_waiting};
+  return {.picks = waiters_to_pick,
+          .footprint = notify_footprint,
+          .perform = notify_waiters,
+          .describe = describe_waiting};
 }
 
 Meaning define(Of<Action::notify_all>) {
-  return {.perform = notify_waiters, .describe = describe_waiting};
+  return {.footprint = notify_footprint, .perform = notify_waiters, .describe = describe_waiting};
 }
 
 }  // namespace poolproof::checker::detail

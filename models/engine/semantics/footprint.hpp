@@ -17,7 +17,9 @@ namespace poolproof::checker::detail {
 namespace pseudo {
 inline constexpr Offset numbering = 1;
 inline constexpr Offset clock = 2;
-constexpr Offset end_of(std::uint64_t thread) { return 4 + thread; }
+inline constexpr Offset observers = 3;  ///< Whatever the steps that call model::observe share.
+inline constexpr Offset knowledge = 4;  ///< The memory model's records.
+constexpr Offset end_of(std::uint64_t thread) { return 5 + thread; }
 inline constexpr Offset last = end_of(max_threads - 1);
 
 // For the race detector: what a thread's last release fence published, and what its next acquire

@@ -38,6 +38,19 @@ class Knowledge final : public RaceDetector {
   /// The access that this one would race with. Nothing is recorded.
   std::optional<Rival> rival_of(int thread, Bytes bytes, Touch touch) const;
 
+  /// Calls `visit` with each fact's bytes and touch, and the threads and objects that know of it.
+  template <class Visit>
+  void for_each_fact(Visit visit) const {
+    std::array<Offset, Memory::max_knowers> knowers;  // NOLINT(*-member-init)
+    for (const Fact& fact : facts()) {
+      std::size_t count = 0;
+      for (std::size_t place = 0; place < objects().size(); ++place) {
+        if (fact.objects.has(place)) knowers[count++] = objects()[place];
+      }
+      visit(fact.bytes, fact.touch, fact.threads, std::span(knowers).first(count));
+    }
+  }
+
  private:
   /// One bit for each place in the table of objects.
   struct Objects {

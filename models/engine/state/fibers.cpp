@@ -36,7 +36,7 @@ void Fibers::entry(void* /*unused*/) {
     self.memory_.set_stack_top(self.guest_, pointer_of<std::byte>(top));
     relacy::switch_fiber(self.guest_, self.host_);
   }
-  self.thread_main_();
+  call_afresh(self.thread_main_);
   std::abort();
 }
 
@@ -86,8 +86,14 @@ void Fibers::run(int thread) {
 }
 
 [[gnu::noinline]] void Fibers::suspend() {
-  note_depth(__builtin_frame_address(0));
+  __builtin_unwind_init();  // The program's registers go in this frame.
+  constexpr std::size_t call_bytes = 2 * sizeof(void*);
+  const void* const bottom = below_caller();
+  note_depth(bottom);
+  memory_.world().threads[guest_].frame_bytes =
+      word_of(memory_.stack_top(guest_)) - word_of(bottom) - call_bytes;
   relacy::switch_fiber(guest_, host_);
+  asm volatile("");  // Or the frame would go before the switch.
 }
 
 void Fibers::escape() {
@@ -102,6 +108,7 @@ void Fibers::retire(int thread) {
   std::memset(memory_.stack_top(thread) - record.stack_bytes, 0, record.stack_bytes);
   record = {.joined = record.joined,
             .heap_granules = record.heap_granules,
+            .granules_in_use = record.granules_in_use,
             .ended = record.ended,
             .granules_aside = record.granules_aside};
   const std::size_t locals_bytes = memory_.layout().locals_bytes;

@@ -36,6 +36,9 @@ namespace poolproof::checker::detail {
 /// An address just below the caller's frame.
 const void* below_caller();
 
+/// Calls a function that never returns, with nothing of the caller's left in the registers.
+extern "C" void call_afresh(void (*function)());
+
 class Fibers {
  public:
   /// Every thread begins in `thread_main`, which never returns.

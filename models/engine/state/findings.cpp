@@ -27,6 +27,8 @@ void Findings::absorb(const Findings& other) {
   if (other.hurried_spin) hurried_spin = true;
   if (other.forgot_stores) forgot_stores = true;
   if (other.rationed_stores) rationed_stores = true;
+  if (other.has_twins) has_twins = true;
+  if (other.needs_names) needs_names = true;
   habits.absorb(other.habits);
   if (counted_spin.empty()) counted_spin = other.counted_spin;
 }

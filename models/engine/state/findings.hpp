@@ -22,6 +22,8 @@ struct Findings {
   bool hurried_spin = false;
   bool forgot_stores = false;
   bool rationed_stores = false;
+  bool has_twins = false;    ///< Two threads with no number were alive at once.
+  bool needs_names = false;  ///< The search must do without Shape and Roles.
   Choices counted_spin;
   Habits habits;
 

@@ -27,6 +27,7 @@ void* Heaps::allocate(int thread, std::size_t bytes, std::size_t alignment) {
   POOLPROOF_INVARIANT(map[start] == 0 && map[start + wanted - 1] == 0);
   map[start] = starts_block;
   std::fill_n(map + start + 1, wanted - 1, continues_block);
+  memory_.world().threads[thread].granules_in_use += wanted;
   std::uint32_t& extent = memory_.world().threads[thread].heap_granules;
   extent = std::max<std::uint32_t>(extent, start + wanted);
   return std::memset(heap + start * granule, 0, wanted * granule);
@@ -52,7 +53,14 @@ bool Heaps::release(void* block) {
   const std::ptrdiff_t start = granule_of(thread, block);
   if (start < 0 || (memory_.heap_map(thread)[start] & starts_block) == 0) return false;
   const std::span<std::uint8_t> granules = block_at(thread, start);
+  if (is_home(block)) {
+    for (ThreadRecord& record :
+         std::span(memory_.world().threads).first(memory_.world().thread_count)) {
+      if (record.home == memory_.offset_of(block)) record.home = 0;
+    }
+  }
   for (std::uint8_t& bits : granules) bits &= pinned;
+  memory_.world().threads[thread].granules_in_use -= granules.size();
   std::memset(block, 0, granules.size() * granule);
   trim(thread);
   return true;
@@ -63,6 +71,7 @@ void Heaps::set_aside(void* block) {
   const std::span<std::uint8_t> granules = block_at(thread, granule_of(thread, block));
   for (std::uint8_t& bits : granules) bits |= aside;
   memory_.world().threads[thread].granules_aside += granules.size();
+  memory_.world().threads[thread].granules_in_use -= granules.size();
   std::memset(block, 0, granules.size() * granule);
 }
 
@@ -78,6 +87,29 @@ void Heaps::unpin_all(int thread) {
   const std::span map(memory_.heap_map(thread), memory_.world().threads[thread].heap_granules);
   for (std::uint8_t& bits : map) bits &= ~pinned;
   trim(thread);
+}
+
+std::span<const std::byte> Heaps::block_around(const void* address) const {
+  if ((bits_at(address) & (starts_block | continues_block)) == 0) return {};
+  const int thread = memory_.owner_of(address);
+  std::size_t start = granule_of(thread, address);
+  while ((memory_.heap_map(thread)[start] & starts_block) == 0) --start;
+  return {memory_.heap(thread) + start * granule, block_at(thread, start).size() * granule};
+}
+
+void Heaps::anchor(const void* object) {
+  const std::byte* const block = block_around(object).data();
+  if (block == nullptr) return;
+  const int thread = memory_.owner_of(block);
+  for (std::uint8_t& bits : block_at(thread, granule_of(thread, block))) bits |= anchored;
+}
+
+void Heaps::claim_home(int thread, const void* object) {
+  const std::byte* const block = block_around(object).data();
+  if (block == nullptr || is_home(block) || is_anchored(block)) return;
+  const int owner = memory_.owner_of(block);
+  memory_.heap_map(owner)[granule_of(owner, block)] |= home;
+  memory_.world().threads[thread].home = memory_.offset_of(block);
 }
 
 bool Heaps::any_block(bool (*test)(const std::byte*)) const {

@@ -33,8 +33,8 @@ class Heaps {
   void set_aside(void* block);
 
   /// Frees those of a thread's blocks that are set aside, and that no live word points to. It is
-  /// the running thread, and its stack is in use down to `lowest`.
-  void reclaim(int thread, const void* lowest);
+  /// the running thread, and its stack is in use down to `lowest`. Says whether it looked for any.
+  bool reclaim(int thread, const void* lowest);
 
   /// The first block in use that no chain of live words leads to, or null.
   const void* find_leak(int thread, const void* lowest) const;
@@ -55,6 +55,18 @@ class Heaps {
   /// A finished thread allocates no more, so its pins have done their work.
   void unpin_all(int thread);
 
+  // For Shape and Roles.
+
+  /// The block in use that holds the address, or none.
+  std::span<const std::byte> block_around(const void* address) const;
+
+  void anchor(const void* object);
+  bool is_anchored(const void* address) const { return (bits_at(address) & anchored) != 0; }
+
+  /// Makes the block that holds the object a thread's home, unless it has been another's.
+  void claim_home(int thread, const void* object);
+  bool is_home(const void* block) const { return (bits_at(block) & home) != 0; }
+
   /// Whether the test is true of the start of some block in use.
   bool any_block(bool (*test)(const std::byte*)) const;
 
@@ -65,6 +77,8 @@ class Heaps {
   static constexpr std::uint8_t pinned = 4;
   static constexpr std::uint8_t aside = 8;
   static constexpr std::uint8_t reached = 16;  ///< Only during reclaim().
+  static constexpr std::uint8_t anchored = 32;
+  static constexpr std::uint8_t home = 64;  ///< Only where a block starts.
 
   static constexpr std::size_t granule = Memory::granule_bytes;
 
@@ -75,6 +89,12 @@ class Heaps {
     if (thread < 0) return -1;
     const std::uint64_t place = (word_of(address) - word_of(memory_.heap(thread))) / granule;
     return place < memory_.world().threads[thread].heap_granules ? std::ptrdiff_t(place) : -1;
+  }
+
+  std::uint8_t bits_at(const void* address) const {
+    const int thread = memory_.contains(address) ? memory_.owner_of(address) : -1;
+    const std::ptrdiff_t place = granule_of(thread, address);
+    return place < 0 ? 0 : memory_.heap_map(thread)[place];
   }
 
   /// The granules of the block that starts here, as its part of the map.

@@ -33,12 +33,12 @@ void Heaps::for_each_root(int thread, const void* lowest, Visit visit) const {
   }
 }
 
-void Heaps::reclaim(int thread, const void* lowest) {
+bool Heaps::reclaim(int thread, const void* lowest) {
   const World& world = memory_.world();
   const std::span map(memory_.heap_map(thread), world.threads[thread].heap_granules);
   // Looking takes as long as the state is large, so it waits until there is something to gain.
   std::uint32_t& granules_aside = memory_.world().threads[thread].granules_aside;
-  if (granules_aside <= map.size() / 8) return;
+  if (granules_aside <= map.size() / 8) return false;
 
   const std::uint64_t start = word_of(memory_.heap(thread));
   const auto mark = [&](Words words) {
@@ -61,6 +61,7 @@ void Heaps::reclaim(int thread, const void* lowest) {
   }
   for (std::uint8_t& bits : map) bits &= ~reached;
   trim(thread);
+  return true;
 }
 
 const void* Heaps::find_leak(int thread, const void* lowest) const {

@@ -92,6 +92,11 @@ Line** find_changes(Ranges ranges, std::size_t distance, Line** found) {
 
 }  // namespace
 
+Key digest_of(std::span<const std::uint64_t> words) {
+  const XXH128_hash_t sum = XXH3_128bits(words.data(), words.size_bytes());
+  return {sum.low64, sum.high64};
+}
+
 bool Layout::operator==(const Layout& other) const {
   const auto same = [](std::span<std::byte> one, std::span<std::byte> two) {
     return one.data() == two.data() && one.size() == two.size();
@@ -222,6 +227,12 @@ Key Memory::key() {
   POOLPROOF_INVARIANT(new_key_.low % 64 != 0 || new_key_ == key_from_scratch());
   progress_ = Progress::hashed;
   return new_key_;
+}
+
+bool Memory::has_new_knowledge() const {
+  return std::ranges::any_of(std::span(changed_.data(), changes_), [&](const Line* line) {
+    return knowers_offset <= place_of(*line) && word_of(line) < word_of(slot(0));
+  });
 }
 
 Memory::Mark Memory::commit() {

@@ -25,9 +25,13 @@ struct Key {
   std::uint64_t high = 0;
 
   bool operator==(const Key&) const = default;
-  void operator+=(const Key& other) { *this = {low + other.low, high + other.high}; }
-  void operator-=(const Key& other) { *this = {low - other.low, high - other.high}; }
+  Key operator+(const Key& other) const { return {low + other.low, high + other.high}; }
+  Key operator-(const Key& other) const { return {low - other.low, high - other.high}; }
+  void operator+=(const Key& other) { *this = *this + other; }
+  void operator-=(const Key& other) { *this = *this - other; }
 };
+
+Key digest_of(std::span<const std::uint64_t> words);
 
 struct Line {
   std::array<std::uint64_t, 8> words;
@@ -111,8 +115,36 @@ class Memory {
   }
   bool is_guard(const void* address) const;
 
+  /// Whether a word is the address of something in a thread's slot, other than thread 0's stack.
+  bool may_move(std::uint64_t word) const {
+    const std::uint64_t first = word_of(heap_map(0));
+    const bool is_token = word - word_of(slot(0)) < guard_bytes;
+    return is_token || word - first < word_of(base_) + slots_end_ - first;
+  }
+
+  std::uint64_t token_of(int thread, Token kind) const {
+    return word_of(slot(thread)) + std::uint64_t(kind);
+  }
+  bool is_handle(std::uint64_t word) const {
+    const void* const address = pointer_of<void>(word);
+    return may_move(word) && word == token_of(owner_of(address), Token::handle);
+  }
+
   /// The key of the state as it is now.
   Key key();
+
+  /// The part of the last commit's key that is due to the lines in which these bytes lie.
+  Key key_around(std::span<const std::byte> bytes) const {
+    const std::size_t first = bytes.data() - base_;
+    Key sum;
+    for (std::size_t line = first / line_bytes; line * line_bytes < first + bytes.size(); ++line) {
+      sum += hashes_[line];
+    }
+    return sum;
+  }
+
+  /// Whether the facts or the holders differ from those last committed. Call key() first.
+  bool has_new_knowledge() const;
 
   Mark commit();
 

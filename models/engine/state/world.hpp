@@ -89,9 +89,13 @@ struct alignas(64) ThreadRecord {
   Held held;
   ThreadSet joined;  ///< By this thread, or by one that it has joined.
   std::uint32_t stack_bytes;
-  std::uint32_t heap_granules;
+  std::uint32_t heap_granules;  ///< How far its heap extends.
+  std::uint32_t granules_in_use;
   std::uint16_t birth;  ///< Its parent, and which child it is. No two in one execution share this.
   std::uint16_t children;
+  std::uint32_t frame_bytes;  ///< The program's part of stack_bytes, with its registers.
+  Offset home;      ///< If nameless: the block of its first operation. See Roles.
+  ThreadNotes notes;
 
   // These stay zeros unless the program is native.
   ThreadSet ended;                       ///< Like `joined`, and a new thread has its parent's.
@@ -115,6 +119,7 @@ struct World {
   std::array<Watcher, 24> watchers;
   std::array<std::uint8_t, max_threads> reused_identities;  ///< By thread: one more, or 0.
   ThreadSet spare_identities;                               ///< The threads that gave theirs up.
+  ThreadSet numbered;  ///< If nameless: the threads whose numbers the program has been told.
   ThreadSet awaiting;  ///< The threads whose requests have a predicate.
   std::array<ThreadRecord, max_threads> threads;
 

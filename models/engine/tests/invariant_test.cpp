@@ -1,6 +1,7 @@
 // A broken invariant of the engine must never pass for a verdict on the program.
 #include "engine/state/invariant.hpp"
 
+#include "helper.hpp"
 #include "support.hpp"
 
 namespace poolproof::checker::test {
@@ -18,11 +19,7 @@ TEST(Invariant, AbortsTheTestFromAProgramsThread) {
 }
 
 TEST(Invariant, AbortsTheTestFromAForkedProcess) {
-  const auto body = [first = getpid()] {
-    tickets(9);
-    POOLPROOF_INVARIANT(getpid() == first);
-  };
-  expect_abort(body, 2);
+  expect_abort(with_helper_doing([] { POOLPROOF_INVARIANT(model::current_thread() != 0); }), 2);
 }
 
 }  // namespace

@@ -1,28 +1,17 @@
 // One search in several processes.
-#include <unistd.h>
-
 #include <csignal>
 
 #include "engine/search/by_states/path.hpp"
 #include "engine/search/by_states/report.hpp"
 #include "engine/search/pass.hpp"
+#include "helper.hpp"
 #include "support.hpp"
 
 namespace poolproof::checker::test {
 namespace {
 
-constexpr int many_rounds = 9;
-
 SearchResult with_jobs(const Body& body, int jobs, std::optional<int> bound = no_bound) {
   return explore({body}, {.bound = bound, .jobs = jobs});
-}
-
-/// A program that does something else in any process but this one.
-Body with_helper_doing(const Body& action) {
-  return [action, first = getpid()] {
-    tickets(many_rounds);
-    if (getpid() != first) action();
-  };
 }
 
 TEST(Jobs, DoNotChangeTheAnswer) {
@@ -42,9 +31,9 @@ TEST(Jobs, DoNotChangeTheAnswer) {
 TEST(Jobs, BringBackAViolationWithItsSchedule) {
   for (const std::optional<int> bound : {std::optional(6), no_bound}) {
     bool replaying = false;
-    const Program program{[&, first = getpid()] {
-                            tickets(many_rounds);
-                            require(getpid() == first && !replaying);
+    const Program program{[&, body = with_helper_doing([] { require(false); })] {
+                            body();
+                            require(!replaying);
                           },
                           [&] {
                             replaying = true;
@@ -63,7 +52,7 @@ TEST(Jobs, VisitEveryStateOnce) {
   const auto states = [](int jobs) {
     const SearchResult result =
         explore({[] { tickets(many_rounds); }},
-                {.bound = no_bound, .disabled = {"local-steps"}, .jobs = jobs});
+                {.bound = no_bound, .disabled = {"local-steps", "sets"}, .jobs = jobs});
     EXPECT_TRUE(result.complete);
     return result.states;
   };
@@ -147,7 +136,7 @@ TEST(Jobs, FindAConflictThatNeitherSawAlone) {
   Conflicts helper;
   helper.begin(helper.site({.where = 2, .thread = 1, .birth = 1}));
   ASSERT_TRUE(helper.extend(helper.site(read)));
-  helper.use(object, detail::Use::read);
+  helper.use({object, detail::Use::read});
 
   const auto is_stale_after = [&](const detail::SiteKey& site, const auto& step) {
     Conflicts first;
@@ -157,9 +146,16 @@ TEST(Jobs, FindAConflictThatNeitherSawAlone) {
     return first.stale();
   };
   const detail::SiteKey other{.where = 3, .thread = 2, .birth = 2};
-  EXPECT_FALSE(is_stale_after(other, [&](Conflicts& own) { own.use(object, detail::Use::read); }));
-  EXPECT_TRUE(is_stale_after(other, [&](Conflicts& own) { own.use(object, detail::Use::write); }));
+  EXPECT_FALSE(
+      is_stale_after(other, [&](Conflicts& own) { own.use({object, detail::Use::read}); }));
+  EXPECT_TRUE(
+      is_stale_after(other, [&](Conflicts& own) { own.use({object, detail::Use::write}); }));
   EXPECT_TRUE(is_stale_after(read, [](Conflicts& own) { own.observe(); }));
+  EXPECT_TRUE(is_stale_after(read, [&](Conflicts& own) {
+    own.use({2 * object, detail::Use::write});
+    own.begin(own.site(other));
+    own.use({2 * object, detail::Use::write});
+  }));
 }
 
 TEST(Jobs, AreIncompleteIfAHelperMeetsALimit) {

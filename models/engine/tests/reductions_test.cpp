@@ -2,6 +2,7 @@
 #include <map>
 #include <tuple>
 
+#include "alone.hpp"
 #include "generated.hpp"
 #include "support.hpp"
 
@@ -51,6 +52,10 @@ TEST_P(GeneratedPrograms, GiveTheSameAnswersWithAndWithoutReductions) {
       const std::optional<Answer> full = generated.spins ? std::nullopt : answer(everything, 400);
       searched_in_full += full ? 1 : 0;
       ASSERT_EQ(reduced, full ? full : answer({"local-steps"}, std::nullopt));
+      if (bound) continue;
+      const Found alone = by_states(program, {.spurious_wakeups = index % 3 == 0});
+      ASSERT_EQ(alone.outcomes, reduced->first);
+      ASSERT_THAT(reduced->second, testing::SizeIs(alone.violated.size()));
     }
   }
   EXPECT_GE(searched_in_full, programs / batches);
@@ -181,6 +186,78 @@ TEST(Counts, AWatcherSeesEveryOrder) {
   EXPECT_EQ(violated(search(body, no_bound)), Names{"assertion"});
 }
 
+TEST(Transactions, TakeAWakingTogetherWithTheLockAfterIt) {
+  const auto sleeps = [] {
+    Mutex mutex;
+    Condition changed;
+    bool open = false;
+    const auto wait = [&] {
+      for (Lock lock(mutex); !open;) changed.wait(lock);
+    };
+    Thread opener([&] {
+      Lock lock(mutex);
+      open = true;
+      lock.unlock();
+      changed.notify_all();
+    });
+    race(wait, wait);
+    opener.join();
+  };
+  EXPECT_LT(by_states({sleeps}, {}).states,
+            2 * by_states({sleeps}, {.spurious_wakeups = false}).states);
+}
+
+TEST(Transactions, LetAWaitBeginBetweenAnUnlockAndItsNotification) {
+  const auto body = [] {
+    Mutex mutex;
+    Condition changed;
+    bool is_set = false;
+    race(
+        [&] {
+          Lock lock(mutex);
+          is_set = true;
+          lock.unlock();
+          changed.notify_one();
+        },
+        [&] {
+          Lock lock(mutex);
+          if (!is_set) return;
+          const bool woken = changed.wait_until(lock, soon) == std::cv_status::no_timeout;
+          model::record_outcome(woken ? "woken" : "timed out");
+        });
+  };
+  EXPECT_EQ(by_states({body}, {.spurious_wakeups = false}).outcomes, (Names{"timed out", "woken"}));
+}
+
+// Only a time-out before the other thread's step makes that step legal.
+TEST(Transactions, TimeAWaitOutBeforeWhatWouldFailBesideIt) {
+  for (const bool destroys : {false, true}) {
+    const auto body = [=] {
+      Mutex mutex;
+      Mutex other;
+      std::optional<Condition> changed(std::in_place);
+      Condition& condition = *changed;
+      Thread sleeper([&] {
+        Lock lock(mutex);
+        condition.wait_until(lock, soon);
+        model::finish();
+      });
+      model::await_rest();
+      if (destroys) {
+        model::pause();
+        changed.reset();
+        model::record_outcome("legal");
+      } else {
+        Lock lock(other);
+        condition.wait_until(lock, soon);
+        model::record_outcome("legal");
+      }
+      model::finish();
+    };
+    EXPECT_EQ(by_states({body}, {}), (Found{{"legal"}, {"data-race"}})) << destroys;
+  }
+}
+
 void counters() {
   Mutex mutex;
   Guarded<int> guarded(mutex);
@@ -205,8 +282,8 @@ TEST(Reductions, EachSavesWorkAndCanBeSwitchedOff) {
     return explore({counters}, {.bound = no_bound, .disabled = disabled}).executions;
   };
   for (const std::string& name : reduction_names()) {
-    // These are for large searches and for weak orders. See sets_test.cpp and weak_test.cpp.
-    if (name == "sets" || name == "habits") continue;
+    // These need programs of their own. See sets_test, weak_test, symmetry_test and fuzz/tests.
+    if (Names{"sets", "habits", "symmetry", "statistics"}.contains(name)) continue;
     EXPECT_LT(executions({}), executions({name})) << name;
   }
   EXPECT_THROW(executions({"cash"}), std::invalid_argument);

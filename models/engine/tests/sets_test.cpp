@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "by_sets.hpp"
+#include "alone.hpp"
 #include "generated.hpp"
 #include "support.hpp"
 

@@ -20,7 +20,9 @@
 #include "frontends/testkit/wire.hpp"
 #include "support/files.hpp"
 #include "support/jobs.hpp"
+#include "support/progress.hpp"
 #include "support/symbols.hpp"
+#include "support/table.hpp"
 #include "support/text.hpp"
 
 namespace poolproof::check {
@@ -31,9 +33,16 @@ Result search_in_child(const Request& request) {
   if (!instrumented()) static_variables();  // Read once, and not in every child.
   const double seconds = request.options.time_limit.count();
   JobEnd end;
+  ProgressLine progress;
+  const auto show = [&](std::size_t /*ended*/, std::uint64_t executions) {
+    const std::string text = "searching, " + counted(executions, "execution");
+    const char* const file = std::getenv("POOLPROOF_PROGRESS");  // `pool-check` has the terminal.
+    file != nullptr ? write_file(file, text) : progress.show(text);
+  };
   run_jobs({.count = 1,
-            .run = [&](auto, auto&) { return pack(search_here(request)); },
+            .run = [&](auto, WorkCounter& work) { return pack(search_here(request, work)); },
             .on_end = [&](auto, const JobEnd& how) { end = how; },
+            .on_progress = show,
             .grace_seconds = std::clamp(seconds, 1.0, 10.0)},
            Budget(seconds));
   if (end.output) return unpack(*end.output);

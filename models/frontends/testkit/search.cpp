@@ -81,9 +81,15 @@ Result hosted(const Request& request, bool in_place, const FrontEnd::Search& sea
   }});
 }
 
+WorkCounter* executions_so_far = nullptr;  // The parent process shows them.
+
+bool report_progress(const checker::Progress& progress) {
+  *executions_so_far = progress.executions;
+  return !interrupted();
+}
+
 checker::Limits limits_of(const Options& options, const Budget& budget) {
-  checker::Limits limits{.memory_bytes = options.memory_bytes,
-                         .on_progress = [](const checker::Progress&) { return !interrupted(); }};
+  checker::Limits limits{.memory_bytes = options.memory_bytes, .on_progress = report_progress};
   if (std::isfinite(options.time_limit.count())) limits.seconds = budget.seconds_left();
   return limits;
 }
@@ -217,7 +223,8 @@ Result examine(const checker::Program& program, const Request& request) {
 
 }  // namespace
 
-Result search_here(const Request& request) {
+Result search_here(const Request& request, WorkCounter& executions) {
+  executions_so_far = &executions;
   const Session session;
   try {
     return hosted(request, false, [&](const auto& program) { return examine(program, request); });

@@ -6,6 +6,7 @@
 #include <poolproof/check/search.hpp>
 
 #include "frontends/testkit/schedule.hpp"
+#include "support/jobs.hpp"
 
 namespace poolproof::check::detail {
 
@@ -17,7 +18,7 @@ struct Request {
   const void* callers_frame;  ///< Nothing on the stack above this changes during the search.
 };
 
-Result search_here(const Request& request);
+Result search_here(const Request& request, WorkCounter& executions);
 Result replay_here(const Request& request, const Schedule& schedule);
 
 Result inconclusive(std::string_view cause);

@@ -20,9 +20,12 @@ std::string model_line(const checker::Program& program) {
   return fmt::format("Memory model: {}.\n", is_weak ? "RC11" : "sequential consistency");
 }
 
-std::string_view cure_for(std::string_view limit) {
+std::string_view cure_for(std::string_view limit, Mode mode) {
   if (limit.ends_with("thread's stack")) return " --stack, or POOLPROOF_STACK, raises that limit.";
   if (limit.ends_with("thread's heap")) return " --heap, or POOLPROOF_HEAP, raises that limit.";
+  if (mode == Mode::explore && (limit == "the time limit" || limit == "the memory limit")) {
+    return " --fuzz, or POOLPROOF_MODE=fuzz, samples deeper schedules.";
+  }
   return "";
 }
 
@@ -32,8 +35,8 @@ Result coverage(const checker::SearchResult& found, Mode mode, const Options& op
   if (!finished) {
     const std::string covered =
         found.covered_bound ? fmt::format(" It had covered bound {}.", *found.covered_bound) : "";
-    return inconclusive(
-        fmt::format("The search reached {}.{}{}", found.limit, covered, cure_for(found.limit)));
+    return inconclusive(fmt::format("The search reached {}.{}{}", found.limit, covered,
+                                    cure_for(found.limit, mode)));
   }
   if (!found.outcomes.contains(std::string(body_returned))) {
     return inconclusive(

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <map>
 
-#include "engine/tests/by_sets.hpp"
+#include "engine/tests/alone.hpp"
 #include "fuzz/probe.hpp"
 #include "fuzz/tests/setting.hpp"
 #include "pool/harness/pool_program.hpp"
@@ -73,6 +73,19 @@ TEST(Reductions, ChangeNothingWithNoBound) {
     checker::SearchOptions plain = unreduced(std::nullopt, 10'000);
     plain.disabled.erase("cache");
     return compare(program, plain);
+  });
+}
+
+// These two are the harness's promises, which the engine cannot check.
+TEST(Reductions, SymmetryAndStatisticsChangeNothing) {
+  on_invented(setting("POOLPROOF_SCENARIOS", 30) / 3, [](const checker::Program& program) {
+    checker::SearchOptions plain = short_search(std::nullopt, 30'000);
+    plain.disabled = {"symmetry", "statistics", "diamonds"};
+    if (!program.nameless || !compare(program, plain)) return false;
+    const checker::test::Found renamed = checker::test::by_states(program, {});
+    const checker::test::Found expected = checker::test::by_states(program, plain);
+    EXPECT_EQ(renamed, expected);
+    return renamed.renamed && 3 * renamed.states < 2 * expected.states;
   });
 }
 

@@ -17,9 +17,9 @@
 
 namespace poolproof::harness {
 
-/// Beyond what a player needs, the Stage has the pool's `Runtime`, live_workers(), and these as
-/// checker/model.hpp has them: context, current_thread, finish, observe, pause, remark, violate and
-/// watch.
+/// Beyond what a player needs, the Stage has the pool's `Runtime`, live_workers(), for_all_notes(),
+/// and these as the checker has them: anchor, context, finish, known_thread, observe, own_notes,
+/// pause, remark, violate and watch.
 template <class Stage>
 class Insider final : public scenario::Witness {
  public:
@@ -38,6 +38,7 @@ class Insider final : public scenario::Witness {
   void on_note(const detail::Note& note, std::source_location where);
   void hear(const Cue& cue) override;
 
+  [[nodiscard]] const scenario::Plan& plan() const { return plan_; }
   [[nodiscard]] scenario::Monitor& monitor() { return monitor_; }
   [[nodiscard]] scenario::RestView view() const;
 
@@ -54,6 +55,8 @@ class Insider final : public scenario::Witness {
  private:
   using Setting = scenario::Setting;
 
+  static scenario::Actor actor() { return {Stage::known_thread(), Stage::own_notes()}; }
+
   static bool writes(const checker::Operation& operation) {
     return operation.action != checker::Action::load && operation.succeeded;
   }
@@ -61,7 +64,7 @@ class Insider final : public scenario::Witness {
   static void watch_ctl(const checker::Operation& operation) {
     if (!writes(operation)) return;
     Stage::observe();
-    current()->monitor_.on_ctl_written(operation.thread, static_cast<detail::Ctl>(operation.before),
+    current()->monitor_.on_ctl_written(actor(), static_cast<detail::Ctl>(operation.before),
                                        static_cast<detail::Ctl>(operation.after));
   }
 
@@ -70,9 +73,9 @@ class Insider final : public scenario::Witness {
     scenario::Monitor& monitor = current()->monitor_;
     if (writes(operation)) {
       Stage::observe();
-      monitor.on_setting_written(operation.thread, setting, static_cast<int>(operation.after));
+      monitor.on_setting_written(actor(), setting, static_cast<int>(operation.after));
     } else {
-      monitor.on_setting_read(operation.thread, setting, static_cast<int>(operation.before));
+      monitor.on_setting_read(actor(), setting, static_cast<int>(operation.before));
     }
   }
 
@@ -97,6 +100,7 @@ Insider<Stage>::Insider(const scenario::Plan& plan, Variant variant)
       plan_(plan),
       monitor_(plan, variant, judge) {
   Stage::context() = this;
+  Stage::for_all_notes([](scenario::ThreadNotes& notes) { notes = {}; });
 }
 
 template <class Stage>
@@ -104,6 +108,8 @@ void Insider<Stage>::attach(const Player& player) {
   const Pool& pool = Inspector::state_of(*player.pool());
   player_ = &player;
   pool_ = &pool;
+  Stage::anchor(pool_);
+  Stage::anchor(this);
   monitor_.on_attached(Inspector::ctl(pool).peek());
   Stage::watch(&Inspector::ctl(pool), watch_ctl);
   if (!monitor_.follows_settings()) return;
@@ -118,7 +124,7 @@ void Insider<Stage>::on_note(const detail::Note& note, std::source_location wher
                 static_cast<std::uint64_t>(note.value), where);
   if (!monitor_hears(note.what)) return;
   Stage::observe();
-  monitor_.on_note(Stage::current_thread(), note);
+  monitor_.on_note(actor(), note);
 }
 
 template <class Stage>
@@ -132,7 +138,9 @@ void Insider<Stage>::hear(const Cue& cue) {
 
   if (cue.kind == task_end || cue.kind == rest) judge_stop_requests();
   if (cue.kind == rest) monitor_.judge_rest(view());
-  monitor_.hear(Stage::current_thread(), cue);
+  // At rest no thread is between reading a setting and acting on it.
+  if (cue.kind == rest) Stage::for_all_notes(scenario::Actor::forget_reads_in);
+  monitor_.hear(actor(), cue);
   const bool has_asked = cue.kind == step_end &&
                          (cue.step->verb == Verb::shutdown_now || cue.step->verb == Verb::cancel);
   if (cue.kind == task_begin || has_asked) judge_stop_requests();

@@ -15,7 +15,9 @@ struct NativeStage : CheckedStage {
   using Runtime = PoolRuntime;
 
   static constexpr auto context = model::context;
-  static constexpr auto current_thread = model::current_thread;
+  static constexpr auto anchor = checker::detail::anchor;
+  static constexpr auto known_thread = checker::detail::known_number;
+  static constexpr auto own_notes = checker::detail::own_notes;
   static constexpr auto finish = model::finish;
   static constexpr auto observe = model::observe;
   static constexpr auto record_outcome = model::record_outcome;
@@ -23,12 +25,23 @@ struct NativeStage : CheckedStage {
   static constexpr auto violate = model::violate;
   static constexpr auto watch = model::watch;
   static void pause() { model::pause(); }
+
+  static void for_all_notes(auto visit) {
+    for (int thread = 0; thread < model::thread_count(); ++thread) {
+      visit(checker::detail::notes_of(thread));
+    }
+  }
 };
 
 using NativeInsider = Insider<NativeStage>;
 
 void PoolRuntime::note(const detail::Note& note, std::source_location where) {
   NativeInsider::current()->on_note(note, where);
+}
+
+bool PoolRuntime::keeps_statistics() {
+  return !checker::detail::drops_statistics() ||
+         NativeInsider::current()->plan().uses(scenario::Verb::assert_stat);
 }
 
 Field field_of(const void* object) { return NativeInsider::locate(object).first; }
@@ -44,7 +57,11 @@ checker::Program pool_program(const scenario::Scenario& scenario, Variant varian
     model::finish();
   };
   const Sight sight{NativeInsider::locate, NativeInsider::view_pool};
-  return {main, [plan, variant, sight] { return make_narrator(plan, variant, sight); }};
+  // Without names the search cannot tell that a destructor has joined the threads that used the
+  // pool.
+  return {.main = main,
+          .narrator = [plan, variant, sight] { return make_narrator(plan, variant, sight); },
+          .nameless = !plan->uses(scenario::Verb::destroy)};
 }
 
 }  // namespace poolproof::harness

@@ -3,6 +3,7 @@
 
 #include <source_location>
 
+#include <poolproof/checker/nameless.hpp>
 #include <poolproof/checker/runtime.hpp>
 
 #include "pool/harness/inspector.hpp"
@@ -11,6 +12,12 @@ namespace poolproof::harness {
 
 struct PoolRuntime : checker::Runtime {
   static constexpr bool can_peek = true;
+
+  using Thread = checker::NamelessThread;
+  using ThreadId = checker::NamelessId;
+  static ThreadId this_thread() { return ThreadId::of_this_thread(); }
+
+  static bool keeps_statistics();
 
   /// Tells the monitor, and shows an Observer a remark that note_in() reads.
   static void note(const detail::Note& note,

@@ -2,6 +2,7 @@
 #include "pool/play/monitor.hpp"
 
 #include <fmt/core.h>
+#include <algorithm>
 #include <bit>
 
 #include "pool/scenario/property.hpp"
@@ -13,16 +14,14 @@ Monitor::Monitor(const Plan& plan, Variant variant, Judge& judge)
       judge_(judge),
       report_(judge.report),
       threads_first_(variant.threads_first()),
+      follows_settings_(
+          plan.uses(Verb::set_core, Verb::set_max, Verb::core_timeout, Verb::renew_threads)),
       core_timeout_(plan.pool.core_timeout),
       sizes_{plan.pool.core, plan.pool.max},
       ceiling_(sizes_),
       size_history_(sizes_),
       line_(plan),
-      doing_(most_threads) {
-  if (plan.uses(Verb::set_core, Verb::set_max, Verb::core_timeout, Verb::renew_threads)) {
-    reads_.assign(most_threads, no_reads);
-  }
-}
+      doing_(Actor::empty_seat + 1) {}
 
 bool Monitor::is_in(int thread, Verb verb) const {
   const PlannedStep* step = doing_.at(slot(thread));
@@ -42,15 +41,16 @@ Mask Monitor::cancelled_or_about_to_be() const {
   return tasks;
 }
 
-void Monitor::on_note(int thread, const detail::Note& note) {
+void Monitor::on_note(Actor actor, const detail::Note& note) {
   using detail::Did;
+  const int thread = actor.seat();
   const std::size_t task = task_of(note.tag);
   switch (note.what) {
     case Did::reserve:
       return on_reserved(thread, note.value);
     case Did::retire:
     case Did::release:
-      return on_released(thread, note.what);
+      return on_released(actor, note.what);
     case Did::fail_thread:
       return on_no_thread();
     case Did::enqueue:
@@ -60,7 +60,7 @@ void Monitor::on_note(int thread, const detail::Note& note) {
       if (plan_.pool.queue == 0) saw_full_ |= bit(task);
       return;
     case Did::dequeue:
-      if (follows_settings()) reads_.at(slot(thread)) = no_reads;
+      actor.forget_reads();
       return on_dequeued(task);
     case Did::extract:
       return on_extracted(thread, task);
@@ -77,7 +77,7 @@ void Monitor::on_attached(detail::Ctl ctl) {
   judge_count(ctl);
 }
 
-void Monitor::on_ctl_written(int thread, detail::Ctl before, detail::Ctl after) {
+void Monitor::on_ctl_written(Actor actor, detail::Ctl before, detail::Ctl after) {
   // The note that accounts for `after` follows in the same step, and is judged in its turn.
   judge_count(before);
   ctl_ = after;
@@ -88,7 +88,7 @@ void Monitor::on_ctl_written(int thread, detail::Ctl before, detail::Ctl after) 
   }
   if (state() > detail::state_of(before) && detail::state_of(before) < RunState::stop &&
       (detail::is_running(before) || state() == RunState::stop)) {
-    judge_cause(thread);
+    judge_cause(actor.seat());
   }
   if (state() == RunState::terminated && judge_.terminations() == 0) {
     report_(property::run_state, "The pool is TERMINATED, but its terminated hook has not run.");
@@ -106,11 +106,21 @@ void Monitor::judge_cause(int thread) const {
           fmt::format("The run state becomes {}, and no call asks for that.", to_string(state())));
 }
 
-void Monitor::hear(int thread, const Cue& cue) {
+void Monitor::hear(Actor actor, const Cue& cue) {
   using enum Cue::Kind;
   judge_.hear(cue);
-  if (cue.kind == step_end || cue.kind == closing_end) return on_step_end(thread, cue);
-  if (cue.step != nullptr) return on_step_begin(thread, *cue.step);
+  if (cue.kind == step_end || cue.kind == closing_end) {
+    on_step_end(actor.seat(), cue);
+    return actor.give_seat_back();
+  }
+  if (cue.step != nullptr) {
+    if (actor.seat() == Actor::empty_seat) {
+      const auto vacant =
+          std::find(doing_.begin() + Actor::first_borrowed_seat, doing_.end(), nullptr);
+      actor.borrow_seat(static_cast<int>(vacant - doing_.begin()));
+    }
+    return on_step_begin(actor.seat(), *cue.step);
+  }
   if (cue.kind == task_begin && cue.runner == Runner::caller) {
     judge_rejection(cue.task, "is run by its caller");
   }

@@ -8,7 +8,6 @@
 //   monitor_rest.cpp   what is judged at rest
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -17,12 +16,11 @@
 #include <poolproof/detail/seam.hpp>
 #include <poolproof/variant.hpp>
 
+#include "pool/play/actor.hpp"
 #include "pool/play/judge.hpp"
 #include "pool/play/line.hpp"
 
 namespace poolproof::scenario {
-
-enum class Setting : std::uint8_t { core, max, core_timeout };
 
 struct Settings {
   Sizes sizes;
@@ -43,21 +41,19 @@ struct RestView {
 /// failed thread or a shutdown counts only if a step accounts for it.
 class Monitor {
  public:
-  static constexpr int most_threads = 32;
-
   Monitor(const Plan& plan, Variant variant, Judge& judge);
 
   /// Whether the scenario can change a Setting, so that their reads and writes must be told.
-  [[nodiscard]] bool follows_settings() const { return !reads_.empty(); }
+  [[nodiscard]] bool follows_settings() const { return follows_settings_; }
 
   // From the pool.
-  void on_note(int thread, const detail::Note& note);
+  void on_note(Actor actor, const detail::Note& note);
   void on_attached(detail::Ctl ctl);  ///< The pool is made. From now on each write of ctl is told.
-  void on_ctl_written(int thread, detail::Ctl before, detail::Ctl after);
-  void on_setting_written(int thread, Setting setting, int value);
-  void on_setting_read(int thread, Setting setting, int value);
+  void on_ctl_written(Actor actor, detail::Ctl before, detail::Ctl after);
+  void on_setting_written(Actor actor, Setting setting, int value);
+  void on_setting_read(Actor actor, Setting setting, int value) const;
 
-  void hear(int thread, const Cue& cue);
+  void hear(Actor actor, const Cue& cue);
 
   /// `asked` holds those of the tasks on workers whose tokens ask them to stop.
   void judge_stop_requests(Mask asked) const;
@@ -69,11 +65,7 @@ class Monitor {
   [[nodiscard]] RunState state() const { return detail::state_of(ctl_); }
 
  private:
-  /// What a thread last read of each Setting, or `unread`.
-  using Reads = std::array<int, 3>;
-  static constexpr int unread = -1;
-  static constexpr Reads no_reads{unread, unread, unread};
-
+  // From here on, a thread is its Actor's seat.
   static std::size_t slot(int thread) { return static_cast<std::size_t>(thread); }
 
   [[nodiscard]] int count() const { return detail::count_of(ctl_); }
@@ -93,8 +85,8 @@ class Monitor {
 
   // monitor_sizes.cpp
   void on_reserved(int thread, std::int64_t limit_read);
-  void on_released(int thread, detail::Did how);
-  void on_retired(int thread);
+  void on_released(Actor actor, detail::Did how);
+  void on_retired(Actor actor);
   void on_no_thread();
   void on_rest();
   void on_sized(int thread, const PlannedStep& step, StepResult result);
@@ -122,6 +114,7 @@ class Monitor {
   Judge& judge_;
   const Judge::Report& report_;
   const bool threads_first_;
+  const bool follows_settings_;
 
   bool attached_ = false;
   bool freed_ = false;
@@ -154,7 +147,6 @@ class Monitor {
   Mask overtaken_ = 0;  ///< A size has been lowered during its call.
   Mask unmet_ = 0;      ///< What its `await-idle` or `core-timeout` promises has not been true yet.
   std::vector<const PlannedStep*> doing_;
-  std::vector<Reads> reads_;  ///< If the scenario changes a setting.
 };
 
 }  // namespace poolproof::scenario

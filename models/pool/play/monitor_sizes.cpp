@@ -43,25 +43,22 @@ void Monitor::on_reserved(int thread, std::int64_t limit_read) {
   judge_count(ctl_);
 }
 
-void Monitor::on_released(int thread, detail::Did how) {
+void Monitor::on_released(Actor actor, detail::Did how) {
   const bool has_other_cause =
       state() != RunState::running ||
       plan_.uses(Verb::fail_spawn, Verb::fail_spawn_null, Verb::throw_error, Verb::throw_rejected,
                  Verb::throw_before, Verb::throw_after, Verb::renew_threads);
-  if (how == detail::Did::retire || !has_other_cause) on_retired(thread);
+  if (how == detail::Did::retire || !has_other_cause) on_retired(actor);
+  if (follows_settings() && doing_.at(slot(actor.seat())) == nullptr) actor.retire();
   --holders_;
   judge_count(ctl_);
 }
 
-void Monitor::on_retired(int thread) {
-  const Reads reads = follows_settings() ? reads_.at(slot(thread)) : no_reads;
-  const auto read_or = [&](Setting setting, int present) {
-    const int value = reads.at(static_cast<std::size_t>(setting));
-    return value == unread ? present : value;
-  };
-  const int core = read_or(Setting::core, sizes_.core);
-  const int max = read_or(Setting::max, sizes_.max);
-  const bool core_timeout = read_or(Setting::core_timeout, core_timeout_ ? 1 : 0) != 0;
+void Monitor::on_retired(Actor actor) {
+  const int core = actor.last_read(Setting::core).value_or(sizes_.core);
+  const int max = actor.last_read(Setting::max).value_or(sizes_.max);
+  const bool core_timeout =
+      actor.last_read(Setting::core_timeout).value_or(core_timeout_ ? 1 : 0) != 0;
   if (holders_ <= core && holders_ <= max && !core_timeout) {
     report_(property::core_floor,
             fmt::format("A time-out took the count to {}, below the core size of {} that the "
@@ -85,8 +82,8 @@ void Monitor::judge_count(detail::Ctl ctl) const {
                                               workers(detail::count_of(ctl)), holders_));
 }
 
-void Monitor::on_setting_written(int thread, Setting setting, int value) {
-  const PlannedStep* writer = doing_.at(slot(thread));
+void Monitor::on_setting_written(Actor actor, Setting setting, int value) {
+  const PlannedStep* writer = doing_.at(slot(actor.seat()));
   if (writer == nullptr || !asks_for(*writer, setting, value)) {
     constexpr std::array names{"core", "max", "core_timeout"};
     report_(property::size_limits, fmt::format("The pool sets {} to {}, and no call asks for that.",
@@ -106,17 +103,16 @@ void Monitor::on_setting_written(int thread, Setting setting, int value) {
   meet_conditions();
 }
 
-void Monitor::on_setting_read(int thread, Setting setting, int value) {
+void Monitor::on_setting_read(Actor actor, Setting setting, int value) const {
   // A thread that is in a step is not deciding whether to retire.
-  if (!follows_settings() || doing_.at(slot(thread)) != nullptr) return;
-  reads_.at(slot(thread)).at(static_cast<std::size_t>(setting)) = value;
+  if (!follows_settings() || doing_.at(slot(actor.seat())) != nullptr) return;
+  actor.note_read(setting, value);
 }
 
 /// No thread is between reading a setting and acting on it, so older values excuse nothing more.
 void Monitor::on_rest() {
   ceiling_ = sizes_;
   overtaken_ = 0;
-  std::ranges::fill(reads_, no_reads);
 }
 
 void Monitor::on_sized(int thread, const PlannedStep& step, StepResult result) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "pool/harness/inspector.hpp"
+#include "pool/play/monitor.hpp"
 #include "pool/play/player.hpp"
 #include "stock/runtime.hpp"
 
@@ -65,6 +66,12 @@ class Stage {
 
   /// Relacy has no reduction to hold back.
   static void observe() {}
+  static void anchor(const void* /*object*/) {}
+
+  static scenario::ThreadNotes& own_notes() {
+    return notes.at(std::size_t(stock::current_thread()));
+  }
+  static void for_all_notes(auto visit) { std::ranges::for_each(notes, visit); }
 
   static void watch(const stock::Object* atomic, void (*watcher)(const checker::Operation&)) {
     stock::watch(*atomic, watcher);
@@ -72,7 +79,7 @@ class Stage {
 
   [[noreturn]] static void refuse(std::string_view message) { stock::refuse(message); }
 
-  static constexpr auto current_thread = stock::current_thread;
+  static constexpr auto known_thread = stock::current_thread;
   static constexpr auto finish = stock::finish;
   static constexpr auto offer_time_out = stock::offer_time_out;
   static constexpr auto pause = stock::pause;
@@ -84,6 +91,7 @@ class Stage {
   /// All but the director.
   static scenario::Mask live_threads() { return stock::unfinished_threads() & ~scenario::bit(0); }
 
+  static inline std::array<scenario::ThreadNotes, 32> notes;  ///< Insider clears them at the start.
   scenario::Mask clients_ = 0;
 };
 

@@ -172,7 +172,7 @@ std::optional<Exit> Executor<R>::run_task(Worker& worker, Task& task) {
   const auto finish = [&] {
     task.reset();
     count_out(1);
-    worker.completed.store(worker.completed.load() + 1);
+    worker.completed.store(worker.completed.load() + (keeps_statistics<R>() ? 1 : 0));
     worker.lock.unlock();
   };
   try {

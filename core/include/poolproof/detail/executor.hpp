@@ -51,8 +51,10 @@ enum class Answer : std::uint8_t {
   no_thread,  ///< The thread factory declined.
 };
 
-/// Whether a worker has already given up its count when it leaves its loop.
-enum class Exit : std::uint8_t { counted_out, abrupt };
+/// Whether a worker has already given up its count when it leaves its loop. A byte would share its
+/// register with dead values, and those tell the checker's states apart.
+// NOLINTNEXTLINE(performance-enum-size)
+enum class Exit : std::uint32_t { counted_out, abrupt };
 
 /// What follows if the pool does not take a task.
 enum class Otherwise : std::uint8_t { apply_policy, give_back };

@@ -67,7 +67,7 @@ void Executor<R>::enrol(Worker& worker) {
   roster_->workers.push_back(&worker);
   const auto size = static_cast<std::int32_t>(roster_->workers.size());
   if (threads_first()) roster_size_.store(size);
-  if (size > roster_->largest) roster_->largest = worker.record = size;
+  if (size > roster_->largest && keeps_statistics<R>()) roster_->largest = worker.record = size;
 }
 
 /// A worker that never started sets no record, though upstream's does. The caller holds the main

@@ -36,4 +36,12 @@ struct Note {
   std::int64_t value = 0;
 };
 
+/// Whether to keep the figures that the pool reports and never acts on. A checker's runtime may do
+/// without, so that states do not differ by them.
+template <class R>
+constexpr bool keeps_statistics() {
+  if constexpr (requires { R::keeps_statistics(); }) return R::keeps_statistics();
+  return true;
+}
+
 }  // namespace poolproof::detail

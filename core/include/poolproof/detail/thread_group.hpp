@@ -39,13 +39,13 @@ class ThreadGroup {
     std::shared_ptr<Loan<Named<Body>>> loan;  // It may abandon the body, so it outlives the lock.
     const Lock lock(mutex_);
     auto& threads = state_->threads;
-    if (threads.size() == threads.capacity()) threads.reserve(2 * threads.size() + 4);
+    if (threads.size() == threads.capacity()) threads.reserve(2 * threads.size() + 16);
     if (plan.name.empty()) plan.name = numbered(prefix, state_->started + 1);
     Named<Body> named{std::move(plan.name), &mark_, std::move(body)};
     if (plan.start) loan = std::make_shared<Loan<Named<Body>>>(std::move(named));
     // NOLINTNEXTLINE(*-use-after-move): it is moved only if there is a loan.
     Thread thread = loan ? lend(loan, plan) : Thread(std::function<void()>(std::move(named)));
-    ++state_->started;
+    if (keeps_statistics<R>()) ++state_->started;
     if (thread.joinable()) threads.push_back(std::move(thread));
   }
 

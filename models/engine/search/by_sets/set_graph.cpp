@@ -46,7 +46,7 @@ std::size_t SetGraph::bytes_used() const {
 
 // Most links stay at their core, and a copy of them all would be larger than the graph. So the
 // components are found without those, and only one component's steps are held at a time.
-bool SetGraph::may_cycle() const {
+bool SetGraph::may_cycle(Budget& budget) const {
   std::vector<CoreId> cores;
   std::vector<Arc> arcs;
   arcs.reserve(links_.size() + steps_between_cores_);
@@ -68,7 +68,7 @@ bool SetGraph::may_cycle() const {
         inside.push_back({*next, link.to, link.rule});
       }
     }
-    if (may_cycle_among(std::move(inside))) return true;
+    if (may_cycle_among(std::move(inside), budget)) return true;
   }
   return false;
 }
@@ -76,8 +76,9 @@ bool SetGraph::may_cycle() const {
 // A cycle of whole states goes round a cycle of cores, as these steps do, and takes each thread
 // round a cycle of its own places. Steps that fail one test are dropped, and the rest take the
 // other test again, until none is left or all pass both.
-bool SetGraph::may_cycle_among(std::vector<Step> steps) const {
+bool SetGraph::may_cycle_among(std::vector<Step> steps, Budget& budget) const {
   if (steps.empty()) return false;
+  if (!budget.has_time()) return true;
   std::vector<Arc> arcs;
   for (const Step& step : steps) {
     const Rule& rule = rules_[step.rule];
@@ -95,7 +96,7 @@ bool SetGraph::may_cycle_among(std::vector<Step> steps) const {
   if (dropped == 0) return true;
   if (steps.empty()) return false;
   for (auto& [label, inside] : cyclic_components(steps)) {
-    if (may_cycle_among(std::move(inside))) return true;
+    if (may_cycle_among(std::move(inside), budget)) return true;
   }
   return false;
 }

@@ -8,6 +8,7 @@
 
 #include "engine/search/by_sets/interner.hpp"
 #include "engine/search/by_sets/split_state.hpp"
+#include "engine/trace/budget.hpp"
 
 namespace poolproof::checker::detail {
 
@@ -42,8 +43,9 @@ class SetGraph {
   }
   const Rule& rule_of(const Link& link) const { return rules_[link.rule]; }
 
-  /// If this is false, no cycle of whole states is made of steps alone.
-  bool may_cycle() const;
+  /// If this is false, no cycle of whole states is made of steps alone. It is true once the time is
+  /// spent.
+  bool may_cycle(Budget& budget) const;
 
   /// With what may_cycle() will need.
   std::size_t bytes_used() const;
@@ -58,7 +60,7 @@ class SetGraph {
   bool is_step(const Link& link) const {
     return link.to != 0 && rule_of(link).kind == Rule::Kind::step;
   }
-  bool may_cycle_among(std::vector<Step> steps) const;
+  bool may_cycle_among(std::vector<Step> steps, Budget& budget) const;
 
   Interner rule_numbers_;
   std::deque<Rule> rules_;

@@ -23,23 +23,31 @@ using Set = TupleSets::Set;
 constexpr std::uint64_t work_between_checks = 256;
 constexpr std::size_t fewest_bytes_to_collect = 16U << 20U;
 
+// Where a move stands for fewer states than this, the search by single states is as fast.
+constexpr std::uint64_t moves_on_trial = 30'000;
+constexpr std::uint64_t fewest_states_a_move = 3;
+
 class SetPass {
  public:
-  explicit SetPass(Search& search)
+  SetPass(Search& search, Persistence persistence)
       : search_(search),
+        persistence_(persistence),
         budget_(search.budget),
-        machine_(search.program, findings_, search.machine_options()),
+        machine_(search.program, findings_, search.machine_options(std::nullopt)),
         state_(machine_) {}
 
   PassEnd run() {
     const SplitState::Pieces first = state_.split();
     if (first.core != 0) reach(first.core, TupleSets::unit, {.given = first.parts});
-    for (; !pending_.empty() && may_go_on(); pending_.pop_front()) visit(pending_.front());
+    for (; !pending_.empty() && may_go_on(); pending_.pop_front()) {
+      visit(pending_.front());
+      if (persistence_ == Persistence::on_trial) judge_trial();
+    }
     budget_.used.states += sets_.count(reached_);
     if (has_trouble() || !budget_.exhausted.empty()) return PassEnd::stopped;
     if (machine_.has_new_habits()) return PassEnd::stopped;
     if (search_.conflicts.stale()) return PassEnd::stale;
-    if (cut_short_ || graph_.may_cycle()) return PassEnd::stopped;
+    if (cut_short_ || graph_.may_cycle(budget_)) return PassEnd::stopped;
     POOLPROOF_INVARIANT(pending_.empty());
     search_.findings.absorb(findings_);
     return PassEnd::covered_all;
@@ -64,6 +72,13 @@ class SetPass {
     cut_short_ = bytes > budget_.limits().memory_bytes || state_.full() || sets_.full() ||
                  work_ >= give_up_at_ || !budget_.has_time();
     return !cut_short_;
+  }
+
+  void judge_trial() {
+    const std::uint64_t moves = budget_.moves - first_move_;
+    if (moves < moves_on_trial) return;
+    persistence_ = Persistence::to_the_end;
+    if (sets_.count(reached_) < fewest_states_a_move * moves) cut_short_ = true;
   }
 
   void collect_garbage() {
@@ -191,7 +206,9 @@ class SetPass {
   }
 
   Search& search_;
+  Persistence persistence_;
   Budget& budget_;
+  std::uint64_t first_move_ = budget_.moves;
   Findings findings_;  ///< Its traces mean nothing.
   Machine machine_;
   SplitState state_;
@@ -217,9 +234,9 @@ class SetPass {
 
 }  // namespace
 
-PassEnd run_set_pass(Search& search, Merging merging) {
+PassEnd run_set_pass(Search& search, Merging merging, Persistence persistence) {
   search.conflicts.begin_pass(merging);
-  return SetPass(search).run();
+  return SetPass(search, persistence).run();
 }
 
 }  // namespace poolproof::checker::detail

@@ -40,7 +40,7 @@ bool SplitState::is_loose(int thread) const {
 Part SplitState::lift(int thread) {
   ThreadRecord record = world_.threads[thread];
   record.joined = 0;
-  record.heap_granules = 0;
+  record.heap_granules = record.granules_in_use = 0;
   scratch_ = bytes_of(&record);
   scratch_ += bytes_of(memory_.stack_top(thread) - record.stack_bytes, record.stack_bytes);
   Arena::instance().fibers.retire(thread);
@@ -54,6 +54,7 @@ void SplitState::put(Part part) {
   std::memcpy(&record, bytes.data(), sizeof record);
   record.joined = in_core.joined;
   record.heap_granules = in_core.heap_granules;
+  record.granules_in_use = in_core.granules_in_use;
   std::memcpy(memory_.stack_top(thread_of(part)) - record.stack_bytes, &bytes[sizeof record],
               record.stack_bytes);
   placed_.push_back(part);

@@ -71,6 +71,12 @@ void follow_transitions(Machine& machine, std::span<const Transition> transition
   }
 }
 
+bool has_step_cycle(std::span<const Edge> edges) {
+  return std::ranges::any_of(cyclic_components(edges), [](const auto& component) {
+    return component.second.front().from != 0;
+  });
+}
+
 std::optional<Lasso> find_livelock(const VisitedSet& states, std::span<const Edge> edges) {
   const Edges component = fair_component(edges);
   if (component.empty()) return std::nullopt;

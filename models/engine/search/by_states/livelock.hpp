@@ -29,6 +29,8 @@ std::vector<Transition> stem_to(const VisitedSet& states, StateId id);
 /// Runs them a step at a time, on a machine that merges none.
 void follow_transitions(Machine& machine, std::span<const Transition> transitions);
 
+bool has_step_cycle(std::span<const Edge> edges);
+
 std::optional<Lasso> find_livelock(const VisitedSet& states, std::span<const Edge> edges);
 
 /// Runs the lasso a step at a time, which gives the choices that a trace needs.

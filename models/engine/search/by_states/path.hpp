@@ -12,7 +12,8 @@ namespace poolproof::checker::detail {
 struct Path {
   struct Frame {
     Machine::Snapshot snapshot;
-    Edge way_in;  ///< It ends at this state.
+    Edge way_in;      ///< It ends at this state.
+    ThreadSet ready;  ///< As in an Edge that leaves it.
     int preemptions_left;
     std::uint32_t next;  ///< Its untried moves are moves[next, end).
     std::uint32_t end;

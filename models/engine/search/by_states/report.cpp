@@ -31,7 +31,7 @@ template <class Any>
 auto plain_fields(Any& findings) {
   return std::tie(findings.outcomes, findings.limit, findings.weaker_orders, findings.trusted_owner,
                   findings.hurried_spin, findings.forgot_stores, findings.rationed_stores,
-                  findings.counted_spin, findings.habits);
+                  findings.has_twins, findings.needs_names, findings.counted_spin, findings.habits);
 }
 
 // A violation's choices are enough, because it is replayed before anyone sees it.
@@ -49,8 +49,8 @@ void from_json(const json& in, Findings& findings) {
     findings.add(property, "", trace[0], trace[1]);
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Traits, contends, races, relied_on)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Access, object, use)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Traits, contends, races, lags, relied_on)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Access, object, use, at_home)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Lesson, key, traits, accesses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Lessons, everything, sites, stale)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Suspects::Records, lowest_shared, users)

@@ -7,8 +7,10 @@
 #include <string>
 #include <utility>
 
+#include "engine/search/by_states/diamonds.hpp"
 #include "engine/search/by_states/doom.hpp"
 #include "engine/search/by_states/path.hpp"
+#include "engine/search/by_states/renamings.hpp"
 #include "engine/search/by_states/spins.hpp"
 #include "engine/search/by_states/team.hpp"
 #include "engine/search/components.hpp"
@@ -36,9 +38,12 @@ class StatePass {
       : search_(search),
         plan_(plan),
         budget_(search.budget),
-        machine_(search.program, search.findings, search.machine_options()) {
+        machine_(search.program, search.findings, search.machine_options(plan.bound)) {
     if (search.uses("cache")) visited_.emplace(plan.bound.has_value());
     if (visited_ && machine_.is_native()) spins_.emplace(machine_, search.findings);
+    if (machine_.renames()) renamings_.emplace(Arena::instance().memory, search.findings);
+    const bool knows_uses = search.uses("local-steps");
+    if (visited_ && knows_uses && !plan.bound && search.uses("diamonds")) diamonds_.emplace();
   }
 
   PassEnd run() {
@@ -63,7 +68,8 @@ class StatePass {
   }
 
   bool has_learned() const {
-    return search_.suspects.lessons() != first_lessons_ || machine_.has_new_habits();
+    return search_.suspects.lessons() != first_lessons_ || machine_.has_new_habits() ||
+           (renamings_ && search_.findings.needs_names);
   }
 
   /// The states, if it kept them, and the edges between them.
@@ -94,8 +100,10 @@ class StatePass {
     if (all_tried) return leave();
 
     const Move move = path_.moves[frame.next++];
+    if (diamonds_ && foresee(move)) return;
     machine_.restore(frame.snapshot);
-    POOLPROOF_INVARIANT(!visited_ || spins_ || machine_.key() == (*visited_)[frame.way_in.to].key);
+    POOLPROOF_INVARIANT(!visited_ || spins_ || renamings_ ||
+                        machine_.key() == (*visited_)[frame.way_in.to].key);
     POOLPROOF_INVARIANT(machine_.cost(move) <= 1);
     const int left = plan_.bound ? frame.preemptions_left - machine_.cost(move) : 0;
     POOLPROOF_INVARIANT(left >= 0);
@@ -110,6 +118,29 @@ class StatePass {
     const std::size_t steps = machine_.choices().size() - frame.snapshot.choices;
     POOLPROOF_INVARIANT(steps >= 1 && steps <= std::numeric_limits<std::uint8_t>::max());
     arrive({move, static_cast<std::uint8_t>(steps)}, left);
+  }
+
+  /// Does without the move, if it is known to lead to a state that has been seen. Spins must see
+  /// each move that could be a spin.
+  bool foresee(Move move) {
+    const Path::Frame& frame = path_.frames.back();
+    const Diamonds::Effect* const effect = diamonds_->find(move);
+    if (effect == nullptr || frame.snapshot.stuck != 0 || effect->change == Key()) return false;
+    const Key key = frame.snapshot.memory.key + effect->change;
+    const StateId id = renamings_ ? renamings_->recall(key) : visited_->find(key);
+    if (id == 0) return false;
+    POOLPROOF_INVARIANT(leads_to(move, effect->transition.steps, key));
+    ++budget_.moves;
+    note_edge({frame.way_in.to, id, frame.ready, effect->transition});
+    return true;
+  }
+
+  /// A move that stops at another step than it did has come to another state, and shows nothing.
+  bool leads_to(Move move, std::size_t steps, const Key& key) {
+    const Machine::Snapshot& here = path_.frames.back().snapshot;
+    machine_.restore(here);
+    machine_.take(move);
+    return machine_.choices().size() != here.choices + steps || machine_.key() == key;
   }
 
   /// A loop that counts its turns could read one old store for ever, and never repeat a state.
@@ -130,15 +161,11 @@ class StatePass {
       if (spins_ && !path_.frames.empty()) note_edge(way_in);
       return end_execution();
     }
-    Duty duty = Duty::all;
-    if (visited_) {
-      const Key key = spins_ ? spins_->arrive(path_.frames.size(), transition) : machine_.key();
-      const auto [id, is_new] = visited_->insert(key, way_in.from, transition);
-      way_in.to = id;
-      if (is_new) ++budget_.used.states;
-      if (plan_.bound) duty = visited_->arrive(id, left, free_threads());
-      if (!plan_.bound && !is_new) duty = Duty::none;
+    if (diamonds_ && !path_.frames.empty()) {
+      const Key change = machine_.key() - path_.frames.back().snapshot.memory.key;
+      diamonds_->learn({transition, change, machine_.uses()});
     }
+    const Duty duty = visited_ ? visit(way_in, left) : Duty::all;
     if (duty == Duty::none) {
       end_execution();
       return note_edge(way_in);
@@ -151,11 +178,28 @@ class StatePass {
     // Under a bound, a later arrival may try more steps, so no state is ever known to be acyclic.
     path_.frames.push_back({.snapshot = machine_.save(),
                             .way_in = way_in,
+                            .ready = machine_.ready() | machine_.due_to_wake(),
                             .preemptions_left = left,
                             .next = first,
                             .end = static_cast<std::uint32_t>(path_.moves.size()),
                             .acyclic = visited_ && !plan_.bound});
+    if (diamonds_) diamonds_->descend();
     if (machine_.choices().size() > max_steps) stop_at_long_path();
+  }
+
+  /// Looks the machine's state up, and makes it the end of the edge.
+  Duty visit(Edge& way_in, int left) {
+    const Transition transition = way_in.transition;
+    const Key key = spins_ ? spins_->arrive(path_.frames.size(), transition) : machine_.key();
+    if (renamings_) way_in.to = renamings_->recall(key);
+    if (way_in.to != 0) return Duty::none;
+    const auto [id, is_new] = renamings_
+                                  ? renamings_->insert(*visited_, key, way_in.from, transition)
+                                  : visited_->insert(key, way_in.from, transition);
+    way_in.to = id;
+    if (is_new) ++budget_.used.states;
+    if (plan_.bound) return visited_->arrive(id, left, free_threads());
+    return is_new ? Duty::all : Duty::none;
   }
 
   void stop_at_long_path() {
@@ -187,6 +231,7 @@ class StatePass {
   void leave() {
     const Edge way_in = path_.frames.back().way_in;
     path_.pop();
+    if (diamonds_) diamonds_->ascend();
     if (visited_ && !path_.frames.empty()) note_edge(way_in);
   }
 
@@ -271,6 +316,8 @@ class StatePass {
   std::uint64_t first_lessons_ = search_.suspects.lessons();
   Machine machine_;
   std::optional<Spins> spins_;
+  std::optional<Diamonds> diamonds_;
+  std::optional<Renamings> renamings_;
   Path path_;
   std::optional<VisitedSet> visited_;
   Log<Edge> edges_;
@@ -289,6 +336,7 @@ class StatePass {
 PassEnd run_state_pass(Search& search, const PassPlan& plan) {
   search.budget.used.bound = plan.bound;
   search.conflicts.begin_pass(plan.merging);
+  const bool renames = search.renames(plan.bound);
   std::optional<StatePass> pass(std::in_place, search, plan);
   const PassEnd end = pass->run();
   if (end == PassEnd::stale || search.findings.violations.contains("deadlock")) return end;
@@ -296,6 +344,12 @@ PassEnd run_state_pass(Search& search, const PassPlan& plan) {
   const auto [states, edges] = pass->take_graph();
   pass.reset();  // Only one machine runs at a time.
   if (!states) return end;
+  // Round a cycle of shapes the threads may change places, so its fairness cannot be judged.
+  if (renames && has_step_cycle(edges.items())) {
+    search.findings.needs_names = true;
+    return end == PassEnd::stopped ? end : PassEnd::stale;
+  }
+  if (renames) return end;
   if (const std::optional<Lasso> lasso = find_livelock(*states, edges.items())) {
     record_livelock(search.program, *lasso, search.findings);
   } else if (search.program.native != nullptr && end != PassEnd::stopped) {

@@ -34,6 +34,12 @@ void VisitedSet::fill_buckets() {
   }
 }
 
+StateId VisitedSet::find(const Key& key, StateId head) const {
+  StateId id = head;
+  while (id != 0 && states_[id].key != key) id = states_[id].next;
+  return id;
+}
+
 std::pair<StateId, bool> VisitedSet::insert(const Key& key, StateId parent,
                                             Transition from_parent) {
   if (!states_.is_shared() && states_.size() > buckets_.size()) {
@@ -42,9 +48,7 @@ std::pair<StateId, bool> VisitedSet::insert(const Key& key, StateId parent,
   }
   std::atomic<StateId>& bucket = bucket_of(key);
   for (StateId head = bucket;;) {
-    for (StateId id = head; id != 0; id = states_[id].next) {
-      if (states_[id].key == key) return {id, false};
-    }
+    if (const StateId id = find(key, head)) return {id, false};
     const StateId id = states_.next_place();
     if (coverage_ && id >= coverage_->size()) coverage_->grow(states_.capacity());
     State& state = states_[id];

@@ -47,6 +47,9 @@ class VisitedSet {
   /// Returns the state with this key, and whether it had to be added.
   std::pair<StateId, bool> insert(const Key& key, StateId parent, Transition from_parent);
 
+  /// The state with this key, or 0.
+  StateId find(const Key& key) const { return find(key, bucket_of(key)); }
+
   /// Records an arrival with `left` preemptions to spend, to which `free` threads' steps are free.
   Duty arrive(StateId id, int left, ThreadSet free);
 
@@ -65,6 +68,7 @@ class VisitedSet {
   VisitedSet(Log<State> states, bool bounded, std::size_t buckets);
   Sharing sharing() const { return states_.is_shared() ? Sharing::shared : Sharing::copied; }
   std::atomic<StateId>& bucket_of(const Key& key) const;
+  StateId find(const Key& key, StateId head) const;
   void fill_buckets();
 
   Log<State> states_;

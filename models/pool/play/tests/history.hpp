@@ -2,6 +2,7 @@
 #pragma once
 
 #include <gtest/gtest.h>
+#include <algorithm>
 #include <optional>
 #include <set>
 #include <stdexcept>
@@ -45,12 +46,16 @@ class MonitorTest : public testing::Test {
     monitor_.emplace(*plan_, variant, *judge_);
     monitor_->on_attached(ctl_ = 0);
     reported_.clear();
+    notes_ = {};
   }
 
   /// Since the last call.
   static Names violated() { return std::exchange(reported_, {}); }
   Judge& judge() { return *judge_; }
   Monitor& monitor() { return *monitor_; }
+
+  /// A worker has no number.
+  Actor actor(int thread) { return {thread == worker ? -1 : thread, notes_.at(thread)}; }
 
   const PlannedStep& step(const std::string& text) {
     for (const Routine* routine : {&plan_->setup, plan_->threads.data()}) {
@@ -62,26 +67,26 @@ class MonitorTest : public testing::Test {
   }
 
   void begin(const std::string& text, int thread = client) {
-    monitor().hear(thread, {Cue::Kind::step_begin, &step(text)});
+    monitor().hear(actor(thread), {Cue::Kind::step_begin, &step(text)});
   }
   void end(const std::string& text, StepResult result = StepResult::done, int thread = client) {
-    monitor().hear(thread, {Cue::Kind::step_end, &step(text), result});
+    monitor().hear(actor(thread), {Cue::Kind::step_end, &step(text), result});
   }
   void call(const std::string& text, StepResult result = StepResult::done, int thread = client) {
     begin(text, thread);
     end(text, result, thread);
   }
   void hear(Cue::Kind kind, std::size_t task = 0) {
-    monitor().hear(worker, {.kind = kind, .task = task});
+    monitor().hear(actor(worker), {.kind = kind, .task = task});
   }
   void start(std::size_t task, Runner runner) {
-    monitor().hear(worker, {.kind = Cue::Kind::task_begin, .task = task, .runner = runner});
+    monitor().hear(actor(worker), {.kind = Cue::Kind::task_begin, .task = task, .runner = runner});
   }
   void note(Did what, std::size_t task, int thread = client) {
-    monitor().on_note(thread, {what, tag_of(task)});
+    monitor().on_note(actor(thread), {what, tag_of(task)});
   }
   void drop(std::size_t task, DropReason reason) {
-    monitor().on_note(client, {Did::drop, tag_of(task), static_cast<int>(reason)});
+    monitor().on_note(actor(client), {Did::drop, tag_of(task), static_cast<int>(reason)});
   }
   void write_state(RunState state, int thread) {
     write_ctl(detail::ctl_of(state, detail::count_of(ctl_)), thread);
@@ -96,19 +101,20 @@ class MonitorTest : public testing::Test {
 
   void fail_a_thread() {
     const PlannedStep failure{{.verb = Verb::fail_spawn}};
-    monitor().hear(owner, {Cue::Kind::step_begin, &failure});
-    monitor().hear(owner, {Cue::Kind::step_end, &failure});
-    monitor().on_note(owner, {Did::fail_thread});
+    monitor().hear(actor(owner), {Cue::Kind::step_begin, &failure});
+    monitor().hear(actor(owner), {Cue::Kind::step_end, &failure});
+    monitor().on_note(actor(owner), {Did::fail_thread});
   }
 
   /// `limit` is what the pool says that the thread has read.
   void add_worker(int limit = 3, int thread = worker) {
+    notes_[worker] = {};  // It is a new thread.
     write_ctl(ctl_ + 1, thread);
-    monitor().on_note(thread, {Did::reserve, 0, limit});
+    monitor().on_note(actor(thread), {Did::reserve, 0, limit});
   }
   void remove_worker(Did how) {
     write_ctl(ctl_ - 1, worker);
-    monitor().on_note(worker, {how});
+    monitor().on_note(actor(worker), {how});
   }
   void run_a() {
     add_worker();
@@ -126,19 +132,21 @@ class MonitorTest : public testing::Test {
   Names rest(RestView view = {}) {
     view.live_workers = detail::count_of(ctl_);
     monitor().judge_rest(view);
+    std::ranges::for_each(notes_, Actor::forget_reads_in);
     hear(Cue::Kind::rest);
     return violated();
   }
 
  private:
   void write_ctl(detail::Ctl ctl, int thread) {
-    monitor().on_ctl_written(thread, std::exchange(ctl_, ctl), ctl);
+    monitor().on_ctl_written(actor(thread), std::exchange(ctl_, ctl), ctl);
   }
 
   static inline Names reported_;
   std::optional<Plan> plan_;
   std::optional<Judge> judge_;
   std::optional<Monitor> monitor_;
+  std::array<ThreadNotes, worker + 1> notes_{};
   detail::Ctl ctl_ = 0;
 };
 

@@ -20,7 +20,7 @@ TEST_F(MonitorTest, ALoweredMaxBindsEveryCallThatBeginsAfterIt) {
     add_worker();
     if (overlaps) begin("prestart");
     begin("set-max 2", owner);
-    monitor().on_setting_written(owner, Setting::max, 2);
+    monitor().on_setting_written(actor(owner), Setting::max, 2);
     end("set-max 2", StepResult::done, owner);
     if (!overlaps) begin("prestart");
     add_worker(boast, client);
@@ -34,7 +34,7 @@ TEST_F(MonitorTest, ALoweredMaxBindsAWorkerFromTheNextRest) {
     add_worker();
     add_worker();
     begin("set-max 2");
-    monitor().on_setting_written(client, Setting::max, 2);
+    monitor().on_setting_written(actor(client), Setting::max, 2);
     end("set-max 2");
     if (rests) rest();
     add_worker(boast);
@@ -65,7 +65,7 @@ TEST_F(MonitorTest, AWorkerStartedForAQueuedTaskMayPassCore) {
 
 TEST_F(MonitorTest, WhatAWorkerReadBeforeARestExcusesNoRetirement) {
   add_worker();
-  monitor().on_setting_read(worker, Setting::core, 0);
+  monitor().on_setting_read(actor(worker), Setting::core, 0);
   EXPECT_EQ(rest(), Names{});
   remove_worker(Did::retire);
   EXPECT_EQ(violated(), Names{"core-floor"});
@@ -82,13 +82,13 @@ TEST_F(MonitorTest, AWorkerThatLeavesForNoOtherCauseHasRetired) {
 
 TEST_F(MonitorTest, ASettingChangesOnlyToWhatTheWritersCallAsksFor) {
   begin("set-core 3");
-  monitor().on_setting_written(client, Setting::core, 3);
+  monitor().on_setting_written(actor(client), Setting::core, 3);
   EXPECT_EQ(violated(), Names{});
-  monitor().on_setting_written(client, Setting::core, 0);
+  monitor().on_setting_written(actor(client), Setting::core, 0);
   EXPECT_EQ(violated(), Names{"size-limits"});
-  monitor().on_setting_written(client, Setting::max, 3);
+  monitor().on_setting_written(actor(client), Setting::max, 3);
   EXPECT_EQ(violated(), Names{"size-limits"});
-  monitor().on_setting_written(worker, Setting::core, 3);
+  monitor().on_setting_written(actor(worker), Setting::core, 3);
   EXPECT_EQ(violated(), Names{"size-limits"});
 }
 
@@ -96,7 +96,7 @@ TEST_F(MonitorTest, CoreTimeoutHasTakenEffectWhenItReturns) {
   call("core-timeout on");
   EXPECT_EQ(violated(), Names{"size-limits"});
   begin("core-timeout on");
-  monitor().on_setting_written(client, Setting::core_timeout, 1);
+  monitor().on_setting_written(actor(client), Setting::core_timeout, 1);
   end("core-timeout on");
   call("core-timeout on");
   EXPECT_EQ(violated(), Names{});

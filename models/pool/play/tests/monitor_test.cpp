@@ -54,7 +54,7 @@ TEST_F(MonitorTest, AQueueWithNoWorkerIsExcusedOnlyByAFailedCreation) {
   EXPECT_EQ(rest({.queued = bit(task_b)}), (Names{"no-lost-task", "no-stranding"}));
   advance(RunState::shutdown);
   EXPECT_EQ(rest({.queued = bit(task_b)}), (Names{"no-lost-task", "termination"}));
-  monitor().on_note(client, {Did::fail_thread});  // The pool's word is not enough.
+  monitor().on_note(actor(client), {Did::fail_thread});  // The pool's word is not enough.
   EXPECT_EQ(rest({.queued = bit(task_b)}), (Names{"no-lost-task", "termination"}));
   fail_a_thread();
   EXPECT_EQ(rest({.queued = bit(task_b)}), Names{});
@@ -70,7 +70,7 @@ TEST_F(MonitorTest, TheCountMustMatchItsHoldersItsLimitAndTheLiveThreads) {
   EXPECT_EQ(violated(), Names{"worker-count"});
   add_worker(1);
   EXPECT_EQ(violated(), Names{"worker-count"});
-  monitor().on_note(worker, {Did::release});
+  monitor().on_note(actor(worker), {Did::release});
   EXPECT_EQ(violated(), Names{"worker-count"});
 }
 
@@ -139,7 +139,7 @@ TEST_F(MonitorTest, TheCoreFloorIsTheSizeThatTheWorkerRead) {
   EXPECT_EQ(violated(), Names{"core-floor"});
 
   add_worker();
-  monitor().on_setting_read(worker, Setting::core, 0);
+  monitor().on_setting_read(actor(worker), Setting::core, 0);
   remove_worker(Did::retire);
   EXPECT_EQ(violated(), Names{});
 }
@@ -147,8 +147,8 @@ TEST_F(MonitorTest, TheCoreFloorIsTheSizeThatTheWorkerRead) {
 TEST_F(MonitorTest, OverlappingSettersMayNotBothSucceed) {
   begin("set-core 3", 1);
   begin("set-max 2", 2);
-  monitor().on_setting_written(2, Setting::max, 2);
-  monitor().on_setting_written(1, Setting::core, 3);
+  monitor().on_setting_written(actor(2), Setting::max, 2);
+  monitor().on_setting_written(actor(1), Setting::core, 3);
   end("set-max 2", StepResult::done, 2);
   EXPECT_EQ(rest(), Names{});
   end("set-core 3", StepResult::done, 1);
@@ -160,7 +160,7 @@ TEST_F(MonitorTest, ASetterMayBeRefusedOnlyForACallThatOverlapsOrPrecedesIt) {
   begin("set-max 2", 2);
   begin("set-core 3", 1);
   end("set-core 3", StepResult::refused, 1);
-  monitor().on_setting_written(2, Setting::max, 2);
+  monitor().on_setting_written(actor(2), Setting::max, 2);
   end("set-max 2", StepResult::done, 2);
   EXPECT_EQ(violated(), Names{});
 

@@ -62,6 +62,9 @@ struct Program {
   Room room;
   detail::Native* native = nullptr;  ///< Set for a program that is not on the checked types.
   MemoryModel memory_model = MemoryModel::rc11;
+  /// A promise that it does the same wherever its objects lie, and whichever of its NamelessThreads
+  /// is which. It turns on the reduction "symmetry", and the search cannot tell if it is broken.
+  bool nameless = false;
 };
 
 struct Progress {
@@ -88,7 +91,8 @@ struct SearchOptions {
   /// If set, receives the choices of each execution, as far as it was new, and there is one job. It
   /// may not run a program.
   std::function<void(const Choices&)> on_execution;
-  /// With no bound, how many states are searched singly before the reduction "sets" is tried.
+  /// With no bound, how many states are searched singly before the reduction "sets" takes over. It
+  /// is given a short trial after a fortieth of them.
   std::uint64_t states_before_sets = 2'000'000;
 };
 

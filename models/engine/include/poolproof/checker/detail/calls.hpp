@@ -1,6 +1,7 @@
 // How the checked types call the checker. Programs use runtime.hpp and model.hpp instead.
 #pragma once
 
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <source_location>
@@ -70,8 +71,9 @@ constexpr Flags flags_of(std::memory_order success, std::memory_order failure) {
 }
 
 /// How a step uses an object. Two holds contend. A count_down may be brought forward past any use
-/// that counts. Any other pair but two reads or two count_ups is a race.
-enum class Use : std::uint8_t { read, write, hold, count_up, count_down };
+/// that counts, and a doze, which ends a sleep by itself, put off past a read or a notify. Any
+/// other pair but two reads, two count_ups or two dozes is a race.
+enum class Use : std::uint8_t { read, write, hold, count_up, count_down, notify, doze };
 
 /// How Action::modify combines its operand with the value.
 enum class Arithmetic : std::uint8_t { replace, add, bit_and, bit_or, bit_xor };
@@ -135,6 +137,33 @@ int identity_of(int thread);
 void give_up_identity(int thread);
 
 void name_thread(std::string_view name);
+
+// For a program with Program::nameless.
+
+/// A token is an address that stands for a thread, and is never followed.
+enum class Token : std::uint8_t { handle = 8, id = 16 };
+
+std::uint64_t own_token(Token kind);
+
+/// These two are steps. The token is a Token::handle.
+std::uint64_t spawn_nameless(void (*run)(void*), void* argument, Where where);
+void join_nameless(std::uint64_t token, const void* handle, Where where);
+
+/// The calling thread's number if the program has been told it, and otherwise -1.
+int known_number();
+
+/// Words of the program's own that go with a thread, as thread_local variables would.
+using ThreadNotes = std::array<std::uint32_t, 4>;
+ThreadNotes& own_notes();
+ThreadNotes& notes_of(int thread);
+
+/// Before the first choice: the block keeps its address in every state, so that the search can tell
+/// which steps a mutex in it keeps apart. That only makes the search faster.
+void anchor(const void* object);
+
+/// Whether the reduction "statistics" is on. If so, the program may leave uncounted what it only
+/// reports. It must take the same steps either way.
+bool drops_statistics();
 
 /// Records a violation after which the execution makes no sense, and ends it.
 [[noreturn]] void fail(std::string_view property, std::string_view message);

@@ -1,0 +1,91 @@
+// Two moves that change no line in common may still depend on their order.
+#include <array>
+#include <memory>
+
+#include "alone.hpp"
+#include "support.hpp"
+
+namespace poolproof::checker::test {
+namespace {
+
+/// What `look` says, when it races with `change`. Each is one move, and neither is a thread's last.
+void record_look(bool looker_first, const Body& change, const std::function<bool()>& look) {
+  Atomic<int> turns;
+  const Body changer = [&] {
+    change();
+    turns.fetch_add(1);
+  };
+  const Body looker = [&] {
+    const bool seen = look();
+    turns.fetch_add(1);
+    model::record_outcome(seen ? "after" : "before");
+  };
+  race(looker_first ? looker : changer, looker_first ? changer : looker);
+}
+
+void expect_both_orders(const std::function<void(bool)>& body) {
+  for (const bool looker_first : {false, true}) {
+    const Found found = by_states({[&] { body(looker_first); }}, {});
+    EXPECT_EQ(found, (Found{{"after", "before"}, {}})) << looker_first;
+  }
+}
+
+TEST(Diamonds, KeepTheOrderOfWhatAMutexGuardsUnseen) {
+  expect_both_orders([](bool looker_first) {
+    Mutex mutex;
+    const auto changed = std::make_unique<std::array<bool, 200>>();
+    const auto use = [&](bool change) {
+      const Lock lock(mutex);
+      if (change) changed->at(100) = true;
+      return changed->at(100);
+    };
+    record_look(looker_first, [&] { use(true); }, [&] { return use(false); });
+  });
+}
+
+TEST(Diamonds, KeepTheOrderOfObservedSteps) {
+  expect_both_orders([](bool looker_first) {
+    const Atomic<int> unchanged;
+    const auto changed = std::make_unique<std::array<bool, 200>>();
+    const auto use = [&](bool change) {
+      unchanged.load();
+      model::observe();
+      if (change) changed->at(100) = true;
+      return changed->at(100);
+    };
+    record_look(looker_first, [&] { use(true); }, [&] { return use(false); });
+  });
+}
+
+// Whether a passing block takes the old one's place depends on steps that share no object.
+TEST(Diamonds, KeepTheOrderOfAFreeAndAnAllocation) {
+  const auto body = [] {
+    Atomic<int> first;
+    Atomic<int> second;
+    Atomic<int> turns;
+    auto old = std::make_unique<std::array<char, 2000>>();
+    const auto keeps_the_extent = std::make_unique<std::array<char, 2000>>();
+    const void* const place = old.get();
+    Thread rival([&] {
+      first.store(0);
+      second.store(0);
+    });
+    Thread freer([&] {
+      first.load();
+      old.reset();
+      turns.fetch_add(1);
+    });
+    second.load();
+    const bool reused = [&] [[gnu::noinline]] () {
+      return std::make_unique<std::array<char, 1900>>().get() == place;
+    }();
+    turns.fetch_add(1);
+    freer.join();
+    rival.join();
+    model::record_outcome(reused ? "reused" : "not reused");
+  };
+  EXPECT_EQ(by_states({body}, {}).outcomes, (Names{"not reused", "reused"}));
+}
+
+}  // namespace
+}  // namespace poolproof::checker::test

@@ -1,0 +1,223 @@
+// The reduction "symmetry" must take two states for one only if they differ by a renaming.
+#include <array>
+#include <memory>
+#include <vector>
+
+#include <poolproof/checker/nameless.hpp>
+
+#include "alone.hpp"
+#include "lookalikes.hpp"
+#include "support.hpp"
+
+namespace poolproof::checker::test {
+namespace {
+
+/// With the reduction, which must find what the cache alone does.
+Found renamed(const Body& body, bool spurious_wakeups = true) {
+  const Program program{.main = body, .nameless = true};
+  const Found found = by_states(program, {.spurious_wakeups = spurious_wakeups});
+  EXPECT_EQ(found, by_states(program, {.spurious_wakeups = spurious_wakeups,
+                                       .disabled = {"symmetry", "local-steps"}}));
+  return found;
+}
+
+void run_twins(int count, const Body& body) {
+  std::vector<NamelessThread> threads;
+  threads.reserve(count);
+  for (int twin = 0; twin < count; ++twin) threads.emplace_back([&] { body(); });
+  for (NamelessThread& thread : threads) thread.join();
+}
+
+void run_both(const Body& first, const Body& second) {
+  std::array threads{NamelessThread([&] { first(); }), NamelessThread([&] { second(); })};
+  for (NamelessThread& thread : threads) thread.join();
+}
+
+TEST(Symmetry, ChangesNoAnswerOfThreadsThatAreOrLookAlike) {
+  constexpr std::uint32_t count = 240;
+  Names violations;
+  std::uint32_t kept_to_the_end = 0;
+  for (std::uint32_t index = 0; index < count && !HasFailure(); ++index) {
+    const Lookalikes program(count * GTEST_FLAG_GET(random_seed) + index);
+    SCOPED_TRACE(program.describe());
+    Found found = renamed([&] { program.run(); }, index % 5 == 0);
+    violations.merge(found.violated);
+    kept_to_the_end += found.renamed ? 1 : 0;
+  }
+  EXPECT_EQ(violations, (Names{"data-race", "deadlock"}));
+  EXPECT_GT(kept_to_the_end, count * 3 / 4);
+}
+
+TEST(Symmetry, SavesStatesAndCanBeSwitchedOff) {
+  const auto counts = [] {
+    Atomic<int> value;
+    run_twins(4, [&] { value.store(value.load() + 1); });
+    model::record_outcome(std::to_string(value.load()));
+  };
+  const Program program{.main = counts, .nameless = true};
+  EXPECT_LT(4 * by_states(program, {}).states,
+            3 * by_states(program, {.disabled = {"symmetry"}}).states);
+  const SearchResult whole = explore(program, {.bound = no_bound});
+  EXPECT_EQ(whole.outcomes, (Names{"1", "2", "3", "4"}));
+  EXPECT_LT(whole.states, explore(program, {.bound = no_bound, .disabled = {"symmetry"}}).states);
+}
+
+TEST(Symmetry, LeavesAloneAProgramThatHasMadeNoPromise) {
+  const auto orders_addresses = [] {
+    Atomic<const int*> first;
+    run_twins(2, [&] {
+      const auto own = std::make_unique<int>();
+      const int* other = nullptr;
+      if (first.compare_exchange_strong(other, own.get())) return;
+      model::record_outcome(std::less()(other, own.get()) ? "below" : "above");
+    });
+  };
+  const Found found = by_states({orders_addresses}, {});
+  EXPECT_EQ(found.outcomes, (Names{"above", "below"}));
+  EXPECT_FALSE(found.renamed);
+}
+
+TEST(Symmetry, GivesWayOnceAThreadIsToldItsNumber) {
+  const Found found = renamed([] {
+    Atomic<int> turns;
+    run_twins(3, [&] {
+      const int turn = turns.fetch_add(1);
+      if (turns.load() == 3 && turn == 0)
+        model::record_outcome(std::to_string(model::current_thread()));
+    });
+  });
+  EXPECT_EQ(found.outcomes, (Names{"1", "2", "3"}));
+  EXPECT_FALSE(found.renamed);
+}
+
+TEST(Symmetry, KeepsTheOrderOfIds) {
+  const Found found = renamed([] {
+    Atomic<int> turns;
+    const auto ids = std::make_unique<std::array<NamelessId, 2>>();
+    Mutex mutex;
+    std::size_t noted = 0;
+    run_twins(2, [&] {
+      const int turn = turns.fetch_add(1);
+      {
+        const Lock lock(mutex);
+        ids->at(noted++) = NamelessId::of_this_thread();
+      }
+      turns.fetch_add(1);
+      const Lock lock(mutex);
+      const bool is_first = ids->front() == NamelessId::of_this_thread();
+      if (turn == 0 && noted == 2 && turns.load() == 4)
+        model::record_outcome(is_first ? "yes" : "no");
+    });
+  });
+  EXPECT_EQ(found.outcomes, (Names{"no", "yes"}));
+}
+
+// Once both have used the atomic, the states differ only in whether the reader knows of the write.
+TEST(Symmetry, KeepsWhoKnowsOfAnAccess) {
+  for (const bool writer_first : {false, true}) {
+    const Found found = renamed([=] {
+      Atomic<int> link;
+      Plain<int> data;
+      bool written = false;
+      const Body write = [&] {
+        data.write() = 1;
+        link.store(0);
+        model::observe();
+        written = true;
+      };
+      const Body read = [&] {
+        link.load();
+        model::pause();
+        model::observe();
+        if (written) data.read();
+      };
+      run_both(writer_first ? write : read, writer_first ? read : write);
+    });
+    EXPECT_EQ(found.violated, Names{"data-race"});
+  }
+}
+
+TEST(Symmetry, KeepsWhichBlockAPointerLeadsTo) {
+  const Found found = renamed([] {
+    Mutex mutex;
+    const std::array blocks{std::make_unique<int>(1), std::make_unique<int>(2)};
+    const auto last = std::make_unique<const int*>();
+    const auto point_to = [&](std::size_t index) {
+      return [&, index] {
+        const Lock lock(mutex);
+        *last = blocks.at(index).get();
+      };
+    };
+    run_both(point_to(0), point_to(1));
+    model::record_outcome(std::to_string(**last));
+  });
+  EXPECT_EQ(found.outcomes, (Names{"1", "2"}));
+}
+
+// In another state of the same shape, another thread's mutex may lie at that address.
+TEST(Symmetry, TrustsOnlyAMutexThatStaysWhereItIs) {
+  const Found found = renamed([] {
+    detail::Memory& memory = detail::Arena::instance().memory;
+    const Mutex staying;
+    const auto moving = std::make_unique<Mutex>();
+    detail::SiteKey site{.held = {memory.offset_of(moving.get()), memory.offset_of(&staying)}};
+    detail::Roles(memory).blur(site);
+    require(site.held == detail::Held{memory.offset_of(&staying)});
+  });
+  EXPECT_EQ(found.violated, Names{});
+}
+
+TEST(Symmetry, FindsALivelockInWhichThreadsChangePlaces) {
+  const Found found = renamed([] {
+    Mutex mutex;
+    Condition changed;
+    run_twins(2, [&] {
+      for (Lock lock(mutex);; changed.wait(lock)) changed.notify_one();
+    });
+  });
+  EXPECT_EQ(found.violated, Names{"deadlock"});
+  EXPECT_FALSE(found.renamed);
+}
+
+TEST(Symmetry, GivesWayToAUseAfterFreeOrAFreedAnchor) {
+  for (const bool is_used : {false, true}) {
+    const Found found = renamed([=] {
+      auto object = std::make_unique<Atomic<int>>();
+      Atomic<int>* const address = object.get();
+      if (!is_used) detail::anchor(address);
+      Atomic<int> turns;
+      run_twins(2, [&] {
+        if (turns.fetch_add(1) == 0) return object.reset();
+        model::record_outcome(std::to_string(is_used ? address->load() : turns.load()));
+      });
+    });
+    EXPECT_EQ(found.violated, is_used ? Names{"data-race"} : Names{});
+    EXPECT_FALSE(found.renamed);
+  }
+}
+
+// Nothing but a hidden pointer leads to the block that holds the order of the two threads' turns.
+TEST(Symmetry, KeepsABlockThatNoPlainPointerLeadsTo) {
+  const Found found = renamed([] {
+    Mutex mutex;
+    const std::uint64_t hidden = [] [[gnu::noinline]] () { return ~detail::word_of(new int()); }();
+    const auto note = [&] [[gnu::noinline]] (int digit) {
+      int& order = *detail::pointer_of<int>(~hidden);
+      return order = 10 * order + digit;
+    };
+    const auto take_turn = [&](int digit) {
+      return NamelessThread([&, digit] {
+        const Lock lock(mutex);
+        note(digit);
+      });
+    };
+    std::array threads{take_turn(1), take_turn(2)};
+    for (NamelessThread& thread : threads) thread.join();
+    model::pause();
+    model::record_outcome(std::to_string(note(0)));
+  });
+  EXPECT_EQ(found.outcomes, (Names{"120", "210"}));
+}
+
+}  // namespace
+}  // namespace poolproof::checker::test
