@@ -94,7 +94,7 @@ struct alignas(64) ThreadRecord {
   std::uint16_t birth;  ///< Its parent, and which child it is. No two in one execution share this.
   std::uint16_t children;
   std::uint32_t frame_bytes;  ///< The program's part of stack_bytes, with its registers.
-  Offset home;      ///< If nameless: the block of its first operation. See Roles.
+  Offset home;                ///< If nameless: the block of its first operation. See Roles.
   ThreadNotes notes;
 
   // These stay zeros unless the program is native.
