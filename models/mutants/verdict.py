@@ -95,7 +95,7 @@ class Judge:
     def reductions_agree(program: Path, check: Check, seconds: int) -> bool | None:
         """With no bound. None if either search does not end in time."""
         found = []
-        for options in ([], PLAIN):
+        for options in (list[str](), PLAIN):
             limits = ["--bound", "none", "--time-limit", str(seconds)]
             result = pool_check(program, [*check.arguments(), *limits, *options])[1][0]
             if not result["complete"]:

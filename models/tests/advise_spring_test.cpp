@@ -21,8 +21,8 @@ Advice on_yaml(const std::string& text, const std::string& flags = "") {
 TEST(Spring, EachWayOfWritingAPropertyGivesTheSamePool) {
   for (const char* text :
        {"server.tomcat.threads.min-spare=16",
-        "\xEF\xBB\xBF# caf\xE9\r\n! server.tomcat.threads.max=1\r\n  "
-        "server.tomcat.threads.minSpare : 16 \r\n",
+        ("\xEF\xBB\xBF# caf\xE9\r\n! server.tomcat.threads.max=1\r\n"
+         "  server.tomcat.threads.minSpare : 16 \r\n"),
         "a=b\rserver.tomcat.threads.min_spare 16\r",
         "server.tomcat.threads.\\\r\n    min-spare=1\\\n  6\n",
         "# a comment does not go on \\\nserver.tomcat.threads.min-spare=\\u00316",
@@ -39,8 +39,8 @@ TEST(Spring, EachWayOfWritingYamlGivesTheSamePool) {
        {"server:\n  tomcat:\n    threads:\n      min-spare: 16  # Enough.\n",
         "\xEF\xBB\xBF---\r\nserver.tomcat:\r\n  threads.minSpare: '16'\r\n...\r\n",
         "server: {tomcat: {threads: {min_spare: 0x10}}}", "server.tomcat.threads.min-spare: 020",
-        "base: &base {min-spare: 1, max: 200}\nserver.tomcat.threads:\n  min-spare: 1_6\n  <<: "
-        "*base\n",
+        ("base: &base {min-spare: 1, max: 200}\n"
+         "server.tomcat.threads:\n  min-spare: 1_6\n  <<: *base\n"),
         "version: @project.version@\nserver.tomcat.threads.min-spare: ${SPARE:16}",
         "server.tomcat.threads.min-spare: 1\n---\n---\nserver.tomcat.threads.min-spare: 16"}) {
     EXPECT_EQ(on_yaml(text).pools, Lines{"tomcat 16 200 unbounded"}) << text;

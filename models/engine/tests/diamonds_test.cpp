@@ -76,7 +76,7 @@ TEST(Diamonds, KeepTheOrderOfAFreeAndAnAllocation) {
       turns.fetch_add(1);
     });
     second.load();
-    const bool reused = [&] [[gnu::noinline]] () {
+    const bool reused = [&]() __attribute__((noinline)) {
       return std::make_unique<std::array<char, 1900>>().get() == place;
     }();
     turns.fetch_add(1);

@@ -192,7 +192,8 @@ TEST(Transactions, TakeAWakingTogetherWithTheLockAfterIt) {
     Condition changed;
     bool open = false;
     const auto wait = [&] {
-      for (Lock lock(mutex); !open;) changed.wait(lock);
+      Lock lock(mutex);
+      while (!open) changed.wait(lock);
     };
     Thread opener([&] {
       Lock lock(mutex);

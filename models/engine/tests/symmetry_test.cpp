@@ -200,8 +200,10 @@ TEST(Symmetry, GivesWayToAUseAfterFreeOrAFreedAnchor) {
 TEST(Symmetry, KeepsABlockThatNoPlainPointerLeadsTo) {
   const Found found = renamed([] {
     Mutex mutex;
-    const std::uint64_t hidden = [] [[gnu::noinline]] () { return ~detail::word_of(new int()); }();
-    const auto note = [&] [[gnu::noinline]] (int digit) {
+    const std::uint64_t hidden = []() __attribute__((noinline)) {
+      return ~detail::word_of(new int());
+    }();
+    const auto note = [&](int digit) __attribute__((noinline)) {
       int& order = *detail::pointer_of<int>(~hidden);
       return order = 10 * order + digit;
     };
