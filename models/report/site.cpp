@@ -111,7 +111,7 @@ class Site {
       : reports_(reports), folder_(std::move(folder)) {
     // Beside other reports, a planted fault is there to be caught. The claims say whether it was.
     for (const Report& report : reports) {
-      if (reports.size() == 1 || !all_have(report, "planted")) shown_.push_back(report);
+      if (reports.size() == 1 || !all_have(report, "planted")) show(report);
     }
   }
 
@@ -132,6 +132,24 @@ class Site {
   }
 
  private:
+  /// Reports of one kind share a banner and a table, unless they would share a cell or the label
+  /// of a column.
+  void show(const Report& report) {
+    const auto clashes = [&](const Result& one) {
+      return std::ranges::any_of(report.results, [&](const Result& other) {
+        return one.variant == other.variant &&
+               (one.subject == other.subject || one.without != other.without);
+      });
+    };
+    const auto kin = std::ranges::find_if(shown_, [&](const Report& other) {
+      return title_of(other) == title_of(report) && !other.shard && !report.shard &&
+             std::ranges::none_of(other.results, clashes);
+    });
+    if (kin == shown_.end()) return shown_.push_back(report);
+    kin->results.insert(kin->results.end(), report.results.begin(), report.results.end());
+    for (const std::string& error : report.errors) kin->add_error(error);
+  }
+
   Counterexample write_page(const Result& result, const std::filesystem::path& trace) {
     TraceFile file;
     try {
@@ -200,7 +218,7 @@ class Site {
     }
     if (html.empty()) return "";
     return "<h2 id=\"defects\">Known defects that this run shows</h2>\n"
-           "<p class=\"faint\">The costliest comes first. X is the affected task.</p>\n"
+           "<p class=\"faint\">The costliest comes first.</p>\n"
            "<div class=\"cards\">\n" +
            html + "</div>\n";
   }

@@ -153,6 +153,18 @@ TEST(Site, PutsWhatIsUnexpectedFirstAndSaysWhenATraceIsMissing) {
   EXPECT_THAT(scratch.read("site/index.html"), HasSubstr("mine (its trace is missing)"));
 }
 
+TEST(Site, JoinsReportsOfOneKindUnlessAResultWouldBeHidden) {
+  const tests::Scratch scratch;
+  scratch.write("mine.toml", "setup = ['execute a']\n[pool]\ncore = 1\nmax = 2\n");
+  const tests::Ran ran = scratch.run(
+      "pool-check mine.toml --variant jdk --json a.json && cp a.json again.json && "
+      "pool-check mine.toml --variant tomcat --json b.json && "
+      "pool-check summary a.json b.json again.json --html site");
+  ASSERT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(scratch.read("site/index.html"),
+              testing::ContainsRegex("expected: 2 holds.*expected: 1 holds"));
+}
+
 TEST(Site, IsRefusedBeforeTheWorkIfItCannotBeWrittenOrWouldOverwriteAReport) {
   const tests::Scratch scratch;
   scratch.write("file", "mine");
