@@ -37,7 +37,7 @@ report::Action define_advise(CLI::App& command) {
                     "server.xml, or Spring Boot's .properties or .yml");
   report::add_list(command, "--profile", "NAME", flags.profiles, "Spring's active profile");
   report::add_value(command, "--set", "NAME=VALUE", flags.values,
-                    "The value of a placeholder or of a Spring key; may be repeated")
+                    "A placeholder, a Spring key or an environment variable; may be repeated")
       ->allow_extra_args(false);
   report::add_value(command, "--pool", "jdk|tomcat", flags.pool,
                     "Whose constructor (default: jdk)");
@@ -52,7 +52,7 @@ report::Action define_advise(CLI::App& command) {
   report::add_value(command, "--rejection", "POLICY", flags.rejection,
                     "Of every pool: abort (the default), caller-runs, discard or discard-oldest");
   report::add_value(command, "--tomcat-version", "X.Y.Z", flags.tomcat_version,
-                    "Default: one that has the fix for bug 65454");
+                    "Default: the latest");
   command.add_flag("--no-search", options->no_search,
                    "Answer by the rules alone, and write no scenario");
   add_out_and_jobs(command, options->out, options->jobs, "poolproof-advice",

@@ -146,6 +146,8 @@ report::Fields fields_of(const advise::Pool& pool, const advise::Evidence& evide
 std::string closing_lines(const advise::Reading& reading, const report::Report& report,
                           std::size_t width) {
   std::string text;
+  for (const advise::Pool& pool : reading.pools) text += advise::in_short(pool, width);
+  if (!text.empty()) text = "In short:\n" + text + '\n';
   for (const std::string& note : reading.notes) text += wrapped("Note: " + note, width);
   if (reading.pools.empty()) return text;
   text += wrapped(

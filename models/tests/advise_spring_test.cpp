@@ -84,6 +84,67 @@ TEST(Spring, AnswersForEachProfileThatChangesAPool) {
               HasSubstr("No document is for the profile `prd`"));
 }
 
+TEST(Spring, NamesEachProfileThatAnAnswerIsFor) {
+  const std::string base = "server.tomcat.threads.max=50\n#---\nserver.tomcat.threads.max=60\n";
+  const std::string on = "spring.config.activate.on-profile";
+  const Advice listed = on_properties(base + on + "[0]=prod\n" + on + "[1]=stage\n");
+  EXPECT_EQ(listed.pools, (Lines{"tomcat 10 50 unbounded", "tomcat 10 60 unbounded"}));
+  EXPECT_THAT(listed.text, HasSubstr("profile prod or stage)"));
+  const Advice negated = on_properties(base + on + "=!dev\n");
+  EXPECT_EQ(negated.pools, (Lines{"tomcat 10 60 unbounded", "tomcat 10 50 unbounded"}));
+  EXPECT_THAT(negated.text, HasSubstr("profile dev)"));
+  EXPECT_THAT(on_properties("spring.profiles.active=a\n" + base + on + "=a\n").text,
+              HasSubstr("profile a)"));
+}
+
+TEST(Spring, AnEnvironmentVariableOverridesTheFiles) {
+  const std::string text =
+      "server.tomcat.threads.max=${my.threads:50}\n#---\n"
+      "spring.config.activate.on-profile=prod\nserver.tomcat.threads.max=60\n";
+  for (const auto& [variable, pool] : std::map<std::string, std::string>{
+           {"SERVER_TOMCAT_THREADS_MAX=70", "tomcat 10 70 unbounded"},
+           {"SERVER_TOMCAT_THREADS_MINSPARE=20", "tomcat 20 50 unbounded"},
+           {"SERVER_TOMCAT_THREADS_MIN_SPARE=20", "tomcat 20 50 unbounded"},
+           {"MY_THREADS=80", "tomcat 10 80 unbounded"},
+           {"SPRING_PROFILES_ACTIVE=prod", "tomcat 10 60 unbounded"}}) {
+    const Advice advice = on_properties(text, "--set " + variable);
+    EXPECT_EQ(advice.pools.at(0), pool) << variable;
+    EXPECT_THAT(advice.text, Not(HasSubstr("Boot ignores")));
+  }
+  EXPECT_EQ(on_properties("", "--set SPRING_TASK_EXECUTION_POOL_CORESIZE=3").pools,
+            Lines{"jdk 3 2147483647 unbounded"});
+}
+
+TEST(Spring, APlaceholderInCapitalsIsNoOtherSpellingOfAKey) {
+  for (const char* text : {"max-threads=7\nserver.tomcat.threads.max=${MAX_THREADS:50}",
+                           "threads=${THREADS:50}\nserver.tomcat.threads.max=${threads}",
+                           "my.maxThreads=50\nserver.tomcat.threads.max=${my.max-threads:7}"}) {
+    EXPECT_EQ(on_properties(text).pools, Lines{"tomcat 10 50 unbounded"}) << text;
+  }
+}
+
+TEST(Spring, WhatItSaysToWriteTakesTheFindingsOutOfOrdinaryService) {
+  const std::string text = "server.tomcat.threads.max=50\nspring.task.execution.pool.core-size=4\n";
+  const Advice before = on_properties(text);
+  EXPECT_THAT(before.text, Not(HasSubstr("No known finding")));
+  std::string edited = text;
+  for (const std::string line : {"server.tomcat.threads.min-spare=50",
+                                 "spring.task.execution.pool.allow-core-thread-timeout=false"}) {
+    EXPECT_THAT(before.text, HasSubstr("Here: set `" + line + '`'));
+    edited += line + '\n';
+  }
+  EXPECT_THAT(on_properties(edited).text,
+              testing::ContainsRegex("(no known finding in ordinary service.*){2}"));
+}
+
+TEST(Spring, VirtualThreadsThatAreOffGetNoNote) {
+  for (const std::string value : {"${VIRTUAL:false}", "off"}) {
+    EXPECT_THAT(
+        on_properties("server.tomcat.threads.max=50\nspring.threads.virtual.enabled=" + value).text,
+        Not(HasSubstr("virtual threads")));
+  }
+}
+
 TEST(Spring, PropertiesHaveDocumentsToo) {
   const std::string prod = "spring.config.activate.on-profile=prod\nserver.tomcat.threads.max=60\n";
   EXPECT_EQ(on_properties("server.tomcat.threads.max=50\n#---\n" + prod).pools.size(), 2U);
@@ -112,6 +173,13 @@ TEST(Spring, SaysWhatItLeavesOut) {
   for (const auto& [line, note] : std::map<std::string, std::string>{
            {"server.tomcat.threads.minspares=3", "did you mean `server.tomcat.threads.min-spare`"},
            {"SERVER_TOMCAT_THREADS_MAX=3", "Boot ignores `SERVER_TOMCAT_THREADS_MAX`"},
+           {"server.threads.max=3", "did you mean `server.tomcat.threads.max`"},
+           {"spring.server.tomcat.threads.max=3", "did you mean `server.tomcat.threads.max`"},
+           {"spring.task.execution.core-size=3", "mean `spring.task.execution.pool.core-size`"},
+           {"server.tomcat.threads.max-queue-capacity=3", "from 3.3 on"},
+           {"spring.profiles.active=@spring.profiles.active@", "has no value here"},
+           {"spring.threads.virtual.enabled=${VIRTUAL}", "`${VIRTUAL}` has no value"},
+           {"spring.config.import[0]=more.yml", "`more.yml` is not read"},
            {"spring.config.import=configserver:", "is not read"},
            {"spring.threads.virtual.enabled=true", "makes neither pool"},
            {"\xEF\xBB\xBFserver.tomcat.threads.max=30", "byte-order mark"}}) {
@@ -127,6 +195,8 @@ TEST(Spring, SaysWhyItCannotAnswer) {
            {"", "configures no pool"},
            {"server.tomcat.threads.max: ${THREADS}", "`${THREADS}` has no value"},
            {"server.tomcat.threads.max: @threads@", "`${threads}` has no value"},
+           {"server.tomcat.threads.max: '@threads@'", "`${threads}` has no value"},
+           {"spring.config.activate.on-profile: !dev", "takes `!dev` for a tag"},
            {"a: ${b}\nb: ${a}\nserver.tomcat.threads.max: ${a}", "without end"},
            {"server.tomcat.threads.max: 4294967297", "not a whole number"},
            {"server.tomcat.threads: {min-spare: 1, minSpare: 2}", "keep one"},

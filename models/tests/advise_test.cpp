@@ -109,6 +109,46 @@ TEST(ServerXml, VirtualThreadsAreNoPool) {
   EXPECT_THAT(advice.text, HasSubstr("configures no pool"));
 }
 
+TEST(ServerXml, AConnectorIgnoresWhatItsVersionLacks) {
+  const std::string connectors =
+      "<Connector maxQueueSize='5'/><Connector useVirtualThreads='true' maxThreads='30'/>";
+  const std::string usual = "tomcat 10 200 unbounded";
+  const std::string not_virtual = "tomcat 10 30 unbounded";
+  for (const auto& [version, pools] :
+       std::map<std::string, Lines>{{"9.0.75", {usual, not_virtual}},
+                                    {"10.0.27", {usual, not_virtual}},
+                                    {"8.5.100", {usual}},
+                                    {"11.0.0-M20", {usual}},
+                                    {"9.0.90", {"tomcat 10 200 5"}},
+                                    {"12.0.0-M1", {"tomcat 10 200 5"}}}) {
+    EXPECT_EQ(on_service(connectors, "--tomcat-version " + version).pools, pools) << version;
+  }
+  const Advice old =
+      on_service("<Executor name='e' maxQueueSize='5'/>" + connectors, "--tomcat-version 8.5.0");
+  EXPECT_EQ(old.pools.at(0), "tomcat 25 200 5");
+  EXPECT_THAT(old.text, HasSubstr("ignores `useVirtualThreads` on a Connector"));
+}
+
+TEST(ServerXml, SaysWhatToWriteAndEndsWithEachPoolInShort) {
+  const auto with = [](const std::string& inside) {
+    return advice_on(
+        {{"s.xml", "<Server><Listener className='ThreadLocalLeakPreventionListener'/><Service>" +
+                       inside + "</Service></Server>"}});
+  };
+  const Advice advice = with("<Connector port='80' maxThreads='30'/><Executor name='unused'/>");
+  EXPECT_THAT(advice.text,
+              HasSubstr("Here: set `minSpareThreads=\"30\"`, which keeps 30 threads alive. Then it "
+                        "can happen only when an application is stopped"));
+  EXPECT_THAT(advice.text, HasSubstr("thread-locals stay. Then it cannot happen."));
+  EXPECT_THAT(advice.text, HasSubstr("In short: Connector 80 (s.xml:1): stranded-after-fix in "
+                                     "ordinary service; 8 findings on some occasions; 0 traps."));
+  EXPECT_THAT(advice.findings.at(1), Not(Contains("renewal-race")));
+  EXPECT_THAT(with("<Connector maxThreads='30' minSpareThreads='30'/>").text,
+              HasSubstr("no known finding in ordinary service"));
+  EXPECT_THAT(with("<Executor name='e'/><Connector executor='${e}'/>").text,
+              Not(HasSubstr("serves no request")));
+}
+
 TEST(ServerXml, APlaceholderIsNamedAndNeverGuessed) {
   const std::string connectors =
       "<Connector maxThreads='${n}'/><Connector port='${p}' maxThreads='${m:-30}'/>";
@@ -131,6 +171,15 @@ TEST(ServerXml, AnEntityIsNamedAndNotFetched) {
   EXPECT_EQ(advice.status, 2);
   EXPECT_EQ(advice.pools, Lines{"tomcat 10 33 unbounded"});
   EXPECT_THAT(advice.text, HasSubstr("is not fetched"));
+}
+
+TEST(ServerXml, ADtdIsNamedAndNotFetched) {
+  const Advice advice =
+      advice_on({{"server.xml",
+                  "<!DOCTYPE Server SYSTEM 'sizes.dtd'><Server><Service><Connector "
+                  "maxThreads='1&zeros;'/></Service></Server>"}});
+  EXPECT_EQ(advice.status, 2);
+  EXPECT_THAT(advice.text, HasSubstr("server.xml:1: its DTD is not fetched"));
 }
 
 TEST(ServerXml, ReadsAWindowsEncoding) {

@@ -31,22 +31,6 @@ Rejection policy_named(std::string_view word) {
   return static_cast<Rejection>(pick("policy", word, scenario::rejection_names));
 }
 
-/// The fix for bug 65454 came in 8.5.70, 9.0.52, 10.0.10 and 10.1.0-M4.
-Kind tomcat_of(std::string_view version) {
-  std::string parts = lower_case(version);
-  std::ranges::replace(parts, '.', ',');
-  std::ranges::replace(parts, '-', ',');
-  const std::vector<std::string> words = list_of(parts);
-  if (words.size() < 3) throw BadInput(quote(version) + " is not a version such as 9.0.52");
-  using Version = std::array<int, 3>;
-  const Version given{java_int(words[0]), java_int(words[1]), java_int(words[2])};
-  const bool is_early_milestone = given == Version{10, 1, 0} && words.size() > 3 &&
-                                  words[3].starts_with('m') && java_int(words[3].substr(1)) < 4;
-  const bool is_old = given < Version{8, 5, 70} || (given[0] == 9 && given < Version{9, 0, 52}) ||
-                      (given[0] == 10 && given < Version{10, 0, 10}) || is_early_milestone;
-  return is_old ? Kind::tomcat_pre_65454 : Kind::tomcat;
-}
-
 bool describes_a_pool(const Flags& flags) {
   return !(flags.pool + flags.core + flags.max + flags.queue + flags.keep_alive).empty() ||
          flags.core_timeout || flags.renewal;
@@ -54,7 +38,10 @@ bool describes_a_pool(const Flags& flags) {
 
 Pool constructed(const Flags& flags) {
   if (flags.core.empty() || flags.max.empty()) {
-    throw BadInput("give a file, or describe a pool with both --core and --max");
+    throw BadInput(
+        describes_a_pool(flags)
+            ? "a constructor's flags need both --core and --max, and change no file's pool"
+            : "give a file, or describe a pool with both --core and --max");
   }
   constexpr std::array<std::string_view, 2> pools{"jdk", "tomcat"};
   Settings settings{.renews = flags.renewal};
@@ -76,6 +63,11 @@ Pool constructed(const Flags& flags) {
 
 Surroundings surroundings_of(const Flags& flags) {
   Surroundings surroundings{.profiles = flags.profiles};
+  if (!flags.tomcat_version.empty()) {
+    surroundings.tomcat =
+        flag_value<TomcatVersion>("--tomcat-version", flags.tomcat_version,
+                                  [](std::string_view text) { return TomcatVersion(text); });
+  }
   for (const std::string& pair : flags.values) {
     const std::size_t equals = pair.find('=');
     if (equals == std::string::npos) throw BadInput("--set: " + quote(pair) + " is not NAME=VALUE");
@@ -91,10 +83,10 @@ Reading read_request(const std::vector<std::string>& files, const Flags& flags,
   const Rejection policy = flags.rejection.empty()
                                ? Rejection::abort
                                : flag_value("--rejection", flags.rejection, policy_named);
-  const Kind tomcat = flags.tomcat_version.empty()
-                          ? Kind::tomcat
-                          : flag_value("--tomcat-version", flags.tomcat_version, tomcat_of);
-  Reading reading = read_pools(files, surroundings_of(flags), budget);
+  const Surroundings surroundings = surroundings_of(flags);
+  const Kind tomcat =
+      surroundings.tomcat.has(Feature::fix_for_65454) ? Kind::tomcat : Kind::tomcat_pre_65454;
+  Reading reading = read_pools(files, surroundings, budget);
   if (files.empty() || describes_a_pool(flags)) reading.pools.push_back(constructed(flags));
   for (Pool& pool : reading.pools) {
     pool.settings.shape.rejection = policy;

@@ -27,11 +27,18 @@ struct Settings {
   bool operator==(const Settings&) const = default;
 };
 
+/// An edit of the configuration, which may do away with some findings.
+struct Change {
+  std::string words;  ///< What to write, and its price.
+  void (*apply)(Settings&);
+};
+
 struct Pool {
   std::string name;
   Settings settings;
   std::vector<Row> origins;        ///< Each key, its value, and "FILE:LINE" or "default".
   std::vector<std::string> traps;  ///< Where the configuration does not do what it seems to.
+  std::vector<Change> changes;
 };
 
 /// What some files configure.

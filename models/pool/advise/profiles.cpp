@@ -35,6 +35,11 @@ class Condition {
     return wanted_;
   }
 
+  Names mentioned() {
+    holds();
+    return mentioned_;
+  }
+
  private:
   [[noreturn]] static void refuse() { throw BadInput("its condition on profiles cannot be read"); }
 
@@ -75,6 +80,7 @@ class Condition {
     const std::string name(trimmed(word));
     if (name.empty()) refuse();
     rest_.remove_prefix(word.size());
+    mentioned_.push_back(name);
     if (!negated_) wanted_.push_back(name);
     return includes(active_, name);
   }
@@ -82,6 +88,7 @@ class Condition {
   std::string_view rest_;
   const Names& active_;
   Names wanted_;
+  Names mentioned_;
   bool negated_ = false;
 };
 
@@ -119,6 +126,13 @@ void overlay(const Document& document, Environment& environment) {
   }
 }
 
+std::string with_build_token_as_placeholder(const std::string& value) {
+  const std::string_view text = trimmed(value);
+  const bool is_token =
+      text.size() > 2 && text.starts_with('@') && text.find('@', 1) == text.size() - 1;
+  return is_token ? fmt::format("${{{}}}", text.substr(1, text.size() - 2)) : value;
+}
+
 class Application {
  public:
   Application(std::vector<Document> documents, const Surroundings& surroundings, Reading& reading)
@@ -138,9 +152,8 @@ class Application {
         throw BadInput(documents_[0].file + ": too many profiles; choose with --profile");
     };
     for (std::size_t i = 0; i < documents_.size(); ++i) {
-      const Names wanted = ask(i, {}, &Condition::wanted);
-      for (const std::string& name : wanted) add({name});
-      if (conditions_[i].find('&') != std::string::npos) add(wanted);
+      for (const std::string& name : ask(i, {}, &Condition::mentioned)) add({name});
+      if (conditions_[i].find('&') != std::string::npos) add(ask(i, {}, &Condition::wanted));
     }
     constexpr std::string_view group = "spring.profiles.group.";
     for (const auto& [key, property] : base_.properties) {
@@ -169,20 +182,16 @@ class Application {
         fmt::format("{}: {}: {}", documents_[i].file, error.what(), quote(conditions_[i])));
   }
 
-  /// The profiles in a key's list, which a .properties file may also give as KEY[0], KEY[1].
-  Names listed(const std::string& name) {
-    const std::string key = canonical(name);
-    Names names;
-    for (const auto& [known, property] : base_.properties) {
-      if (known != key && !known.starts_with(key + '[')) continue;
-      try {
-        for (const std::string& item : list_of(expand(property, base_).text)) names.push_back(item);
-      } catch (const BadInput& error) {
-        add_once(reading_.notes,
-                 fmt::format("{}: {} is left out: {}.", property.place, name, error.what()));
-      }
+  /// The profiles in a key's list.
+  Names listed(const std::string& key) {
+    const Property* const property = base_.find(key);
+    try {
+      return property != nullptr ? list_of(expand(*property, base_).text) : Names{};
+    } catch (const BadInput& error) {
+      add_once(reading_.notes,
+               fmt::format("{}: {} is left out: {}.", property->place, key, error.what()));
+      return {};
     }
-    return names;
   }
 
   /// In the order in which they override each other, with each group's members after it.
@@ -219,6 +228,9 @@ class Application {
     Environment environment;
     for (const auto& [rank, document] : in_order) overlay(*document, environment);
     overlay(given_, environment);
+    for (const Property& given : given_.properties) {
+      if (variables_for(given.key)[0] == given.key) environment.variables[given.key] = given;
+    }
     return environment;
   }
 
@@ -238,6 +250,16 @@ std::string canonical(std::string_view key) {
   return kept;
 }
 
+std::array<std::string, 2> variables_for(std::string_view key) {
+  std::array<std::string, 2> names;
+  for (const char c : key) {
+    const char capital = c >= 'a' && c <= 'z' ? static_cast<char>(c - 'a' + 'A') : c;
+    if (c != '-') names[0] += c == '.' ? '_' : capital;
+    names[1] += c == '.' || c == '-' ? '_' : capital;
+  }
+  return names;
+}
+
 std::string profile_of_file(const std::filesystem::path& file) {
   constexpr std::string_view start = "application-";
   const std::string stem = file.stem();
@@ -246,15 +268,34 @@ std::string profile_of_file(const std::filesystem::path& file) {
 }
 
 const Property* Environment::find(std::string_view key) const {
+  for (const std::string& name : variables_for(key)) {
+    if (const auto found = variables.find(name); found != variables.end()) return &found->second;
+  }
   const auto found = properties.find(canonical(key));
   return found == properties.end() ? nullptr : &found->second;
 }
 
+bool Environment::has_under(std::string_view prefix) const {
+  const auto has = [](const std::map<std::string, Property>& map, const std::string& start) {
+    const auto next = map.lower_bound(start);
+    return next != map.end() && next->first.starts_with(start);
+  };
+  return has(properties, std::string(prefix)) || has(variables, variables_for(prefix)[0]);
+}
+
 Expansion expand(const Property& property, const Environment& environment) {
-  return expand(property.value, ":", [&](const std::string& name) -> std::optional<std::string> {
+  const auto lookup = [&](const std::string& name) -> std::optional<std::string> {
     const Property* const other = environment.find(name);
-    return other != nullptr ? std::optional(other->value) : std::nullopt;
-  });
+    if (other == nullptr) return std::nullopt;
+    // Only a name in the form `my.max-threads` finds the other spellings of a key.
+    const bool is_relaxed = name == lower_case(name) && name.find('_') == std::string::npos;
+    if (!is_relaxed && other->key != name && !environment.variables.contains(other->key))
+      return std::nullopt;
+    // Maven's `key=@key@` waits for a value from outside.
+    const std::string value = with_build_token_as_placeholder(other->value);
+    return value == "${" + name + '}' ? std::nullopt : std::optional(value);
+  };
+  return expand(with_build_token_as_placeholder(property.value), ":", lookup);
 }
 
 std::vector<Environment> environments_of(std::vector<Document> documents,
@@ -273,7 +314,12 @@ std::vector<Environment> environments_of(std::vector<Document> documents,
              "Profiles are taken one at a time. For several at once, give --profile A,B.");
   }
   std::vector<Environment> environments;
-  for (const Names& chosen : choices) environments.push_back(application.under(chosen));
+  for (const Names& chosen : choices) {
+    Environment environment = application.under(chosen);
+    // The files may activate one of their own profiles.
+    if (environments.empty() || environment.profiles != environments.front().profiles)
+      environments.push_back(std::move(environment));
+  }
   return environments;
 }
 

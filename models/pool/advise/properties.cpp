@@ -61,6 +61,26 @@ Property property_of(std::string_view line, std::string place) {
   return {std::move(key), take_unescaped(line, ""), std::move(place)};
 }
 
+/// Makes KEY[0], KEY[1] one property, as a list in YAML is.
+void join_lists(Document& document) {
+  std::vector<Property> joined;
+  std::map<std::string, std::size_t> lists;
+  for (Property& property : document.properties) {
+    const std::size_t bracket = property.key.find_last_not_of("0123456789]");
+    if (property.key.ends_with(']') && bracket != std::string::npos &&
+        property.key[bracket] == '[') {
+      property.key.resize(bracket);
+      const auto [list, is_new] = lists.emplace(property.key, joined.size());
+      if (!is_new) {
+        joined[list->second].value += ',' + property.value;
+        continue;
+      }
+    }
+    joined.push_back(std::move(property));
+  }
+  document.properties = std::move(joined);
+}
+
 }  // namespace
 
 std::vector<Document> read_properties(const std::string& file, std::string_view text) {
@@ -97,6 +117,7 @@ std::vector<Document> read_properties(const std::string& file, std::string_view 
     }
     documents.back().properties.push_back(property_of(line, std::move(place)));
   }
+  for (Document& document : documents) join_lists(document);
   return documents;
 }
 

@@ -66,6 +66,11 @@ Reading read_pools(const std::vector<std::string>& files, const Surroundings& su
     if (reading.pools.size() + reading.errors.size() > before) continue;
     reading.errors.push_back(fmt::format("{}: configures no pool", fmt::join(source.files, ", ")));
   }
+  if (std::ranges::any_of(reading.pools, &Settings::is_tomcat, &Pool::settings)) {
+    reading.notes.emplace_back(
+        "Tomcat stops its own pools with `shutdownNow`, which drops whatever is queued. A finding "
+        "that needs a shutdown loses no more than that.");
+  }
   return reading;
 }
 
@@ -83,6 +88,14 @@ void add_pool(const std::string& name, const std::function<Pool()>& make, Readin
   reading.pools.push_back(std::move(pool));
 } catch (const BadInput& error) {
   add_once(reading.errors, name + ": " + error.what());
+}
+
+void offer_a_fixed_size(Pool& pool, const std::string& setting) {
+  const int max = pool.settings.shape.max;
+  if (max == unlimited) return;
+  pool.changes.push_back(
+      {fmt::format("set `{}`, which keeps {} alive", setting, counted(max, "thread")),
+       [](Settings& settings) { settings.shape.core = settings.shape.max; }});
 }
 
 void add_once(std::vector<std::string>& list, const std::string& item) {

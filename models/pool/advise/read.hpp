@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "pool/advise/pool.hpp"
+#include "pool/advise/version.hpp"
 #include "support/budget.hpp"
 
 namespace poolproof::advise {
@@ -18,6 +19,7 @@ namespace poolproof::advise {
 struct Surroundings {
   std::map<std::string, std::string> values;  ///< Of placeholders, and of Spring's keys.
   std::vector<std::string> profiles;          ///< If there are none, each is answered for.
+  TomcatVersion tomcat;
 };
 
 /// A file that cannot be read, or that configures no pool, is an error of the reading.
@@ -35,6 +37,9 @@ void add_once(std::vector<std::string>& list, const std::string& item);
 
 /// For Pool::origins: what follows the place of a value that came through these defaults.
 std::string unless_set(const std::vector<std::string>& defaulted);
+
+/// Lets the pool keep all its threads. `setting` says so in the words of its file.
+void offer_a_fixed_size(Pool& pool, const std::string& setting);
 
 /// A queue of Integer.MAX_VALUE is unbounded.
 inline std::optional<int> capacity_of(int size) {

@@ -25,6 +25,11 @@ constexpr Maker connector_maker{"Connector", 10, "threadsMaxIdleTime", true};
 constexpr int usual_max_threads = 200;
 constexpr int usual_idle_milliseconds = 60'000;
 
+constexpr std::array<std::pair<std::string_view, Feature>, 3> later_attributes{
+    {{"useVirtualThreads", Feature::use_virtual_threads},
+     {"threadsMaxIdleTime", Feature::threads_max_idle_time},
+     {"maxQueueSize", Feature::max_queue_size}}};
+
 /// Tomcat finds a setter by the attribute's name, with its first letter in either case.
 std::string as_tomcat_spells(const std::string& attribute) {
   return lower_case(attribute.substr(0, 1)) + attribute.substr(1);
@@ -52,7 +57,7 @@ class ServerReader {
       try {
         read(element);
       } catch (const BadInput& error) {
-        reading_.errors.push_back(element.place + ": " + error.what());
+        add_once(reading_.errors, element.place + ": " + error.what());
       }
     }
     end_service();
@@ -73,6 +78,9 @@ class ServerReader {
       throw BadInput(
           fmt::format("the entity {} is not fetched, and may hold a pool; paste its text in",
                       quote(element.attributes.at("name"))));
+    }
+    if (element.path == outside_dtd) {
+      throw BadInput("its DTD is not fetched, and may give an attribute its value; paste it in");
     }
     if (element.path.find('/') == std::string::npos && element.path != "Server") {
       throw BadInput(
@@ -97,7 +105,7 @@ class ServerReader {
 
   void read_connector(const Element& element) {
     std::vector<std::string> traps;
-    if (const auto name = value(element, "executor")) {
+    if (const auto name = executor_of(element)) {
       const auto shared = std::ranges::find(executors_, name->text, &Shared::name);
       if (shared != executors_.end()) return share(*shared, element);
       traps.push_back(fmt::format(
@@ -105,12 +113,31 @@ class ServerReader {
           "without a warning.",
           quote(name->text)));
     }
+    for (const auto& [attribute, text] : element.attributes) {
+      if (!is_too_new(element, as_tomcat_spells(attribute))) continue;
+      traps.push_back(
+          fmt::format("This version of Tomcat ignores {} on a Connector.", quote(attribute)));
+    }
     if (lower_case(value(element, "useVirtualThreads").value_or(Expansion{}).text) == "true") {
       reading_.notes.push_back(element.place +
                                ": this Connector has virtual threads, and no pool.");
       return;
     }
     add(element, connector_maker, label(element, "port"), traps);
+  }
+
+  std::optional<Expansion> executor_of(const Element& connector) try {
+    return value(connector, "executor");
+  } catch (const BadInput&) {
+    for (Shared& shared : executors_) shared.is_used = true;  // It may name any of them.
+    throw;
+  }
+
+  [[nodiscard]] bool is_too_new(const Element& element, std::string_view attribute) const {
+    return element.path.ends_with("/Connector") &&
+           std::ranges::any_of(later_attributes, [&](const auto& later) {
+             return later.first == attribute && !surroundings_.tomcat.has(later.second);
+           });
   }
 
   void share(Shared& shared, const Element& connector) {
@@ -126,7 +153,9 @@ class ServerReader {
   void end_service() {
     for (const Shared& shared : executors_) {
       if (shared.is_used || !shared.pool) continue;
-      reading_.pools[*shared.pool].traps.emplace_back(
+      Pool& pool = reading_.pools[*shared.pool];
+      pool.settings.renews = false;  // The listener reaches a pool through its connectors.
+      pool.traps.emplace_back(
           "No Connector below it in its Service names it in `executor`, so it serves no request.");
     }
     executors_.clear();
@@ -169,6 +198,11 @@ class ServerReader {
       pool.traps.push_back(fmt::format("Tomcat ignores {} here.", quote(attribute)));
     }
     pool.settings = {Kind::tomcat, shape, idle == 0, renews_};
+    offer_a_fixed_size(pool, fmt::format("minSpareThreads=\"{}\"", shape.max));
+    pool.changes.push_back(
+        {"set `renewThreadsWhenStoppingContext=\"false\"` on each Context, which lets a stopped "
+         "application's thread-locals stay",
+         [](Settings& settings) { settings.renews = false; }});
     return pool;
   }
 
@@ -178,6 +212,7 @@ class ServerReader {
       const auto found = surroundings_.values.find(key);
       return found == surroundings_.values.end() ? std::nullopt : std::optional(found->second);
     };
+    if (is_too_new(element, name)) return std::nullopt;
     // The digester itself reads these two, and takes no other spelling.
     const bool is_exact = name == "executor" || name == "className";
     for (const auto& [attribute, text] : element.attributes) {

@@ -26,11 +26,6 @@ constexpr std::array all{min_spare, max,      max_queue, old_min_spare, old_max,
                          core_size, max_size, capacity,  core_timeout,  keep_alive};
 }  // namespace key
 
-bool has_under(const Environment& environment, std::string_view prefix) {
-  const auto next = environment.properties.lower_bound(std::string(prefix));
-  return next != environment.properties.end() && next->first.starts_with(prefix);
-}
-
 /// Reads one pool's keys, and keeps where each value came from.
 class Binder {
  public:
@@ -58,7 +53,10 @@ class Binder {
                                         quote(old),
                                         old == key::old_max ? key::max : key::min_spare));
     }
-    return finished({Kind::tomcat, shape});
+    pool_.settings = {Kind::tomcat, shape};
+    offer_a_fixed_size(
+        pool_, fmt::format("{}={}", old_keys ? key::old_min_spare : key::min_spare, shape.max));
+    return pool_;
   }
 
   Pool task_executor() {
@@ -76,7 +74,11 @@ class Binder {
           "The keep-alive is rounded down to 0 seconds. A bare number is milliseconds.");
       pool_.origins.back()[2] += ", under a second";
     }
-    return finished({Kind::jdk, shape, seconds < 1});
+    pool_.settings = {Kind::jdk, shape, seconds < 1};
+    pool_.changes.push_back(
+        {fmt::format("set `{}=false`, which keeps the core threads alive", key::core_timeout),
+         [](Settings& settings) { settings.shape.core_timeout = false; }});
+    return pool_;
   }
 
  private:
@@ -107,11 +109,6 @@ class Binder {
     return usual;
   }
 
-  Pool finished(const Settings& settings) {
-    pool_.settings = settings;
-    return pool_;
-  }
-
   const Environment& environment_;
   Pool pool_;
 };
@@ -121,22 +118,58 @@ std::string without_dots(std::string text) {
   return text;
 }
 
+/// Whether a canonical key is the known one with a level too many or too few, as a slip in YAML's
+/// indentation makes it.
+bool is_misplaced(const std::string& name, const std::string& known) {
+  const std::string dotted = '.' + known;
+  for (std::size_t dot = 0; dotted.find('.', dot + 1) != std::string::npos;) {
+    const std::size_t next = dotted.find('.', dot + 1);
+    if (dotted.substr(0, dot) + dotted.substr(next) == '.' + name) return true;
+    dot = next;
+  }
+  return name.ends_with(dotted);
+}
+
 /// Boot binds what it knows, and says nothing of the rest.
 void note_ignored_keys(const Environment& environment, Reading& reading) {
   for (const auto& [name, property] : environment.properties) {
+    const bool is_variable = environment.variables.contains(property.key);
     bool is_known =
         name.starts_with("spring.task.execution.pool.shutdown.") || property.value.empty();
-    bool is_near =
-        name.starts_with("server.tomcat.thread") || name.starts_with("spring.task.execution.pool.");
+    bool is_near = name.starts_with("server.tomcat.thread") ||
+                   name.starts_with("spring.task.execution.pool.") ||
+                   property.key.starts_with("SERVER_TOMCAT_THREAD");
+    std::vector<std::string_view> meant(key::all.begin(), key::all.end());
     for (const std::string_view known : key::all) {
-      is_known = is_known || canonical(known) == name;
-      is_near = is_near || without_dots(canonical(known)) == without_dots(name);
+      is_known = is_known || canonical(known) == name ||
+                 (is_variable && std::ranges::count(variables_for(known), property.key) > 0);
+      const bool is_slip =
+          without_dots(canonical(known)) == without_dots(name) ||
+          (environment.find(known) == nullptr && is_misplaced(name, canonical(known)));
+      if (is_slip) meant = {known};
+      is_near = is_near || is_slip;
     }
     if (is_known || !is_near) continue;
     add_once(reading.notes,
              fmt::format("{}: Boot ignores {}{}", property.place, quote(property.key),
-                         suggestion(printable(property.key), key::all)));
+                         suggestion(printable(property.key), meant)));
   }
+}
+
+void note_virtual_threads(const Environment& environment, Reading& reading) {
+  const Property* const threads = environment.find("spring.threads.virtual.enabled");
+  if (threads == nullptr) return;
+  std::string doubt;
+  try {
+    if (!spring_boolean(trimmed(expand(*threads, environment).text))) return;
+  } catch (const BadInput& error) {
+    doubt = fmt::format(" Whether they are on is not known: {}.", error.what());
+  }
+  add_once(reading.notes,
+           fmt::format("{}: with virtual threads on, Boot 3.2 or later on Java 21 or later makes "
+                       "neither pool, and no finding applies. These answers are for where that is "
+                       "not so.{}",
+                       threads->place, doubt));
 }
 
 void note_the_rest(const Environment& environment, Reading& reading) {
@@ -145,18 +178,16 @@ void note_the_rest(const Environment& environment, Reading& reading) {
     add_once(reading.notes, fmt::format("{}: {} is not read, and may override these settings.",
                                         imports->place, quote(imports->value)));
   }
-  if (has_under(environment, "spring.task.scheduling.")) {
+  if (environment.has_under("spring.task.scheduling.")) {
     add_once(reading.notes,
              "spring.task.scheduling makes a ScheduledThreadPoolExecutor, which is not modelled.");
   }
-  const Property* threads = environment.find("spring.threads.virtual.enabled");
-  if (threads != nullptr && lower_case(trimmed(threads->value)) != "false") {
-    add_once(
-        reading.notes,
-        threads->place +
-            ": with virtual threads on, Boot 3.2 or later on Java 21 or later makes neither pool, "
-            "and no finding applies. These answers are for where that is not so.");
+  if (const Property* capacity = environment.find(key::max_queue)) {
+    add_once(reading.notes,
+             fmt::format("{}: Boot reads {} from 3.3 on. Before that, the queue is unbounded.",
+                         capacity->place, quote(capacity->key)));
   }
+  note_virtual_threads(environment, reading);
 }
 
 /// The pools of one environment.
@@ -165,7 +196,7 @@ Reading pools_in(const Environment& environment, const std::string& file) {
   const auto name = [&](std::string_view pool, std::string_view boot) {
     const std::string profile =
         environment.profiles.empty() ? "" : ", profile " + environment.profiles;
-    return fmt::format("{} ({}{}{})", pool, file, profile, boot);
+    return fmt::format("{} ({}{}{})", pool, file, boot, profile);
   };
   const bool has_old_keys =
       environment.find(key::old_max) != nullptr || environment.find(key::old_min_spare) != nullptr;
@@ -174,12 +205,12 @@ Reading pools_in(const Environment& environment, const std::string& file) {
         name("server.tomcat", ", until Boot 2.4"), [&] { return Binder(environment).tomcat(true); },
         reading);
   }
-  if (has_old_keys || has_under(environment, "server.tomcat.")) {
+  if (has_old_keys || environment.has_under("server.tomcat.")) {
     add_pool(
         name("server.tomcat", has_old_keys ? ", from Boot 2.5" : ""),
         [&] { return Binder(environment).tomcat(false); }, reading);
   }
-  if (has_under(environment, "spring.task.execution.")) {
+  if (environment.has_under("spring.task.execution.")) {
     add_pool(
         name("spring.task.execution", ""), [&] { return Binder(environment).task_executor(); },
         reading);
@@ -210,15 +241,21 @@ void read_application(std::vector<Document> documents, const Surroundings& surro
   note_files(documents, reading);
   const std::string file = documents.front().file;
   std::vector<Pool> pools;
+  std::size_t with_no_profile = 0;  // The first so many stand for any profile that is not named.
   for (const Environment& environment :
        environments_of(std::move(documents), surroundings, reading)) {
     note_the_rest(environment, reading);
     const Reading part = pools_in(environment, file);
     for (const std::string& error : part.errors) add_once(reading.errors, error);
     for (const Pool& pool : part.pools) {
-      const auto is_same = [&](const Pool& other) { return other.origins == pool.origins; };
-      if (std::ranges::none_of(pools, is_same)) pools.push_back(pool);
+      const auto same = std::ranges::find(pools, pool.origins, &Pool::origins);
+      if (same == pools.end()) {
+        pools.push_back(pool);
+      } else if (static_cast<std::size_t>(same - pools.begin()) >= with_no_profile) {
+        same->name.insert(same->name.rfind(')'), " or " + environment.profiles);
+      }
     }
+    if (environment.profiles.empty()) with_no_profile = pools.size();
   }
   reading.pools.insert(reading.pools.end(), pools.begin(), pools.end());
   const auto is_tomcat = [](const Pool& pool) { return pool.settings.is_tomcat(); };

@@ -1,6 +1,8 @@
 #include "pool/advise/wording.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "pool/advise/rules.hpp"
 #include "pool/advise/trials.hpp"
@@ -19,11 +21,30 @@ std::string item(const std::string& text, std::size_t width) {
   return wrapped(text, width, "      ").substr(2);
 }
 
-std::string entry(const Answer& answer, const Evidence& evidence, std::size_t width) {
+/// The edits after which the rules put the finding out, or at least out of ordinary service.
+std::string changes_against(const Answer& answer, const Pool& pool, std::size_t width) {
+  std::string text;
+  for (const Change& change : pool.changes) {
+    Settings changed = pool.settings;
+    change.apply(changed);
+    const std::vector<Answer> answers = answers_for(changed);
+    const Answer& after = *std::ranges::find(answers, answer.finding, &Answer::finding);
+    if (after.applies() && (after.under_load() || !answer.under_load())) continue;
+    text += wrapped(
+        fmt::format("Here: {}. Then it {}.", change.words,
+                    after.applies() ? "can happen " + condition_of(after) : "cannot happen"),
+        width, "      ");
+  }
+  return text;
+}
+
+std::string entry(const Answer& answer, const Pool& pool, const Evidence& evidence,
+                  std::size_t width) {
   const findings::Finding& finding = *answer.finding;
   std::string text = item(fmt::format("{}: {}.", finding.id, finding.effect), width);
   if (!answer.under_load()) text += wrapped("When: " + condition_of(answer) + '.', width, "      ");
   text += wrapped(fmt::format("Workaround: {}", finding.workaround), width, "      ");
+  text += changes_against(answer, pool, width);
   if (evidence.folder.empty()) return text;
   const auto shown = evidence.scenarios.find(std::string(finding.id));
   if (shown != evidence.scenarios.end()) return text + "      Shown by " + shown->second + ".\n";
@@ -77,6 +98,22 @@ std::vector<std::string> traps_of(const Pool& pool) {
   return traps;
 }
 
+std::string in_short(const Pool& pool, std::size_t width) {
+  std::vector<std::string_view> under_load;
+  std::size_t on_occasion = 0;
+  for (const Answer& answer : answers_for(pool.settings)) {
+    if (answer.under_load()) under_load.push_back(answer.finding->id);
+    on_occasion += answer.applies() && !answer.under_load() ? 1 : 0;
+  }
+  if (under_load.empty()) under_load.emplace_back("no known finding");
+  return wrapped(
+             fmt::format("{}: {} in ordinary service; {} on some occasions; {}.",
+                         printable(pool.name), fmt::join(under_load, ", "),
+                         counted(on_occasion, "finding"), counted(traps_of(pool).size(), "trap")),
+             width, "    ")
+      .substr(2);
+}
+
 std::string to_text(const Pool& pool, const Evidence& evidence, std::size_t width) {
   std::string text = printable(pool.name) + '\n';
   text += wrapped(fmt::format("{} pool: {}", pool.settings.is_tomcat() ? "Tomcat's" : "The JDK's",
@@ -93,7 +130,7 @@ std::string to_text(const Pool& pool, const Evidence& evidence, std::size_t widt
   std::string on_occasion;
   for (const Answer& answer : answers) {
     if (answer.applies())
-      (answer.under_load() ? under_load : on_occasion) += entry(answer, evidence, width);
+      (answer.under_load() ? under_load : on_occasion) += entry(answer, pool, evidence, width);
   }
   return text + section("Traps", traps) +
          section("Can happen in ordinary service",

@@ -21,6 +21,9 @@ std::string describe(const Settings& settings);
 /// The pool's own traps, and those of its settings.
 std::vector<std::string> traps_of(const Pool& pool);
 
+/// One entry of the list that ends the advice.
+std::string in_short(const Pool& pool, std::size_t width);
+
 std::string to_text(const Pool& pool, const Evidence& evidence, std::size_t width);
 
 }  // namespace poolproof::advise

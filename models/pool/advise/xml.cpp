@@ -73,6 +73,11 @@ std::vector<Element> read_elements(const std::string& file, std::string_view tex
         Collector::of(self).skip_entity(address);
         return int{XML_STATUS_OK};
       });
+  XML_SetNotStandaloneHandler(parser, [](void* self) {
+    Collector& found = Collector::of(self);
+    found.elements.push_back({std::string(outside_dtd), found.place()});
+    return int{XML_STATUS_OK};
+  });
   if (XML_Parse(parser, text.data(), static_cast<int>(text.size()), XML_TRUE) != XML_STATUS_OK) {
     throw BadInput(fmt::format("{}: cannot be read as XML: {}", collector.place(),
                                XML_ErrorString(XML_GetErrorCode(parser))));

@@ -14,6 +14,9 @@ struct Element {
   std::map<std::string, std::string> attributes;  ///< An entity has its "name".
 };
 
+/// The path of a DTD that lies outside the file.
+inline constexpr std::string_view outside_dtd = "!DOCTYPE";
+
 /// Those at most three deep, in the file's order. Throws BadInput.
 std::vector<Element> read_elements(const std::string& file, std::string_view text);
 

@@ -149,6 +149,12 @@ class Tree {
     if (value.type == YAML_MAPPING_NODE)
       return add_mapping(property.key + '.', value, taken, depth + 1);
     for (const yaml_node_t* item : items_of(value)) {
+      if (const std::string_view tag = reinterpret_cast<const char*>(item->tag);
+          tag.starts_with('!')) {
+        throw BadInput(
+            fmt::format("{}: YAML takes {} for a tag, which Boot refuses; put it in quotes",
+                        place_of(*item), quote(tag)));
+      }
       const std::string text = text_of(*item);
       spend(text.size(), value, depth);
       property.value += property.value.empty() ? text : ',' + text;

@@ -12,8 +12,9 @@ constexpr auto table = std::to_array<Finding>({
      .effect = "An accepted task never runs, and the pool never terminates",
      .condition = "A pool with no thread yet, such as a new `Executors.newFixedThreadPool(n)`, and "
                   "submissions that race `shutdown`.",
-     .workaround = "Let every submitter return before calling `shutdown`. Or give "
-                   "`awaitTermination` a limit and then call `shutdownNow`, which hands X back."},
+     .workaround =
+         "Let every submitter return before calling `shutdown`. Or give "
+         "`awaitTermination` a limit and then call `shutdownNow`, which hands the task back."},
     {.id = "false-rejection",
      .pool = "Tomcat",
      .effect = "A task is dropped or run by its caller though the queue is unbounded",
@@ -43,7 +44,7 @@ constexpr auto table = std::to_array<Finding>({
      .pool = "both",
      .effect = "`execute` throws, and the task runs all the same",
      .condition = "Core 0, when the system refuses a thread.",
-     .workaround = "Call `remove(X)` after such an error, and retry only if it returns true."},
+     .workaround = "Call `remove(task)` after such an error, and retry only if it returns true."},
     {.id = "evict-after-shutdown",
      .pool = "both",
      .effect = "The pool never terminates",
