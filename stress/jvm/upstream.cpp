@@ -104,6 +104,13 @@ std::optional<std::string_view> upstream_lacks(Variant variant,
   if (uses(Verb::destroy)) return "destructor";
   if (uses(Verb::await_idle)) return "await-idle";
   if (uses(Verb::execute_timed)) return "timed-submission";
+  const auto awaits_its_pool = [](const scenario::Script& task) {
+    return std::ranges::count(task.steps, Verb::await_termination, &scenario::Step::verb) > 0;
+  };
+  // Java's task hangs, with or without our patches. A hardened variant refuses the call.
+  if (!variant.is_faithful() && std::ranges::any_of(scenario.tasks, awaits_its_pool)) {
+    return "awaits-own-pool";
+  }
   if (scenario.pool.order == QueueOrder::priority &&
       (variant.threads_first() || scenario.pool.queue)) {
     return "priority-queue";

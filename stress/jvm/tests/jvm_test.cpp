@@ -53,6 +53,15 @@ TEST(Stepwise, ShowsTheFirstRestThatDiffers) {
   EXPECT_EQ(table.find("differs"), table.rfind("differs"));
 }
 
+TEST(Stepwise, ComparesATaskThatAwaitsItsPoolOnlyWhereOursHangsAsJavasDoes) {
+  const auto script = scenario::parse(R"(setup = ["execute a"]
+                                         pool = {core = 0, max = 1}
+                                         tasks = {a = ["await-termination"]})");
+  EXPECT_EQ(upstream_lacks(Variant::jdk, script), std::nullopt);
+  EXPECT_EQ(upstream_lacks(Variant::jdk_hardened, script), "awaits-own-pool");
+  EXPECT_EQ(upstream_lacks(Variant::jdk_hardened, blocked_get()), std::nullopt);
+}
+
 TEST(Stepwise, DoesNotExplainALostWorkerByATimeOut) {
   auto rests = rests_of_blocked_get();
   rests[3] = "RUNNING; ran; done done done; 0 0 0 1 1 1 0 0 1 60 0 0";
