@@ -20,6 +20,11 @@ std::string download(const std::string& url);
 void send_heartbeat();
 void lower_my_priority();
 
+int current_span();
+struct SpanScope {
+  explicit SpanScope(int span);
+};
+
 class Gate {
  public:
   void open();

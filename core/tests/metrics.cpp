@@ -1,5 +1,6 @@
 // The totals, the histograms, and their text for Prometheus.
 #include <poolproof/prometheus.hpp>
+#include <poolproof/surround.hpp>
 
 #include "support.hpp"
 
@@ -64,6 +65,39 @@ TEST(Timings, TellTheWaitFromTheRunAndCountATaskOnce) {
     EXPECT_EQ(histogram.count(), 3);
     EXPECT_GE(histogram.sum, 2ms);
   }
+}
+
+TEST(Surround, HidesNothingFromThePool) {
+  Gate gate;
+  const auto scope = std::make_shared<int>();
+  ThreadPool pool({.queue_capacity = 3,
+                   .rejection = Rejection::discard_oldest,
+                   .queue_order = QueueOrder::priority,
+                   .wrap_task = [&](Task& task) { surround(task, [&] { return scope; }); }});
+  gate.occupy(pool);
+  EXPECT_EQ(scope.use_count(), 2);
+  pool.submit(nothing).cancel();
+  EXPECT_EQ(pool.purge(), 1);
+  pool.submit(nothing).cancel();
+  const auto urgent = pool.submit(nothing, {.priority = 1});
+  const auto failing = pool.submit(fail);
+  pool.execute(nothing);
+  EXPECT_TRUE(urgent.is_ready());
+  pool.shutdown();
+  gate.open();
+  pool.await_termination();
+  EXPECT_EQ(drop_reason(urgent), DropReason::evicted);
+  EXPECT_EQ(scope.use_count(), 1);
+  EXPECT_EQ(pool.metrics().cancelled, 2);
+  EXPECT_EQ(pool.metrics().failed, 1);
+}
+
+TEST(Surround, ATaskWhoseScopeFailsDoesNotRun) {
+  const auto wrap = [](Task& task) { surround(task, []() -> int { throw 1; }); };
+  ThreadPool pool({.on_error = ignore_error, .wrap_task = wrap});
+  EXPECT_EQ(drop_reason(pool.submit(nothing)), DropReason::abandoned);
+  Task empty;
+  EXPECT_THROW(wrap(empty), std::invalid_argument);
 }
 
 TEST(Prometheus, GroupsEachMetricsLinesAndEscapesNames) {

@@ -4,7 +4,8 @@ poolproof_test(properties_test
 target_include_directories(properties_test PRIVATE ..)
 
 poolproof_test(properties_deep
-  SOURCES extras/compose_test.cpp extras/relay_test.cpp extras/scheduled_test.cpp seed.cpp
+  SOURCES extras/compose_test.cpp extras/relay_test.cpp extras/scheduled_test.cpp
+    extras/trip_test.cpp seed.cpp
   LIBRARIES poolproof::pool poolproof_support rapidcheck)
 target_include_directories(properties_deep PRIVATE .. ${PROJECT_SOURCE_DIR}/models)
 target_compile_definitions(properties_deep PRIVATE

@@ -94,7 +94,8 @@ struct BasicOptions {
   std::function<void(std::exception_ptr)> on_error{};
 
   /// Called on the submitter's thread before the pool sees a task, which it may replace with one
-  /// that wraps it. A task that was given back comes here again. timings.hpp times tasks with it.
+  /// that wraps it, as surround.hpp and timings.hpp do. A task that was given back comes here
+  /// again.
   std::function<void(Task&)> wrap_task{};
 
   /// Java's newFixedThreadPool.

@@ -32,7 +32,7 @@ namespace detail {
 template <Runtime R>
 class Executor;
 template <Runtime R>
-class TimedTask;
+class StandIn;
 template <Runtime R>
 class Timetable;
 
@@ -162,7 +162,7 @@ class BasicTask {
 
  private:
   friend class detail::Executor<R>;
-  friend class detail::TimedTask<R>;
+  friend class detail::StandIn<R>;
   friend class detail::Timetable<R>;
   using Ending = detail::Ending;
 

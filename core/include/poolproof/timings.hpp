@@ -14,6 +14,8 @@
 
 #include <poolproof/thread_pool.hpp>
 
+#include <poolproof/detail/stand_in.hpp>
+
 namespace poolproof {
 
 /// A count of durations by size, at one reading.
@@ -83,9 +85,8 @@ struct LiveTimings {
   Count<R> owners;
 };
 
-/// Stands in for a task, and passes on all that the pool does to one.
 template <Runtime R>
-class TimedTask : public HasHalves {
+class TimedTask : public StandIn<R> {
  public:
   explicit TimedTask(Shared<LiveTimings<R>> timings) : timings_(std::move(timings)) {}
 
@@ -96,10 +97,7 @@ class TimedTask : public HasHalves {
       timed->submitted_ = R::Clock::now();
       return;
     }
-    // The memory comes first, so that a failure leaves the task as it was.
-    BasicTask<R> wrapper(TimedTask(timings), {task.priority(), task.tag()});
-    wrapper.template target<TimedTask>()->task_ = std::move(task);
-    task = std::move(wrapper);
+    StandIn<R>::replace(task, TimedTask(timings));
   }
 
   /// The times are counted before the future is ready, and also if the task throws.
@@ -111,16 +109,11 @@ class TimedTask : public HasHalves {
       timings_->queue_wait.add(start - submitted_);
       timings_->run_time.add(R::Clock::now() - start);
     });
-    ending = task_.compute(token, agenda);
+    ending = StandIn<R>::compute(token, agenda);
     return ending;
   }
 
-  Ending publish(Agenda& agenda) { return task_.publish(agenda); }
-  void drop(DropReason reason) noexcept { task_.reset(reason); }
-  bool is_cancelled() { return task_.is_cancelled(); }
-
  private:
-  BasicTask<R> task_;
   Shared<LiveTimings<R>> timings_;
   decltype(R::Clock::now()) submitted_ = R::Clock::now();
 };

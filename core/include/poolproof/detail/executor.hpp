@@ -150,6 +150,7 @@ class Executor {
   void wrap(Task& task);
   bool admit(Task& task, TaskId& id, Wait<R> wait, Otherwise otherwise);
   [[gnu::noinline]] bool offer_again(Task& task, TaskId& id, Wait<R> wait, Otherwise otherwise);
+  [[gnu::noinline]] bool has_missed_a_free_worker(Wait<R> wait);
   [[gnu::noinline]] bool is_at_max();
   bool offer(Task& task, TaskId& id);
   std::int32_t pool_size_unlocked();

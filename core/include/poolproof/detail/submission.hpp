@@ -16,6 +16,9 @@ inline constexpr const char* full =
     "poolproof: task refused: no room in the queue, and no new thread";
 }  // namespace refusal
 
+/// The longest that a hand-off waits for a free worker to come back.
+inline constexpr std::chrono::seconds free_worker_wait{1};
+
 /// One submission's share of Tomcat's submitted count.
 template <Runtime R>
 class Executor<R>::Tally {
@@ -100,6 +103,7 @@ bool Executor<R>::admit(Task& task, TaskId& id, Wait<R> wait, Otherwise otherwis
     const Answer answer = execute(task, id);
     if (answer == Answer::accepted) return true;
     if (offer_again(task, id, wait, otherwise)) return recheck_queued(task, id) == Answer::accepted;
+    if (has_missed_a_free_worker(wait)) continue;
     // Repair [shrink-vs-submit]. The count that was refused may be older than the max it met.
     if (answer == Answer::no_thread || !has(Repair::confirm_full) || is_at_max()) return false;
   }
@@ -113,7 +117,7 @@ bool Executor<R>::offer_again(Task& task, TaskId& id, Wait<R> wait, Otherwise ot
   // The after-hook may hold it up for good, and one of the pool's own threads may be that worker.
   const bool for_worker = !wait.time.is_positive() && counts_free_workers() &&
                           free_workers_.load() > 0 && !threads_.has_this_thread();
-  if (for_worker) wait.time = std::chrono::seconds(1);
+  if (for_worker) wait.time = free_worker_wait;
 
   // Repair [false-rejection]. A timed submission to a queue-first pool waits here too.
   const bool is_last_chance = has(Repair::queue_before_reject) || otherwise == Otherwise::give_back;
@@ -122,6 +126,13 @@ bool Executor<R>::offer_again(Task& task, TaskId& id, Wait<R> wait, Otherwise ot
     if (!is_running(ctl_.load()) || wait.is_stopped()) return true;
     return for_worker && free_workers_.load() == 0;
   });
+}
+
+/// A short wait must not refuse a task that a submission with no wait would have handed off.
+template <Runtime R>
+bool Executor<R>::has_missed_a_free_worker(Wait<R> wait) {
+  const bool was_short = wait.time.is_positive() && wait.time < free_worker_wait;
+  return was_short && counts_free_workers() && !wait.is_stopped() && free_workers_.load() > 0;
 }
 
 template <Runtime R>

@@ -13,6 +13,7 @@
 #include <poolproof/check.hpp>
 #include <poolproof/coroutine.hpp>
 #include <poolproof/parallel.hpp>
+#include <poolproof/surround.hpp>
 #include <poolproof/timings.hpp>
 
 namespace poolproof::service_checks {
@@ -78,11 +79,11 @@ class Gate {
   CheckedSync::guarded<bool> open_{mutex_};
 };
 
-void submit_and_get_twice(const Pool::Options& options) {
+void submit_and_get_twice(const Pool::Options& options, Timeout wait = {}) {
   Pool pool(options);
   pool.submit(nothing).get();
   try {
-    pool.submit(nothing).get();
+    pool.submit_for(wait, nothing).get();
     record("accepted");
   } catch (const RejectedExecution&) {
     record("refused");
@@ -99,6 +100,20 @@ TEST(CheckedHandOff, TheHardenedPoolNeverDoes) {
   expect_outcomes({"accepted"}, [] { submit_and_get_twice({.core = 0, .queue_capacity = 0}); });
   expect_outcomes({"accepted"},
                   [] { submit_and_get_twice({.core = 0, .keep_alive = 0s, .queue_capacity = 0}); });
+}
+
+TEST(CheckedHandOff, NorAfterAShortWaitForRoom) {
+  expect_outcomes({"accepted"}, [] { submit_and_get_twice({.queue_capacity = 0}, 1ns); });
+  expect_outcomes({"accepted"}, [] {
+    submit_and_get_twice({.core = 0, .keep_alive = 0s, .queue_capacity = 0}, 1ns);
+  });
+}
+
+TEST(CheckedHandOff, ASurroundedTaskFreesItsWorkerToo) {
+  expect_outcomes({"accepted"}, [] {
+    const auto wrap = [](Pool::Task& task) { surround(task, [] { return 0; }); };
+    submit_and_get_twice({.queue_capacity = 0, .wrap_task = wrap});
+  });
 }
 
 TEST(CheckedHandOff, ABusyWorkerIsNotWaitedFor) {
