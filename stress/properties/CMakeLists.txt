@@ -5,7 +5,7 @@ target_include_directories(properties_test PRIVATE ..)
 
 poolproof_test(properties_deep
   SOURCES extras/compose_test.cpp extras/relay_test.cpp extras/scheduled_test.cpp
-    extras/trip_test.cpp seed.cpp
+    extras/trip_test.cpp extras/wait_test.cpp seed.cpp
   LIBRARIES poolproof::pool poolproof_support rapidcheck)
 target_include_directories(properties_deep PRIVATE .. ${PROJECT_SOURCE_DIR}/models)
 target_compile_definitions(properties_deep PRIVATE

@@ -1,4 +1,4 @@
-// A pool as an execution context of Boost.Asio, 1.74 or later. No other header needs Boost.
+// A pool as an execution context of Boost.Asio, 1.74 or later. Only this header brings in Boost.
 //
 //   poolproof::AsioContext context(pool);
 //   auto strand = boost::asio::make_strand(context);
@@ -11,6 +11,7 @@
 
 #include <poolproof/thread_pool.hpp>
 
+#include <poolproof/detail/asio_halt.hpp>
 #include <poolproof/detail/relay.hpp>
 
 #include <system_error>
@@ -42,8 +43,10 @@ class AsioContext : public boost::asio::execution_context {
   /// handler may call it.
   /// @check{CheckedRelay.ClosingWaitsForAHandlerThatRuns}
   /// @check{Asio.DestructionFreesWhatHasNotRun}
+  /// @check{Asio.DestructionStopsAsiosThreadBeforeItsServices}
   ~AsioContext() {
     relay_->close();
+    detail::AsioHalt::await(*this);
     shutdown();  // The services hold executors, which need the relay.
     destroy();
   }

@@ -121,5 +121,30 @@ TEST(Asio, DestructionFreesWhatHasNotRun) {
   }
 }
 
+/// As the newest service, it is the first to be shut down.
+struct Onlooker : asio::execution_context::service {
+  static inline asio::execution_context::id id;
+
+  explicit Onlooker(asio::execution_context& context) : service(context) {}
+  void shutdown() override {
+    EXPECT_TRUE(asio::use_service<asio::detail::io_context_impl>(context()).stopped());
+  }
+};
+
+TEST(Asio, DestructionStopsAsiosThreadBeforeItsServices) {
+  ThreadPool pool;
+  const auto capture = std::make_shared<int>();
+  for (int round = 0; round < 20; ++round) {
+    AsioContext context(pool);
+    for (int number = 0; number < 100; ++number) {
+      const auto delay = number * std::chrono::microseconds(50);
+      const auto timer = std::make_shared<asio::steady_timer>(context, delay);
+      timer->async_wait([timer, capture](boost::system::error_code) {});
+    }
+    asio::use_service<Onlooker>(context);
+  }
+  EXPECT_EQ(capture.use_count(), 1);
+}
+
 }  // namespace
 }  // namespace poolproof::test
