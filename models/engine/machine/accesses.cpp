@@ -6,6 +6,8 @@
 #include <cstdlib>
 #include <utility>
 
+#include "engine/semantics/footprint.hpp"
+
 namespace poolproof::checker::detail {
 namespace {
 
@@ -184,7 +186,9 @@ void Accesses::end_life(const void* start, std::size_t size, std::string_view me
   const Offset first = memory_.offset_of(start);
   const Bytes bytes{first, first + static_cast<Offset>(size)};
   if (unwatched_ == 0) {
-    note(bytes, Touch::write);
+    // A new frame may take this one's place, and then only this order of the two shows the race.
+    const bool may_race = note(bytes, Touch::write) == Suspects::Interest::suspect;
+    if (may_race) context_.use(pseudo::knowledge, Use::read);
     const std::optional<Rival> rival = knowledge_.rival_of(context_.current, bytes, Touch::write);
     if (rival) fail_in_race(*rival, message);
   }

@@ -1,6 +1,5 @@
 #include "engine/machine/execution.hpp"
 
-#include <bit>
 #include <cerrno>
 #include <string>
 #include <utility>
@@ -33,13 +32,12 @@ void Execution::inspect_threads() {
   merger.inspect_threads();
 }
 
-// If there has been a choice, and another thread with no number, then states that a search took for
-// one could give different answers here.
+// If there has been a choice, then states that a search took for one could give different answers
+// here. That is so even if all other threads have numbers: a shape leaves spent slots out.
 int Execution::reveal(int thread) {
   if (!nameless || side == Side::checker || includes(world.numbered, thread)) return thread;
   world.numbered |= only(thread);
-  const bool is_certain =
-      schedule.choices().empty() || std::popcount(world.numbered) == world.thread_count;
+  const bool is_certain = schedule.choices().empty();
   if (!is_certain) findings.needs_names = true;
   return thread;
 }

@@ -38,6 +38,7 @@ void Machine::take(Move move, Pace pace) {
     execution_.merger.note_everything();
   }
   run(move);
+  execution_.merger.review_destructions(ended());
   // An absent thread that was about to use an object finds it destroyed at its next move, unless it
   // has no next move or a new object is in its place.
   for (const Cell* cell : execution_.destroyed) {

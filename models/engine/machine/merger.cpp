@@ -73,6 +73,25 @@ void Merger::begin(Move move) {
   conflicts_->begin(move.kind == MoveKind::time_out ? time_out_site(site) : site);
 }
 
+void Merger::note_destruction(int thread, Offset object) {
+  Site* const site = conflicts_->current();
+  if (site == nullptr) return;
+  conflicts_->use(access(thread, object, Use::write));
+  const Cell* const cell = pointer_of<Cell>(word_of(memory_.address_of(object)));
+  destructions_.push_back({cell, site, access(thread, object, Use::destroy)});
+}
+
+// A thread that was about to use an object mostly shows that fault later too, by using it. It does
+// not if it has no next move, or if a new object is in its place. Then its arrival must come first.
+void Merger::review_destructions(bool ended) {
+  for (const auto& [cell, site, access] : destructions_) {
+    if (!ended && cell->tag != Cell::alive) continue;
+    conflicts_->record(*site, access);
+    note_everything();
+  }
+  destructions_.clear();
+}
+
 // Merging hides the states between steps, and a step that looks at other threads could see those.
 // At rest there are none to see, since no thread stops inside a merged run.
 void Merger::inspect_threads() {

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <optional>
+#include <vector>
 
 #include "engine/reduce/conflicts.hpp"
 #include "engine/reduce/roles.hpp"
@@ -51,6 +52,9 @@ class Merger {
     if (conflicts_ != nullptr) conflicts_->uses().add_everything();
   }
 
+  /// The move is over, and perhaps the execution with it.
+  void review_destructions(bool ended);
+
   void end() {
     if (conflicts_ != nullptr) conflicts_->end();
   }
@@ -58,7 +62,9 @@ class Merger {
   // These describe the step in progress.
   void set_alone(bool alone) { alone_ = alone; }
   void use(int thread, Offset object, Use use) {
-    if (conflicts_ != nullptr) conflicts_->use(access(thread, object, use));
+    if (conflicts_ == nullptr) return;
+    if (use == Use::destroy) return note_destruction(thread, object);
+    conflicts_->use(access(thread, object, use));
   }
   void observe() {
     if (conflicts_ != nullptr) conflicts_->observe();
@@ -69,7 +75,14 @@ class Merger {
   void await(int thread, Offset object);
 
  private:
+  struct Destruction {
+    const Cell* cell;
+    Site* site;
+    Conflicts::Access access;
+  };
+
   Conflicts::Access access(int thread, Offset object, Use use);
+  void note_destruction(int thread, Offset object);
   Site& site_of(int thread);
   Site& time_out_site(Site& of_wait);
 
@@ -80,6 +93,7 @@ class Merger {
   std::optional<Roles> roles_;
   bool alone_ = true;  ///< The step in progress began when no other thread could step.
   std::array<Site*, max_threads> last_sites_{};
+  std::vector<Destruction> destructions_;  ///< By the move in progress.
 };
 
 }  // namespace poolproof::checker::detail

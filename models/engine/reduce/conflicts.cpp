@@ -25,6 +25,7 @@ bool Conflicts::Traits::* trait_of(Use own, Use other) {
   if (own == Use::hold && other == Use::hold) return &Conflicts::Traits::contends;
   using enum Use;
   if (own == count_up && other == count_down) return &Conflicts::Traits::lags;
+  if (other == destroy) return &Conflicts::Traits::waits;
   const auto is = [&](Use one, Use two) { return own == one && other == two; };
   const bool commutes = own == other ? own != write && own != notify
                                      : is(count_down, count_up) || is(doze, notify) ||
@@ -127,6 +128,7 @@ void Conflicts::begin(Site& site) {
 // past any other thread's step. A second lock ends the run, or the states in which it blocks would
 // be lost.
 bool Conflicts::fits_transaction(const Site& next) {
+  if (next.traits->waits) return false;
   const Mover last = current_->key.mover;
   if (current_->traits->races || current_->counts_down || last == Mover::left) {
     stage_ = Stage::committed;
@@ -178,10 +180,11 @@ void Conflicts::absorb(Traits& traits, Traits learned) {
   if (learned.contends) raise(traits, &Traits::contends);
   if (learned.races) raise(traits, &Traits::races);
   if (learned.lags) raise(traits, &Traits::lags);
+  if (learned.waits) raise(traits, &Traits::waits);
   if (!learned.relied_on) return;
   traits.relied_on = true;
   stale_ = stale_ || traits.contends != learned.contends || traits.races != learned.races ||
-           traits.lags != learned.lags;
+           traits.lags != learned.lags || traits.waits != learned.waits;
 }
 
 }  // namespace poolproof::checker::detail

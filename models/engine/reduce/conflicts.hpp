@@ -59,7 +59,8 @@ class Conflicts {
   struct Traits {
     bool contends = false;  ///< It may block another thread's step, or be blocked by one.
     bool races = false;     ///< It does not commute with some step of another thread.
-    bool lags = false;  ///< It cannot be brought forward. It can be put off, unless it observes.
+    bool lags = false;   ///< It cannot be brought forward. It can be put off, unless it observes.
+    bool waits = false;  ///< Another thread's step can tell that its thread has come to it.
     bool relied_on = false;  ///< This pass has merged steps because of the others.
 
     bool holds_back() const { return races || lags; }
@@ -118,6 +119,9 @@ class Conflicts {
 
   /// No step is in progress, or the one that is cannot be reordered.
   void end() { current_ = nullptr; }
+
+  /// The site of the step in progress, or null.
+  Site* current() const { return current_; }
 
   // These describe the step in progress.
   void use(Access access);

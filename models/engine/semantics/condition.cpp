@@ -89,6 +89,7 @@ Answer interrupt_wait(Step& step) {
     end_sleep(step.context, step.move.thread, Waking::spurious);
     return std::nullopt;
   }
+  step.context.use(pseudo::clock, Use::count_up);  // A wait from the setup has left no footprint.
   let_time_pass(step.context.world);
   end_sleep(step.context, step.move.thread, Waking::timed_out);
   step.operation.action = Action::time_out;

@@ -99,7 +99,7 @@ void access_guarded_data(Context& context, const Cell& cell, Where where) {
 
 void destroy_object(Context& context, Cell& cell, Lifetime lifetime) {
   if (!context.memory.is_state(&cell)) return;
-  if (lifetime == Lifetime::unprotected) context.touch(&cell, Use::write);
+  if (lifetime == Lifetime::unprotected) context.touch(&cell, Use::destroy);
   context.checked(&cell);
   if (cell.owner != 0) {
     context.note_fault(Fault::held_mutex, &cell);

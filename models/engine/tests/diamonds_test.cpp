@@ -1,6 +1,7 @@
 // Two moves that change no line in common may still depend on their order.
 #include <array>
 #include <memory>
+#include <optional>
 
 #include "alone.hpp"
 #include "support.hpp"
@@ -85,6 +86,55 @@ TEST(Diamonds, KeepTheOrderOfAFreeAndAnAllocation) {
     model::record_outcome(reused ? "reused" : "not reused");
   };
   EXPECT_EQ(by_states({body}, {}).outcomes, (Names{"not reused", "reused"}));
+}
+
+// The fault shows only if the user has come to the object first: afterwards there is a new one with
+// the same bytes, or no step at all. A transaction could hide that arrival too.
+TEST(Diamonds, KeepTheOrderOfComingToAnObjectAndDestroyingIt) {
+  for (const bool user_first : {false, true}) {
+    for (const bool finishes : {false, true}) {
+      const auto body = [=] {
+        const Atomic<int> unchanged;
+        std::optional<Atomic<int>> slot(std::in_place);
+        const Atomic<int>& object = *slot;
+        const Body destroy = [&] {
+          unchanged.load();
+          slot.reset();
+          if (finishes) model::finish();
+          slot.emplace();
+        };
+        const Body use = [&] {
+          unchanged.load();
+          object.load();
+        };
+        race(user_first ? use : destroy, user_first ? destroy : use);
+      };
+      EXPECT_EQ(by_states({body}, {}).violated, Names{"data-race"}) << user_first << finishes;
+    }
+  }
+}
+
+// No step of the search has come to this wait, so none has said what its time-out will use.
+TEST(Diamonds, KeepTheOrderOfAReadingAndTheTimeOutOfAWaitFromTheSetup) {
+  const auto body = [] {
+    Mutex mutex;
+    Condition never;
+    const Atomic<int> unchanged;
+    model::enter(Phase::setup);
+    Thread sleeper([&] {
+      Lock lock(mutex);
+      never.wait_until(lock, soon);
+    });
+    model::await_rest();
+    model::enter(Phase::explored);
+    unchanged.load();
+    const Clock::time_point start = Clock::now();
+    unchanged.load();
+    model::record_outcome(Clock::now() == start ? "still" : "moved");
+    sleeper.join();
+  };
+  EXPECT_EQ(by_states({body}, {}).outcomes, (Names{"moved", "still"}));
+  EXPECT_EQ(search(body).outcomes, (Names{"moved", "still"}));
 }
 
 }  // namespace

@@ -90,6 +90,27 @@ TEST(Symmetry, GivesWayOnceAThreadIsToldItsNumber) {
   EXPECT_FALSE(found.renamed);
 }
 
+[[gnu::noinline]] void spend_a_slot_on_some_schedules(int helps_at) {
+  Atomic<int> flag;
+  Thread rival([&] { flag.store(1); });
+  if (flag.load() == helps_at) NamelessThread([] {}).join();
+  rival.join();
+}
+
+// The last thread is the only one with no number in some states, and not in others of their shape.
+TEST(Symmetry, GivesWayOnceANumberCouldCountSpentSlots) {
+  for (const int helps_at : {0, 1}) {
+    const Found found = renamed([=] {
+      spend_a_slot_on_some_schedules(helps_at);
+      model::pause();
+      Thread last([] {});
+      model::record_outcome(std::to_string(last.get_id().number));
+      last.join();
+    });
+    EXPECT_EQ(found.outcomes, (Names{"2", "3"})) << helps_at;
+  }
+}
+
 TEST(Symmetry, KeepsTheOrderOfIds) {
   const Found found = renamed([] {
     Atomic<int> turns;

@@ -49,7 +49,7 @@ void from_json(const json& in, Findings& findings) {
     findings.add(property, "", trace[0], trace[1]);
 }
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Traits, contends, races, lags, relied_on)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Traits, contends, races, lags, waits, relied_on)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Access, object, use, at_home)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Lesson, key, traits, accesses)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Conflicts::Lessons, everything, sites, stale)

@@ -136,11 +136,14 @@ class StatePass {
   }
 
   /// A move that stops at another step than it did has come to another state, and shows nothing.
+  /// But only one that goes further may end the execution.
   bool leads_to(Move move, std::size_t steps, const Key& key) {
     const Machine::Snapshot& here = path_.frames.back().snapshot;
     machine_.restore(here);
     machine_.take(move);
-    return machine_.choices().size() != here.choices + steps || machine_.key() == key;
+    const std::size_t made = machine_.choices().size() - here.choices;
+    if (machine_.ended()) return made > steps;
+    return made != steps || machine_.key() == key;
   }
 
   /// A loop that counts its turns could read one old store for ever, and never repeat a state.

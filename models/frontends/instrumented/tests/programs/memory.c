@@ -169,3 +169,39 @@ RACES(in_a_copy_of_a_struct, change_large, copy = large)
 // An optimiser would take the loop away, or read only once.
 // expect: violated data-race
 RACES(in_an_empty_loop, change_number, while (number == 0) continue)
+
+// Each has a line of memory to itself, so that two moves change none in common.
+static _Alignas(64) int* _Atomic reply;
+static _Alignas(64) _Atomic int turn;
+static _Alignas(64) _Atomic int gate;
+static _Alignas(64) _Atomic int answered;
+
+static void ask(int is_first_time) {
+  int replies[64];
+  if (is_first_time) reply = &replies[32];
+  while (is_first_time ? gate < 0 : !answered) continue;
+}
+
+static void ask_twice(void) {
+  if (turn++ != 0 || turn++ != 2 || turn++ != 4) return;  // No low bound comes this far.
+  ask(1);
+  ask(0);
+}
+
+static void answer(void) {
+  ++turn;
+  ++turn;
+  int* const place = reply;
+  if (place != NULL) *place = 1;
+  answered = 1;
+}
+
+// env: POOLPROOF_BOUND=none
+// expect: violated data-race
+// shows: A function returns
+CASE(write_to_a_frame_that_is_entered_again) {
+  const pthread_t asker = start(ask_twice);
+  pthread_join(start(answer), NULL);
+  gate = 1;
+  pthread_join(asker, NULL);
+}

@@ -72,8 +72,9 @@ constexpr Flags flags_of(std::memory_order success, std::memory_order failure) {
 
 /// How a step uses an object. Two holds contend. A count_down may be brought forward past any use
 /// that counts, and a doze, which ends a sleep by itself, put off past a read or a notify. Any
-/// other pair but two reads, two count_ups or two dozes is a race.
-enum class Use : std::uint8_t { read, write, hold, count_up, count_down, notify, doze };
+/// other pair but two reads, two count_ups or two dozes is a race. To destroy is to write, and also
+/// fails if another thread has only come to the object.
+enum class Use : std::uint8_t { read, write, hold, count_up, count_down, notify, doze, destroy };
 
 /// How Action::modify combines its operand with the value.
 enum class Arithmetic : std::uint8_t { replace, add, bit_and, bit_or, bit_xor };

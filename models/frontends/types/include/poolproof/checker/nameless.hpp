@@ -29,8 +29,8 @@ class NamelessId {
   std::uint64_t token_ = 0;
 };
 
-/// As checker::Thread. Where a block of the heap holds nothing but these, as a std::vector's does,
-/// their order in it must not matter to the program.
+/// As checker::Thread. Where a block of the heap holds nothing but these and zeros, as a
+/// std::vector's does, their order in it must not matter to the program.
 class NamelessThread {
   using Where = detail::Where;
 
