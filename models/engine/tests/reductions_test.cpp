@@ -278,6 +278,19 @@ void counters() {
   race(work, work);
 }
 
+// With its turns counted, the loop would never come back to a state.
+TEST(Statistics, StayUncountedInTheReplayOfALivelock) {
+  const auto spins = [] {
+    const Atomic<bool> done;
+    for (volatile int turns = 0; !done.load();) {
+      if (!detail::drops_statistics()) turns = turns + 1;
+    }
+  };
+  const SearchResult result = explore({spins}, {.bound = no_bound});
+  ASSERT_EQ(result.violations.size(), 1U);
+  EXPECT_EQ(result.violations[0].property, "deadlock");
+}
+
 TEST(Reductions, EachSavesWorkAndCanBeSwitchedOff) {
   const auto executions = [](const Names& disabled) {
     return explore({counters}, {.bound = no_bound, .disabled = disabled}).executions;

@@ -53,7 +53,10 @@ class Replayer {
         findings_(std::move(lessons.findings)),
         narrator_(std::move(narrator)),
         machine_(program, findings_,
-                 {.suspects = &suspects_, .narrator = &narrator_, .halt_on = property_}) {}
+                 {.drops_statistics = property == "deadlock",  // A count would break a cycle.
+                  .suspects = &suspects_,
+                  .narrator = &narrator_,
+                  .halt_on = property_}) {}
 
   Trace run(const Choices& choices) {
     const auto mark = std::ranges::find(choices, cycle_mark);
