@@ -171,13 +171,8 @@ report::Action define_check(CLI::App& command) {
   add_shard_option(command, options->shard);
   report::add_common_flags(command, *options);
   report::add_html_flag(command, options->outputs);
-  for (const std::string& name : checker::reduction_names()) {
-    command
-        .add_flag_callback(
-            "--no-" + name, [&search, name] { search.disabled.insert(name); },
-            "Search without this reduction")
-        ->group("Reductions");
-  }
+  add_reduction_flags(command,
+                      [&search](const std::string& name) { search.disabled.insert(name); });
   command.footer(check_examples);
   return [options] { return CheckRun(*options).run(); };
 }

@@ -76,6 +76,16 @@ inline void add_out_and_jobs(CLI::App& command, std::string& folder, int& jobs,
       ->check(report::within(1, most_jobs));
 }
 
+/// A flag --no-NAME for each reduction, which calls `disable` with its name.
+template <class Disable>
+void add_reduction_flags(CLI::App& command, const Disable& disable) {
+  for (const std::string& name : checker::reduction_names()) {
+    const auto given = [disable, name] { disable(name); };
+    command.add_flag_callback("--no-" + name, given, "Search without this reduction")
+        ->group("Reductions");
+  }
+}
+
 inline void add_memory_option(CLI::App& command, std::size_t& bytes) {
   static constexpr double kibi = 1024;
   std::map<std::string, double> mebibytes;

@@ -199,6 +199,10 @@ void add_search_options(CLI::App& command) {
   add("--stack", "SIZE", "POOLPROOF_STACK", "For each thread (default: 400K)");
   add("--heap", "SIZE", "POOLPROOF_HEAP", "For each thread (default: 3M)");
   add("--memory-limit", "SIZE", "POOLPROOF_MEMORY_LIMIT", "For the search's cache (default: 4G)");
+  add_reduction_flags(command, [names = std::make_shared<Words>()](const std::string& name) {
+    names->push_back(name);
+    set_variable("--no-" + name, "POOLPROOF_DISABLED", fmt::format("{}", fmt::join(*names, ",")));
+  });
 }
 
 }  // namespace

@@ -103,9 +103,11 @@ checker::Limits limits_within(double seconds, const Options& options, const Budg
 checker::SearchResult search_by(Mode mode, const checker::Program& program, const Options& options,
                                 const checker::Limits& limits) {
   if (mode == Mode::explore) {
-    return checker::explore(
-        program,
-        {.bound = options.bound, .stop_at_first = true, .jobs = options.jobs, .limits = limits});
+    return checker::explore(program, {.bound = options.bound,
+                                      .stop_at_first = true,
+                                      .disabled = options.disabled,
+                                      .jobs = options.jobs,
+                                      .limits = limits});
   }
   return checker::sample(program, {.scheduler = options.scheduler,
                                    .seed = options.seed,

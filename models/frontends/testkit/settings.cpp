@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <charconv>
 #include <cmath>
@@ -55,15 +56,24 @@ bool read_time_limit(Text text, Settings& to) {
   return good;
 }
 
-/// An empty name would be a part of every name.
-bool read_trusted(Text text, Settings& to) {
+/// An empty name is refused: it would be a part of every name.
+template <class Names>
+bool read_names(Text text, Names& names) {
   for (const auto part : std::views::split(text, ',')) {
     const Text name(part.begin(), part.end());
     const std::size_t first = name.find_first_not_of(' ');
     if (first == Text::npos) return false;
-    to.options.trusted.emplace_back(name.substr(first, name.find_last_not_of(' ') + 1 - first));
+    names.insert(names.end(),
+                 std::string(name.substr(first, name.find_last_not_of(' ') + 1 - first)));
   }
   return !text.empty();
+}
+
+bool read_disabled(Text text, Settings& to) {
+  const auto exists = [](const std::string& name) {
+    return std::ranges::count(checker::reduction_names(), name) > 0;
+  };
+  return read_names(text, to.options.disabled) && std::ranges::all_of(to.options.disabled, exists);
 }
 
 constexpr int most_jobs = 1024;
@@ -96,7 +106,9 @@ constexpr auto table = std::to_array<Setting>({
      [](Text text, Settings& to) { return read_size(text, to.options.heap_bytes); }},
     {"POOLPROOF_LEAKS", "0 or 1", true,
      [](Text text, Settings& to) { return read_choice(text, to.options.leaks, "0", "1"); }},
-    {"POOLPROOF_TRUST", "names with commas between them", true, read_trusted},
+    {"POOLPROOF_TRUST", "names with commas between them", true,
+     [](Text text, Settings& to) { return read_names(text, to.options.trusted); }},
+    {"POOLPROOF_DISABLED", "names of reductions with commas between them", false, read_disabled},
 });
 
 Text value_of(const Setting& setting) {

@@ -65,7 +65,11 @@ class Variable {
 };
 
 TEST(Check, SaysWhatItCovered) {
+  // An option that is left out must not fail a build with -Wextra -Werror.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic error "-Wmissing-field-initializers"
   const Result result = attempt(lose_an_update, Mode::explore, {.bound = 0});
+#pragma GCC diagnostic pop
   EXPECT_EQ(result.verdict, Verdict::holds);
   EXPECT_THAT(result.report, HasSubstr("at most 0 preemptions"));
   EXPECT_THAT(result.report, Not(HasSubstr("weaker")));
@@ -87,12 +91,25 @@ TEST(Check, TheEnvironmentTakesThePlaceOfTheOptions) {
   expect_inconclusive(attempt(add_carelessly), "the time limit");
 }
 
+TEST(Check, SwitchesReductionsOff) {
+  const auto executions = [](const std::set<std::string>& disabled) {
+    const auto thrice = [] {
+      for (int round = 0; round < 3; ++round) add_carelessly();
+    };
+    return attempt(thrice, Mode::explore, {.bound = 4, .disabled = disabled}).executions;
+  };
+  const std::uint64_t plain = executions({"cache", "local-steps"});
+  EXPECT_LT(executions({}), plain);
+  const Variable disabled("POOLPROOF_DISABLED", "cache, local-steps");
+  EXPECT_EQ(executions({}), plain);
+}
+
 TEST(Check, NamesABadVariable) {
   const std::vector<std::pair<std::string, std::string>> bad{
       {"MODE", "quick"},     {"BOUND", "-1"},       {"BOUND", "2x"},     {"RUNS", "0"},
       {"SEED", "1e3"},       {"TIME_LIMIT", "nan"}, {"TIME_LIMIT", "0"}, {"JOBS", "0"},
       {"TIMEOUTS", "never"}, {"STACK", "1K"},       {"HEAP", "8Mx"},     {"HEAP", "M"},
-      {"LEAKS", "\xff"},     {"TRUST", "a,,b"}};
+      {"LEAKS", "\xff"},     {"TRUST", "a,,b"},     {"DISABLED", "cash"}};
   for (const auto& [name, value] : bad) {
     const Variable variable("POOLPROOF_" + name, value);
     expect_inconclusive(attempt(add_carelessly), "POOLPROOF_" + name + " must be ");

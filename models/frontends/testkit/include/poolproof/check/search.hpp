@@ -48,11 +48,14 @@ struct Options {
   // These are for code that links poolproof::instrumented.
   Timeouts timeouts = Timeouts::any;
   bool leaks = false;  ///< Whether a block that nothing points to at the end violates "leak".
-  std::vector<std::string> trusted;  ///< Code that may be called unseen, by a part of its name.
+  std::vector<std::string> trusted{};  ///< Code that may be called unseen, by a part of its name.
   bool weaken = false;  ///< Whether a pass is followed by searches that fill in Result::orders.
 
   /// MemoryModel::sc gives every atomic access the latest store.
   MemoryModel memory_model = MemoryModel::rc11;
+
+  /// To explore: those of checker::reduction_names() to switch off.
+  std::set<std::string> disabled{};
 };
 
 /// What came of trying one atomic operation at weaker orders.
