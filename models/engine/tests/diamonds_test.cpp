@@ -58,32 +58,36 @@ TEST(Diamonds, KeepTheOrderOfObservedSteps) {
   });
 }
 
-// Whether a passing block takes the old one's place depends on steps that share no object.
+// Whether a passing block takes the old one's place depends on steps that share no object. The
+// rival makes the two loads steps of their own. Where it stores, it would also bring the other
+// order back.
 TEST(Diamonds, KeepTheOrderOfAFreeAndAnAllocation) {
   const auto body = [] {
     Atomic<int> first;
     Atomic<int> second;
-    Atomic<int> turns;
     auto old = std::make_unique<std::array<char, 2000>>();
     const auto keeps_the_extent = std::make_unique<std::array<char, 2000>>();
     const void* const place = old.get();
+    Atomic<bool> taken;
     Thread rival([&] {
+      if (taken.exchange(true)) return;
       first.store(0);
       second.store(0);
     });
-    Thread freer([&] {
+    const bool alone = !taken.exchange(true);
+    Thread freer([&, owned = old.release()] {
       first.load();
-      old.reset();
-      turns.fetch_add(1);
+      delete owned;
+      first.load();
     });
     second.load();
     const bool reused = [&]() __attribute__((noinline)) {
       return std::make_unique<std::array<char, 1900>>().get() == place;
     }();
-    turns.fetch_add(1);
+    second.load();
     freer.join();
     rival.join();
-    model::record_outcome(reused ? "reused" : "not reused");
+    if (alone) model::record_outcome(reused ? "reused" : "not reused");
   };
   EXPECT_EQ(by_states({body}, {}).outcomes, (Names{"not reused", "reused"}));
 }

@@ -51,7 +51,7 @@ TEST(Jobs, BringBackAViolationWithItsSchedule) {
 TEST(Jobs, VisitEveryStateOnce) {
   const auto states = [](int jobs) {
     const SearchResult result =
-        explore({[] { tickets(many_rounds); }},
+        explore({with_helper_doing([] {})},
                 {.bound = no_bound, .disabled = {"local-steps", "sets"}, .jobs = jobs});
     EXPECT_TRUE(result.complete);
     return result.states;
