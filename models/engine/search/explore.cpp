@@ -87,9 +87,10 @@ class Explorer {
 
   void drop_bound() {
     const std::uint64_t patience = search_.options.states_before_sets;
-    // Sets gain little on threads that come and go, which is what nameless programs have.
+    // With threads that come and go, as nameless ones do, sets gain only in the largest searches.
     if (!search_.program.nameless) try_briefly_then_by_sets(patience / 40, Persistence::on_trial);
-    try_briefly_then_by_sets(patience, Persistence::to_the_end);
+    try_briefly_then_by_sets(search_.renames(std::nullopt) ? 2 * patience : patience,
+                             Persistence::to_the_end);
     if (!covered_all_ && may_go_on()) {
       covered_all_ = cover(std::nullopt, widest_merging()) != PassEnd::stopped;
     }
@@ -97,10 +98,9 @@ class Explorer {
   }
 
   bool sets_may_serve() const {
-    return search_.uses("sets") && !search_.renames(std::nullopt) && search_.uses("cache") &&
-           !search_.follows_executions() && search_.program.native == nullptr &&
-           !search_.is_weak() && search_.findings.violations.empty() &&
-           search_.findings.limit.empty();
+    return search_.uses("sets") && search_.uses("cache") && !search_.follows_executions() &&
+           search_.program.native == nullptr && !search_.is_weak() &&
+           search_.findings.violations.empty() && search_.findings.limit.empty();
   }
 
   // Most searches are small, and those are faster by single states.
@@ -112,6 +112,7 @@ class Explorer {
     };
     PassEnd end = run_until_fresh({std::nullopt, widest_merging(), done});
     if (end == PassEnd::stopped && may_go_on() && sets_may_serve()) {
+      search_.findings.needs_names = true;  // A tuple has a place for each thread.
       do {
         end = run_set_pass(search_, widest_merging(), persistence);
       } while (end == PassEnd::stale);

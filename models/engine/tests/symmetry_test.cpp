@@ -62,6 +62,19 @@ TEST(Symmetry, SavesStatesAndCanBeSwitchedOff) {
   EXPECT_LT(whole.states, explore(program, {.bound = no_bound, .disabled = {"symmetry"}}).states);
 }
 
+TEST(Symmetry, GivesWayToSetsInALongSearch) {
+  const auto counts = [] {
+    Atomic<int> value;
+    run_twins(5, [&] { value.store(value.load() + 1); });
+    model::record_outcome(std::to_string(value.load()));
+  };
+  const Program program{.main = counts, .nameless = true};
+  const SearchResult early = explore(program, {.bound = no_bound, .states_before_sets = 1});
+  EXPECT_TRUE(early.complete);
+  EXPECT_EQ(early.outcomes, (Names{"1", "2", "3", "4", "5"}));
+  EXPECT_GT(early.states, explore(program, {.bound = no_bound}).states);
+}
+
 TEST(Symmetry, LeavesAloneAProgramThatHasMadeNoPromise) {
   const auto orders_addresses = [] {
     Atomic<const int*> first;

@@ -91,8 +91,8 @@ struct SearchOptions {
   /// If set, receives the choices of each execution, as far as it was new, and there is one job. It
   /// may not run a program.
   std::function<void(const Choices&)> on_execution;
-  /// With no bound, how many states are searched singly before the reduction "sets" takes over. It
-  /// is given a short trial after a fortieth of them.
+  /// With no bound, how many states are searched singly before the reduction "sets" takes over, or
+  /// twice as many under "symmetry". It is given a short trial after a fortieth of them.
   std::uint64_t states_before_sets = 2'000'000;
 };
 
