@@ -33,6 +33,15 @@ void run_both(const Body& first, const Body& second) {
   for (NamelessThread& thread : threads) thread.join();
 }
 
+Program careless_counters(int twins) {
+  const auto counts = [twins] {
+    Atomic<int> value;
+    run_twins(twins, [&] { value.store(value.load() + 1); });
+    model::record_outcome(std::to_string(value.load()));
+  };
+  return {.main = counts, .nameless = true};
+}
+
 TEST(Symmetry, ChangesNoAnswerOfThreadsThatAreOrLookAlike) {
   constexpr std::uint32_t count = 240;
   Names violations;
@@ -49,12 +58,7 @@ TEST(Symmetry, ChangesNoAnswerOfThreadsThatAreOrLookAlike) {
 }
 
 TEST(Symmetry, SavesStatesAndCanBeSwitchedOff) {
-  const auto counts = [] {
-    Atomic<int> value;
-    run_twins(4, [&] { value.store(value.load() + 1); });
-    model::record_outcome(std::to_string(value.load()));
-  };
-  const Program program{.main = counts, .nameless = true};
+  const Program program = careless_counters(4);
   EXPECT_LT(4 * by_states(program, {}).states,
             3 * by_states(program, {.disabled = {"symmetry"}}).states);
   const SearchResult whole = explore(program, {.bound = no_bound});
@@ -63,12 +67,7 @@ TEST(Symmetry, SavesStatesAndCanBeSwitchedOff) {
 }
 
 TEST(Symmetry, GivesWayToSetsInALongSearch) {
-  const auto counts = [] {
-    Atomic<int> value;
-    run_twins(5, [&] { value.store(value.load() + 1); });
-    model::record_outcome(std::to_string(value.load()));
-  };
-  const Program program{.main = counts, .nameless = true};
+  const Program program = careless_counters(5);
   const SearchResult early = explore(program, {.bound = no_bound, .states_before_sets = 1});
   EXPECT_TRUE(early.complete);
   EXPECT_EQ(early.outcomes, (Names{"1", "2", "3", "4", "5"}));

@@ -11,13 +11,13 @@
 
 #include <poolproof/coroutine.hpp>
 
+#include "pick.hpp"
+
 namespace poolproof::properties::trees {
 namespace {
 
 /// A value, or one of these.
 enum Ending : int { failed = -1, cancelled = -2, abandoned = -3 };
-
-int pick(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
 
 int ending_of(Future<int> future) {
   try {

@@ -8,6 +8,8 @@
 #include <poolproof/compose.hpp>
 #include <poolproof/detail/relay.hpp>
 
+#include "pick.hpp"
+
 namespace poolproof::properties {
 namespace {
 
@@ -22,7 +24,7 @@ RC_GTEST_PROP(Relayed, EveryHandlerRunsOnceAndInOrder, ()) {
     const detail::Finally close([&] { relay->close(); });
     Promise<int> gate;
     for (int step = 0; step < steps; ++step) {
-      const int choice = *rc::gen::resize(100, rc::gen::inRange(0, 8));
+      const int choice = pick(0, 7);
       if (choice == 0) gate = {};
       if (choice == 1 || choice == 2) pool.execute([held = gate.get_future()] { held.wait(); });
       if (choice >= 3)

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 #include <rapidcheck/gtest.h>
 
+#include "pick.hpp"
 #include "scheduled/model.hpp"
 #include "scheduled/ours.hpp"
 #include "support/process.hpp"
@@ -9,7 +10,7 @@
 namespace poolproof::properties::scheduled {
 namespace {
 
-int up_to(int most) { return *rc::gen::resize(100, rc::gen::inRange(0, most + 1)); }
+int up_to(int most) { return pick(0, most); }
 
 /// Runs take time only in a script of one task, since the order of overdue runs is not compared.
 Script any_script() {

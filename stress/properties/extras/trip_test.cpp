@@ -12,10 +12,10 @@
 
 #include <poolproof/coroutine.hpp>
 
+#include "pick.hpp"
+
 namespace poolproof::properties::trips {
 namespace {
-
-int pick(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
 
 std::string ending_of(Future<void> future) {
   if (!future.is_ready()) return "pending";

@@ -9,12 +9,12 @@
 
 #include <poolproof/thread_pool.hpp>
 
+#include "pick.hpp"
+
 namespace poolproof::properties::waits {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-int pick(int least, int most) { return *rc::gen::resize(100, rc::gen::inRange(least, most + 1)); }
 
 bool succeeds(ThreadPool& pool, int which, const WaitLimit& limit) {
   if (which == 0) return pool.await_idle(limit);
