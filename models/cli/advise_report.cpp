@@ -101,7 +101,7 @@ void save_trials(const std::vector<PoolTrial>& trials, report::Report& report) t
     write_file(trials[i].path, scenario::to_toml(scenario));
   }
 } catch (const BadInput& error) {
-  report.add_error(fmt::format("{}; choose another folder with --out", error.what()));
+  report.add_unsaved(error);
 }
 
 advise::Evidence evidence_in(const std::filesystem::path& folder, const report::Report& report) {
@@ -127,20 +127,19 @@ report::Fields fields_of(const advise::Pool& pool, const advise::Evidence& evide
     if (answer.under_load()) under_load.push_back(ids.back());
   }
   const scenario::PoolShape& shape = pool.settings.shape;
-  return {
-      {"name", pool.name},
-      {"pool", std::string(pool.settings.is_tomcat() ? "tomcat" : "jdk")},
-      {"core", std::int64_t{shape.core}},
-      {"max", std::int64_t{shape.max}},
-      {"queue", shape.queue ? report::Field(std::int64_t{*shape.queue}) : report::Field()},
-      {"core_timeout", shape.core_timeout},
-      {"rejection", std::string(scenario::word_for(shape.rejection, scenario::rejection_names))},
-      {"findings", ids},
-      {"conditions", conditions},
-      {"in_ordinary_service", under_load},
-      {"ruled_out", ruled_out},
-      {"traps", advise::traps_of(pool)},
-      {"scenarios", evidence.folder}};
+  return {{"name", pool.name},
+          {"pool", std::string(pool.settings.is_tomcat() ? "tomcat" : "jdk")},
+          {"core", std::int64_t{shape.core}},
+          {"max", std::int64_t{shape.max}},
+          {"queue", shape.queue ? report::Field(std::int64_t{*shape.queue}) : report::Field()},
+          {"core_timeout", shape.core_timeout},
+          {"rejection", std::string(word_for(shape.rejection, scenario::rejection_names))},
+          {"findings", ids},
+          {"conditions", conditions},
+          {"in_ordinary_service", under_load},
+          {"ruled_out", ruled_out},
+          {"traps", advise::traps_of(pool)},
+          {"scenarios", evidence.folder}};
 }
 
 std::string closing_lines(const advise::Reading& reading, const report::Report& report,

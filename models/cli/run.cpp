@@ -152,7 +152,7 @@ class ProgramRun {
       result.traces.push_back(save_program_trace(file, program, options_.out));
       result.details += directions_to(file, result.traces.back());
     } catch (const BadInput& error) {
-      report_.errors.push_back(fmt::format("{}; choose another folder with --out", error.what()));
+      report_.add_unsaved(error);
     }
     result.details += '\n';
   }

@@ -36,10 +36,6 @@ void append(Words& words, const Words& more) {
   words.insert(words.end(), more.begin(), more.end());
 }
 
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
-
 void require_source(const fs::path& source) {
   if (access(source.c_str(), R_OK) != 0) refuse_file(source, std::strerror(errno));
   if (!is_regular_file(source)) refuse_file(source, "is not a regular file");
@@ -74,7 +70,7 @@ struct Compiler {
 Compiler find_compiler(const Language& language, const Budget& budget) {
   const char* const set = std::getenv(language.variable);
   const std::string name = set != nullptr && !words_of(set).empty() ? set : language.usual_compiler;
-  const bool one_path = mentions(name, "/") && access(name.c_str(), X_OK) == 0;
+  const bool one_path = contains(name, "/") && access(name.c_str(), X_OK) == 0;
   Compiler compiler{one_path ? Words{name} : words_of(name)};
   Command question{compiler.words};
   append(question.words, {"-dM", "-E", "-x", language.name, "/dev/null"});
@@ -82,19 +78,19 @@ Compiler find_compiler(const Language& language, const Budget& budget) {
   if (how == Ended::How::stopped) throw OutOfTime();
 
   constexpr std::string_view version = "#define __VERSION__ \"";
-  if (how != Ended::How::well || !mentions(macros, version)) {
+  if (how != Ended::How::well || !contains(macros, version)) {
     pass_on(macros);
     throw BadInput(fmt::format("the compiler {} {}; install gcc or clang, or set {}", quote(name),
                                how == Ended::How::unstarted ? "was not found" : "does not work",
                                language.variable));
   }
-  if (!mentions(macros, "#define __x86_64__ ") || !mentions(macros, "#define __linux__ ")) {
+  if (!contains(macros, "#define __x86_64__ ") || !contains(macros, "#define __linux__ ")) {
     throw BadInput(fmt::format("`run` needs Linux on x86-64, and {} compiles for another machine",
                                quote(name)));
   }
   const std::size_t start = macros.find(version) + version.size();
   compiler.version = macros.substr(start, macros.find('"', start) - start);
-  compiler.family = compiler_families.at(mentions(macros, "#define __clang__ ") ? 1 : 0);
+  compiler.family = compiler_families.at(contains(macros, "#define __clang__ ") ? 1 : 0);
   return compiler;
 }
 
@@ -129,7 +125,7 @@ class Builder {
     append(words, recipe_[compiler.family + "-quiet"]);
     for (const std::string& flag : sources_.flags) {
       const bool other_standard =
-          flag.starts_with("-std=") && mentions(flag, "++") != (&language == &cxx_language);
+          flag.starts_with("-std=") && contains(flag, "++") != (&language == &cxx_language);
       if (!other_standard) words.push_back(flag);
     }
     for (const std::string& folder : recipe_["include"]) append(words, {"-isystem", folder});
@@ -156,7 +152,7 @@ class Builder {
     std::vector<Ended> ends = run(commands);
     for (std::size_t i = 0; i < ends.size(); ++i) {
       // Without its builtins, a compiler takes an undeclared `malloc` to return an int.
-      if (mentions(ends[i].output, "[-Wimplicit-function-declaration]")) {
+      if (contains(ends[i].output, "[-Wimplicit-function-declaration]")) {
         ends[i] = run({compilation(i, recipe_["undeclared"])}).front();
       }
       if (ends[i].how == Ended::How::well) continue;
@@ -179,7 +175,7 @@ class Builder {
     append(words, {"-o", program});
     const Ended ended = run({{words, {{"LC_ALL", "C"}}}}).front();
     if (ended.how == Ended::How::well) return {program, compiler.family, compiler.version};
-    if (mentions(ended.output, "undefined reference to `main'")) {
+    if (contains(ended.output, "undefined reference to `main'")) {
       throw BadInput("none of the sources defines `main`");
     }
     pass_on(ended.output);

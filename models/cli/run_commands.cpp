@@ -59,8 +59,7 @@ std::vector<Ended> run_commands(const std::vector<Command>& commands, const Pace
 }
 
 void pass_on(std::string_view output) {
-  std::istringstream lines{std::string(output)};
-  for (std::string line; std::getline(lines, line);) std::cerr << printable(line) << '\n';
+  for (const std::string& line : split(output, "\n")) std::cerr << printable(line) << '\n';
 }
 
 check::Result ask_program(Command program, const Budget& budget) {

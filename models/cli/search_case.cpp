@@ -74,7 +74,7 @@ void add_traces(const Case& item, relacy::Engine engine,
       result.traces.push_back(report::save_trace(file, output.folder).string());
       text += fmt::format("  Trace: {}\n", printable(result.traces.back()));
     } catch (const BadInput& error) {
-      report.errors.push_back(fmt::format("{}; choose another folder with --out", error.what()));
+      report.add_unsaved(error);
     }
     if (any_surprise && !is_surprise(trace)) continue;
     result.details += text + '\n';

@@ -186,10 +186,7 @@ void show_racing_reads(const std::vector<Event>& events, std::size_t from,
 
 }  // namespace
 
-std::string place_of(const checker::Event& event) {
-  if (event.file.empty()) return "";
-  return fmt::format("{}:{}", event.file.substr(event.file.rfind('/') + 1), event.line);
-}
+std::string place_of(const checker::Event& event) { return short_place(event.file, event.line); }
 
 std::vector<std::size_t> eventful_steps(const checker::Trace& trace) {
   const std::vector<Event>& events = trace.events;

@@ -207,7 +207,7 @@ class Runner {
     try {
       save(finding, tally, campaign_.folder);
     } catch (const BadInput& error) {
-      return report_.add_error(fmt::format("{}; choose another folder with --out", error.what()));
+      return report_.add_unsaved(error);
     }
     if (finding.known) return;
     progress_.clear();

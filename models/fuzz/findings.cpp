@@ -64,8 +64,8 @@ bool Tally::wants(const Witness& witness) const {
 
 std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
                                     const std::filesystem::path& folder) {
-  std::string stem = fmt::format("{}-{}", tally.subject, tally.variant.name);
-  for (const std::string& repair : tally.variant.without) stem += "-without-" + repair;
+  std::string stem =
+      tally.subject + '-' + report::variant_stem(tally.variant.name, tally.variant.without);
   std::ranges::replace(stem, '/', '_');  // Files that share a stem are named by their paths.
   return folder / fmt::format("{}-{}.toml", stem, label);
 }

@@ -6,6 +6,8 @@
 #include <limits>
 #include <vector>
 
+#include "support/budget.hpp"
+
 namespace poolproof::report {
 namespace {
 
@@ -15,9 +17,7 @@ std::string limit_note(const checker::SearchResult& search) {
   const std::string cause = search.limit.empty() ? "the first violation" : search.limit;
   std::string note = "stopped by " + cause;
   if (search.covered_bound) note += fmt::format(", with bound {} covered", *search.covered_bound);
-  if (cause == "the time limit" || cause == "the memory limit") {
-    note += "; `pool-check fuzz` samples deeper schedules";
-  }
+  if (is_time_or_memory(cause)) note += "; `pool-check fuzz` samples deeper schedules";
   return note;
 }
 

@@ -6,12 +6,8 @@
 
 namespace poolproof::report {
 
-void Report::add_error(const std::string& error) {
-  if (std::ranges::count(errors, error) == 0) errors.push_back(error);
-}
-
-std::string_view name_of(Verdict verdict) {
-  return verdict_names.at(static_cast<std::size_t>(verdict));
+void Report::add_unsaved(const BadInput& error) {
+  add_error(fmt::format("{}; choose another folder with --out", error.what()));
 }
 
 void add_search_fields(Result& result, std::string_view engine, std::string_view memory_model,
@@ -32,6 +28,12 @@ std::vector<std::string> findings_in(const Result& result) {
 std::string variant_label(std::string_view variant, const std::vector<std::string>& without) {
   if (without.empty()) return std::string(variant);
   return fmt::format("{} without {}", variant, fmt::join(without, ", "));
+}
+
+std::string variant_stem(std::string_view variant, const std::vector<std::string>& without) {
+  std::string stem(variant);
+  for (const std::string& repair : without) stem += "-without-" + repair;
+  return stem;
 }
 
 Status status_of(const Result& result) {

@@ -10,6 +10,8 @@
 #include <variant>
 #include <vector>
 
+#include "support/text.hpp"
+
 namespace poolproof::report {
 
 enum class Verdict : std::uint8_t {
@@ -56,7 +58,6 @@ struct Result {
   std::string note;                 ///< One line under the summary, such as the limit that was hit.
   std::string details;              ///< Lines for a JUnit failure, such as the counterexamples.
   Fields extra;
-
   bool operator==(const Result&) const = default;
 };
 
@@ -95,12 +96,14 @@ struct Report {
   std::optional<std::vector<Fields>> pools;  ///< From `advise`.
   Fields extra;
 
-  void add_error(const std::string& error);  ///< Unless it is there already.
+  void add_error(const std::string& error) { add_once(errors, error); }
+  /// For a file that could not be written under --out.
+  void add_unsaved(const BadInput& error);
 
   bool operator==(const Report&) const = default;
 };
 
-std::string_view name_of(Verdict verdict);
+inline std::string_view name_of(Verdict verdict) { return word_for(verdict, verdict_names); }
 
 /// What every search's result says: what ran, under which memory model, and how much it visited.
 /// Its `findings` start empty.
@@ -112,6 +115,9 @@ std::vector<std::string> findings_in(const Result& result);
 
 /// "tomcat", or "tomcat-hardened without recheck, admit".
 std::string variant_label(std::string_view variant, const std::vector<std::string>& without);
+
+/// The same for a file's name: "tomcat-hardened-without-recheck-without-admit".
+std::string variant_stem(std::string_view variant, const std::vector<std::string>& without);
 
 /// Bad input comes before an unexpected result, and that before an undecided one. A verdict of
 /// `inconclusive` counts as undecided, if its status says nothing worse.

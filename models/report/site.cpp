@@ -235,9 +235,8 @@ class Site {
         }
         const Status status = status_of(*example.result);
         rows.push_back({example.link_as(example.result->subject), text(example.variant()), finding,
-                        verdict(status == Status::unexpected
-                                    ? "UNEXPECTED"
-                                    : status_names.at(static_cast<std::size_t>(status)))});
+                        verdict(status == Status::unexpected ? "UNEXPECTED"
+                                                             : word_for(status, status_names))});
       }
       html += fmt::format("<h3 id=\"{}\"><code>{}</code></h3>\n{}", harmless(property),
                           text(property), table(rows));

@@ -44,10 +44,6 @@ std::string cell_of(const Result& result) {
   }
 }
 
-void add_once(std::vector<std::string>& list, const std::string& item) {
-  if (!item.empty() && std::ranges::count(list, item) == 0) list.push_back(item);
-}
-
 std::vector<std::string> columns_of(const Report& report) {
   std::vector<std::string> columns;
   for (const NamedVariant& named : named_variants) {
@@ -56,6 +52,7 @@ std::vector<std::string> columns_of(const Report& report) {
     }
   }
   for (const Result& result : report.results) add_once(columns, result.variant);
+  std::erase(columns, "");
   return columns;
 }
 
@@ -71,6 +68,7 @@ Row row_of(const std::vector<const Result*>& results, const std::vector<std::str
   }
   std::vector<std::string> coverage;
   for (const Result* result : results) add_once(coverage, result->coverage);
+  std::erase(coverage, "");
   row.push_back(fmt::format("{}", fmt::join(coverage, "; ")));
   return row;
 }
@@ -174,7 +172,7 @@ std::string totals_of(const Report& report) {
 std::string_view conclusion_of(Status status) {
   constexpr std::array<std::string_view, 4> conclusions{"All as expected", "NOT AS EXPECTED",
                                                         "BAD INPUT", "UNDECIDED"};
-  return conclusions.at(static_cast<std::size_t>(status));
+  return word_for(status, conclusions);
 }
 
 std::string describe(const Result& result) {

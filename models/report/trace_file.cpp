@@ -193,8 +193,7 @@ TraceFile parse_trace(std::string_view text) { return json::parse(text, "trace",
 std::filesystem::path trace_path(const std::filesystem::path& folder, std::string_view name,
                                  std::string_view variant, const std::vector<std::string>& without,
                                  std::string_view property) {
-  std::string label(variant);
-  for (const std::string& repair : without) label += "-without-" + repair;
+  const std::string label = variant_stem(variant, without);
   return folder / fmt::format("{}.{}.{}.trace.json", file_stem(name), label, property);
 }
 

@@ -12,6 +12,11 @@ namespace poolproof::inline support {
 void catch_interrupts();
 bool interrupted();
 
+/// Whether a search that this limit has ended was only too large, so that a sample may do better.
+inline bool is_time_or_memory(std::string_view limit) {
+  return limit == "the time limit" || limit == "the memory limit";
+}
+
 /// The time that a whole run may take. A forked child's copy runs out at the same moment.
 class Budget {
  public:

@@ -84,6 +84,23 @@ std::string keyword(std::string_view text) {
   return result;
 }
 
+std::vector<std::string> split(std::string_view text, std::string_view separator) {
+  std::vector<std::string> parts;
+  while (!text.empty()) {
+    parts.emplace_back(text.substr(0, text.find(separator)));
+    text.remove_prefix(std::min(parts.back().size() + separator.size(), text.size()));
+  }
+  return parts;
+}
+
+void add_once(std::vector<std::string>& list, const std::string& item) {
+  if (std::ranges::count(list, item) == 0) list.push_back(item);
+}
+
+std::string short_place(std::string_view file, int line) {
+  return file.empty() ? "" : fmt::format("{}:{}", file.substr(file.rfind('/') + 1), line);
+}
+
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words(1);
   while (!text.empty()) {
@@ -138,8 +155,8 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
   const std::string wanted = keyword(printable(word.substr(0, longest_quotation)));
   const auto nearest = std::ranges::min_element(choices, {}, [&](std::string_view choice) {
     const std::string candidate = keyword(printable(choice));
-    const bool abbreviated = wanted.size() > 2 && (candidate.find(wanted) != std::string::npos ||
-                                                   wanted.starts_with(candidate));
+    const bool abbreviated =
+        wanted.size() > 2 && (contains(candidate, wanted) || wanted.starts_with(candidate));
     const std::size_t distance = edit_distance(wanted, candidate);
     return std::pair(abbreviated ? std::min<std::size_t>(distance, 2) : distance, distance);
   });

@@ -26,6 +26,19 @@ std::string folded(std::string_view text);
 /// The same for the format's own words, where `shutdown-now` is also `shutdownNow`.
 std::string keyword(std::string_view text);
 
+inline bool contains(std::string_view text, std::string_view part) {
+  return text.find(part) != std::string_view::npos;
+}
+
+/// The parts that each end in the separator, or in the end of the text. An empty text has none.
+std::vector<std::string> split(std::string_view text, std::string_view separator);
+
+/// Unless the list has it already.
+void add_once(std::vector<std::string>& list, const std::string& item);
+
+/// "queue.hpp:12", or nothing if there is no file.
+std::string short_place(std::string_view file, int line);
+
 /// Splits at spaces of every kind.
 std::vector<std::string> words_of(std::string_view text);
 
@@ -50,12 +63,17 @@ std::string suggestion(std::string_view word, std::span<const std::string_view> 
 std::size_t pick(std::string_view kind, std::string_view word,
                  std::span<const std::string_view> choices);
 
-/// Nothing unless all of the text is a decimal number that fits.
+/// The word for a value of an enumeration, from a list in the same order.
+constexpr std::string_view word_for(auto value, const auto& words) {
+  return words.at(static_cast<std::size_t>(value));
+}
+
+/// Nothing unless all of the text is a number that fits. It is decimal, unless a base is given.
 template <class Integer>
-std::optional<Integer> whole_number(std::string_view text) {
+std::optional<Integer> whole_number(std::string_view text, auto... base) {
   Integer number{};
   const char* const end = text.data() + text.size();
-  const auto [stop, error] = std::from_chars(text.data(), end, number);
+  const auto [stop, error] = std::from_chars(text.data(), end, number, base...);
   return stop == end && error == std::errc{} ? std::optional(number) : std::nullopt;
 }
 

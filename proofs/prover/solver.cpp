@@ -26,10 +26,9 @@ std::string Solver::run(std::vector<std::string> arguments, std::string_view inp
 
 std::vector<Answer> Solver::check(const Script& script) const {
   using Words = std::vector<std::string>;
-  std::istringstream output(run(
-      name_ == "z3" ? Words{"-smt2", "-in"} : Words{"--lang=smt2", "--incremental"}, script.text));
+  const Words flags = name_ == "z3" ? Words{"-smt2", "-in"} : Words{"--lang=smt2", "--incremental"};
   std::vector<Answer> answers;
-  for (std::string line; std::getline(output, line);) {
+  for (const std::string& line : split(run(flags, script.text), "\n")) {
     if (line != "sat" && line != "unsat") {
       throw NoAnswer(fmt::format("{} answered {}", name_, quote(line)));
     }

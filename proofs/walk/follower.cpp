@@ -7,6 +7,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "support/text.hpp"
+
 namespace poolproof::proofs {
 namespace {
 
@@ -24,9 +26,7 @@ std::string sighting_text(const Table& table, const Sighting& sighting) {
   }
   if (sighting.settled) text += ", with the sizes settled";
   if (sighting.where.line() == 0) return text;
-  return fmt::format("{} ({}:{})", text,
-                     std::filesystem::path(sighting.where.file_name()).filename().string(),
-                     sighting.where.line());
+  return text + " (" + short_place(sighting.where.file_name(), int(sighting.where.line())) + ')';
 }
 
 }  // namespace

@@ -45,7 +45,7 @@ int run(std::vector<std::string> arguments) {
   return report::run_program(app, std::move(arguments), [&] {
     const Budget budget(common.time_limit);
     Paths inputs = scenario::input_files(names);
-    std::ranges::copy(entries_of(settings.tomcat_classpath), std::back_inserter(inputs));
+    std::ranges::copy(split(settings.tomcat_classpath, ":"), std::back_inserter(inputs));
     if (!names.empty() && app.count("--scripts") == 0) settings.scripts = 0;
     const scenario::Selection selection = scenario::load_all(names, budget);
     report::prepare(common.outputs, inputs, possible_scripts(settings, selection.files));

@@ -16,8 +16,7 @@ namespace {
 /// A snapshot's values, in order.
 std::vector<std::string> values_of(std::string snapshot) {
   std::erase(snapshot, ';');
-  std::istringstream words(snapshot);
-  return {std::istream_iterator<std::string>(words), {}};
+  return words_of(snapshot);
 }
 
 /// A name for each of them.
@@ -45,7 +44,7 @@ std::string snapshot_of(RunState state, const scenario::Ledger& ledger, const Fi
   for (const scenario::TaskRecord& task : ledger.tasks) text.append(" ").append(fate_of(task));
   text += ';';
   for (const scenario::StepResult result : ledger.steps) {
-    text.append(" ").append(scenario::step_result_names.at(static_cast<std::size_t>(result)));
+    text.append(" ").append(word_for(result, scenario::step_result_names));
   }
   return fmt::format("{}; {}", text, fmt::join(figures, " "));
 }

@@ -19,7 +19,7 @@ constexpr const char* no_jdk =
     "default-jdk-headless";
 
 void require_tomcat(const std::string& classpath) {
-  for (const std::string& entry : entries_of(classpath)) {
+  for (const std::string& entry : split(classpath, ":")) {
     if (std::filesystem::exists(entry)) continue;
     throw BadInput(entry + " is missing; install the Debian package libtomcat10-java");
   }
@@ -68,9 +68,9 @@ json json_of(const scenario::Scenario& scenario) {
            {{"core", pool.core},
             {"max", pool.max},
             {"queue", pool.queue ? json(*pool.queue) : json(nullptr)},
-            {"order", scenario::word_for(pool.order, scenario::order_names)},
+            {"order", word_for(pool.order, scenario::order_names)},
             {"core_timeout", pool.core_timeout},
-            {"rejection", scenario::word_for(pool.rejection, scenario::rejection_names)}}},
+            {"rejection", word_for(pool.rejection, scenario::rejection_names)}}},
           {"setup", json_of(scenario.setup)},
           {"tasks", json_of(scenario.tasks)},
           {"threads", json_of(scenario.threads)}};
@@ -85,13 +85,6 @@ std::string installed_tomcat() {
   using std::filesystem::exists;
   const int version = !exists(jar(10, "util")) && exists(jar(11, "util")) ? 11 : 10;
   return jar(version, "util") + ':' + jar(version, "juli");
-}
-
-std::vector<std::string> entries_of(const std::string& classpath) {
-  std::istringstream stream(classpath);
-  std::vector<std::string> entries;
-  for (std::string entry; std::getline(stream, entry, ':');) entries.push_back(entry);
-  return entries;
 }
 
 std::optional<std::string_view> upstream_lacks(Variant variant,

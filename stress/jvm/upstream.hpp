@@ -18,8 +18,6 @@ namespace poolproof::jvm {
 /// The classpath of the system's Tomcat 10, or of 11 where only that is installed.
 std::string installed_tomcat();
 
-std::vector<std::string> entries_of(const std::string& classpath);
-
 /// Why upstream's counterpart of the variant cannot play the scenario. Nothing if it can.
 std::optional<std::string_view> upstream_lacks(Variant variant, const scenario::Scenario& scenario);
 

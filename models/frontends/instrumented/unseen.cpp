@@ -14,6 +14,7 @@
 
 #include "frontends/instrumented/instruction.hpp"
 #include "support/symbols.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::instrumented {
 namespace {
@@ -21,10 +22,6 @@ namespace {
 constexpr std::size_t most_named = 3;
 constexpr std::size_t longest_name = 100;
 constexpr std::size_t largest_table = std::size_t{64} << 10U;
-
-bool mentions(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> starts) {
   return std::ranges::any_of(starts, [&](auto start) { return name.starts_with(start); });
@@ -37,7 +34,7 @@ bool is_always_trusted(const Symbol& symbol) {
   if (starts_with_any(name, {"_ZN9poolproof", "_ZNK9poolproof"})) {
     return symbol.binding == Symbol::Binding::global;
   }
-  if (starts_with_any(name, {"_ZNSt", "_ZNKSt", "_ZSt"})) return mentions(name, "N7testing");
+  if (starts_with_any(name, {"_ZNSt", "_ZNKSt", "_ZSt"})) return contains(name, "N7testing");
   return starts_with_any(name, {"__", "_ZN7testing", "_ZNK7testing", "_ZTVN7testing"}) ||
          name == "atexit" || name == "at_quick_exit" || name == "pthread_atfork";
 }
@@ -126,11 +123,11 @@ class Survey {
   void add_unit(Dwarf_Die& unit) {
     Dwarf_Attribute attribute;
     const char* const producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
-    const bool instrumented = producer != nullptr && mentions(producer, " -fsanitize=thread") &&
-                              !mentions(producer, " -fno-sanitize=thread") &&
-                              !mentions(producer, " -fno-sanitize=all");
+    const bool instrumented = producer != nullptr && contains(producer, " -fsanitize=thread") &&
+                              !contains(producer, " -fno-sanitize=thread") &&
+                              !contains(producer, " -fno-sanitize=all");
     const bool is_gccs_c =
-        instrumented && mentions(producer, "GNU C") && !mentions(producer, "GNU C++");
+        instrumented && contains(producer, "GNU C") && !contains(producer, "GNU C++");
     if (is_gccs_c) find_struct_passers(unit);
     Dwarf_Addr base = 0;
     Dwarf_Addr start = 0;
@@ -173,7 +170,7 @@ class Survey {
   [[nodiscard]] bool is_trusted(std::string_view name, Dwarf_Die* unit) const {
     const char* const file = unit != nullptr ? dwarf_diename(unit) : nullptr;
     return std::ranges::any_of(trusted_, [&](const std::string& part) {
-      return mentions(name, part) || (file != nullptr && mentions(file, part));
+      return contains(name, part) || (file != nullptr && contains(file, part));
     });
   }
 
@@ -237,7 +234,7 @@ class Survey {
 std::string some_of(const std::set<std::string>& all) {
   std::vector<std::string> names(all.begin(), all.end());
   std::ranges::stable_sort(names, {}, [](const std::string& name) {
-    return std::pair(mentions(name, "std::"), name.size());
+    return std::pair(contains(name, "std::"), name.size());
   });
   names.resize(std::min(names.size(), most_named));
   const std::size_t more = all.size() - names.size();

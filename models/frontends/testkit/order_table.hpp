@@ -9,6 +9,9 @@
 
 #include <poolproof/check/search.hpp>
 
+#include "support/table.hpp"
+#include "support/text.hpp"
+
 namespace poolproof::check::detail {
 
 /// "needed; relaxed violates data-race"
@@ -24,22 +27,12 @@ inline std::string finding_of(const OrderNeed& need) {
 }
 
 inline std::vector<std::string> rows_of(const std::vector<OrderNeed>& needs) {
-  const auto place_of = [](const OrderNeed& need) {
-    return fmt::format("{}:{}", need.file.substr(need.file.rfind('/') + 1), need.line);
-  };
-  std::size_t place_width = 0;
-  std::size_t operation_width = 0;
+  std::vector<Row> rows;
   for (const OrderNeed& need : needs) {
-    place_width = std::max(place_width, place_of(need).size());
-    operation_width = std::max(operation_width, need.operation.size());
+    rows.push_back(
+        {short_place(need.file, need.line), need.operation, need.order, finding_of(need)});
   }
-  std::vector<std::string> rows;
-  rows.reserve(needs.size());
-  for (const OrderNeed& need : needs) {
-    rows.push_back(fmt::format("{:{}}  {:{}}  {}  {}", place_of(need), place_width, need.operation,
-                               operation_width, need.order, finding_of(need)));
-  }
-  return rows;
+  return split(text_table(rows), "\n");
 }
 
 inline std::string table_of(const std::vector<OrderNeed>& needs) {

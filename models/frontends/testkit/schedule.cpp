@@ -3,6 +3,8 @@
 #include <array>
 #include <charconv>
 
+#include "support/text.hpp"
+
 namespace poolproof::check::detail {
 namespace {
 
@@ -34,10 +36,10 @@ std::optional<Schedule> from_word(std::string_view word) {
   const auto property = take_last_field(word);
   if (!property || property->empty()) return std::nullopt;
   Schedule schedule{std::string(word), std::string(*property)};
-  for (const char* next = choices->begin(); next != choices->end();) {
-    const auto read = std::from_chars(next, choices->end(), schedule.choices.emplace_back(), radix);
-    next = read.ptr;
-    if (read.ec != std::errc() || (next != choices->end() && *next++ != '.')) return std::nullopt;
+  for (const std::string& digits : split(*choices, ".")) {
+    const auto choice = whole_number<std::int32_t>(digits, radix);
+    if (!choice) return std::nullopt;
+    schedule.choices.push_back(*choice);
   }
   return schedule;
 }

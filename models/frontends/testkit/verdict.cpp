@@ -9,6 +9,7 @@
 #include "frontends/testkit/front_end.hpp"
 #include "frontends/testkit/settings.hpp"
 #include "frontends/testkit/story.hpp"
+#include "support/budget.hpp"
 #include "support/symbols.hpp"
 #include "support/table.hpp"
 
@@ -23,7 +24,7 @@ std::string model_line(const checker::Program& program) {
 std::string_view cure_for(std::string_view limit, Mode mode) {
   if (limit.ends_with("thread's stack")) return " --stack, or POOLPROOF_STACK, raises that limit.";
   if (limit.ends_with("thread's heap")) return " --heap, or POOLPROOF_HEAP, raises that limit.";
-  if (mode == Mode::explore && (limit == "the time limit" || limit == "the memory limit")) {
+  if (mode == Mode::explore && is_time_or_memory(limit)) {
     return " --fuzz, or POOLPROOF_MODE=fuzz, samples deeper schedules.";
   }
   return "";

@@ -61,8 +61,8 @@ bool is_asked_for(const story::Position& position) {
   const auto is_atomic = [](std::string_view name) {
     return name.starts_with("atomic") || name.starts_with("__atomic");
   };
-  return (is_atomic(owner) || is_atomic(function)) && !story::contains(owner, "_ptr<") &&
-         !story::contains(function, "wait") && !story::contains(function, "notify");
+  return (is_atomic(owner) || is_atomic(function)) && !contains(owner, "_ptr<") &&
+         !contains(function, "wait") && !contains(function, "notify");
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <string_view>
 
+#include "frontends/testkit/search.hpp"
 #include "pool/adapter/box_player.hpp"
 #include "pool/adapter/fitting.hpp"
 #include "pool/scenario/files.hpp"
@@ -18,10 +19,6 @@ namespace {
 
 using scenario::ScenarioFile;
 using Search = std::function<Result(const ScenarioFile&, const Body&)>;
-
-Result undecided(std::string_view cause) {
-  return {.report = fmt::format("inconclusive: {}\n", cause), .cause = std::string(cause)};
-}
 
 scenario::Selection select(const BlackBox& pool, Mode mode, const PoolOptions& options) {
   if (mode == Mode::explore) return scenario::load_all(options.paths);
@@ -47,9 +44,7 @@ class Passes {
     sum_.executions += result.executions;
     sum_.states += result.states;
     sum_.outcomes.insert(result.outcomes.begin(), result.outcomes.end());
-    for (const std::string& caveat : result.caveats) {
-      if (std::ranges::count(sum_.caveats, caveat) == 0) sum_.caveats.push_back(caveat);
-    }
+    for (const std::string& caveat : result.caveats) add_once(sum_.caveats, caveat);
   }
 
   [[nodiscard]] Result sum(Mode mode, std::size_t count) const {
@@ -69,9 +64,9 @@ class Passes {
 
 PoolResult play_all(const BlackBox& pool, Mode mode, scenario::Selection selection,
                     const Search& search) {
-  if (!selection.errors.empty()) return {undecided(selection.errors.front())};
+  if (!selection.errors.empty()) return {detail::inconclusive(selection.errors.front())};
 
-  PoolResult result{undecided("The adapter can play none of the scenarios.")};
+  PoolResult result{detail::inconclusive("The adapter can play none of the scenarios.")};
   std::erase_if(selection.files, [&](const ScenarioFile& file) {
     const auto need = detail::need_of(scenario::Plan(file.scenario), pool);
     if (need) result.skipped.push_back(fmt::format("{}: needs {}", file.name, *need));

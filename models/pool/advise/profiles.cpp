@@ -18,26 +18,21 @@ bool includes(const Names& names, const std::string& name) {
   return std::ranges::count(names, name) > 0;
 }
 
-/// A condition such as `prod & !(eu | us)`. A comma is an "or".
-class Condition {
+/// What a condition such as `prod & !(eu | us)` says. A comma is an "or".
+struct Condition {
+  bool holds = true;
+  Names mentioned;
+  Names wanted;  ///< The profiles that it asks for, and not against.
+};
+
+class ConditionReader {
  public:
-  Condition(std::string_view text, const Names& active) : rest_(text), active_(active) {}
+  ConditionReader(std::string_view text, const Names& active) : rest_(text), active_(active) {}
 
-  bool holds() {
-    const bool result = any_of(0);
+  Condition read() {
+    found_.holds = rest_.empty() || any_of(0);
     if (!trimmed(rest_).empty()) refuse();
-    return result;
-  }
-
-  /// The profiles that it asks for, and not against.
-  Names wanted() {
-    holds();
-    return wanted_;
-  }
-
-  Names mentioned() {
-    holds();
-    return mentioned_;
+    return found_;
   }
 
  private:
@@ -80,15 +75,14 @@ class Condition {
     const std::string name(trimmed(word));
     if (name.empty()) refuse();
     rest_.remove_prefix(word.size());
-    mentioned_.push_back(name);
-    if (!negated_) wanted_.push_back(name);
+    found_.mentioned.push_back(name);
+    if (!negated_) found_.wanted.push_back(name);
     return includes(active_, name);
   }
 
   std::string_view rest_;
   const Names& active_;
-  Names wanted_;
-  Names mentioned_;
+  Condition found_;
   bool negated_ = false;
 };
 
@@ -152,8 +146,8 @@ class Application {
         throw BadInput(documents_[0].file + ": too many profiles; choose with --profile");
     };
     for (std::size_t i = 0; i < documents_.size(); ++i) {
-      for (const std::string& name : ask(i, {}, &Condition::mentioned)) add({name});
-      if (conditions_[i].find('&') != std::string::npos) add(ask(i, {}, &Condition::wanted));
+      for (const std::string& name : condition(i, {}).mentioned) add({name});
+      if (conditions_[i].find('&') != std::string::npos) add(condition(i, {}).wanted);
     }
     constexpr std::string_view group = "spring.profiles.group.";
     for (const auto& [key, property] : base_.properties) {
@@ -164,9 +158,7 @@ class Application {
 
   Environment under(const Names& chosen) {
     const Names active = activated(chosen);
-    const auto is_active = [&](std::size_t i) {
-      return conditions_[i].empty() || ask(i, active, &Condition::holds);
-    };
+    const auto is_active = [&](std::size_t i) { return condition(i, active).holds; };
     Environment environment = merged(is_active, active);
     environment.profiles = fmt::format(
         "{}", fmt::join(chosen.empty() ? listed("spring.profiles.active") : chosen, ","));
@@ -174,9 +166,8 @@ class Application {
   }
 
  private:
-  template <class Result>
-  Result ask(std::size_t i, const Names& active, Result (Condition::*question)()) const try {
-    return conditions_[i].empty() ? Result{} : (Condition(conditions_[i], active).*question)();
+  Condition condition(std::size_t i, const Names& active) const try {
+    return ConditionReader(conditions_[i], active).read();
   } catch (const BadInput& error) {
     throw BadInput(
         fmt::format("{}: {}: {}", documents_[i].file, error.what(), quote(conditions_[i])));

@@ -98,10 +98,6 @@ void offer_a_fixed_size(Pool& pool, const std::string& setting) {
        [](Settings& settings) { settings.shape.core = settings.shape.max; }});
 }
 
-void add_once(std::vector<std::string>& list, const std::string& item) {
-  if (std::ranges::count(list, item) == 0) list.push_back(item);
-}
-
 std::string unless_set(const std::vector<std::string>& defaulted) {
   return defaulted.empty() ? "" : fmt::format(", unless {} is set", fmt::join(defaulted, " or "));
 }

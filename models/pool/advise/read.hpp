@@ -33,8 +33,6 @@ void read_server_xml(const std::string& file, std::string_view text,
 /// Calls `make`, and adds the pool that it returns if that can start. Otherwise adds an error.
 void add_pool(const std::string& name, const std::function<Pool()>& make, Reading& reading);
 
-void add_once(std::vector<std::string>& list, const std::string& item);
-
 /// For Pool::origins: what follows the place of a value that came through these defaults.
 std::string unless_set(const std::vector<std::string>& defaulted);
 

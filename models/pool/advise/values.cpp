@@ -128,10 +128,8 @@ std::string lower_case(std::string_view text) {
 
 std::vector<std::string> list_of(std::string_view text) {
   std::vector<std::string> parts;
-  while (!text.empty()) {
-    const std::size_t end = std::min(text.find(','), text.size());
-    if (const auto part = trimmed(text.substr(0, end)); !part.empty()) parts.emplace_back(part);
-    text.remove_prefix(std::min(end + 1, text.size()));
+  for (const std::string& part : split(text, ",")) {
+    if (!trimmed(part).empty()) parts.emplace_back(trimmed(part));
   }
   return parts;
 }

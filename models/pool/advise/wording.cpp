@@ -57,15 +57,13 @@ std::string section(const char* title, const std::string& lines) {
 
 /// The findings that have one obstacle share a line.
 std::string ruled_out(const std::vector<Answer>& answers, std::size_t width) {
-  std::map<std::string, std::string> by_obstacle;
+  std::map<std::string_view, std::vector<std::string_view>> by_obstacle;
   for (const Answer& answer : answers) {
-    if (answer.applies()) continue;
-    std::string& ids = by_obstacle[std::string(answer.obstacle)];
-    ids.append(ids.empty() ? "" : ", ").append(answer.finding->id);
+    if (!answer.applies()) by_obstacle[answer.obstacle].push_back(answer.finding->id);
   }
   std::string text;
   for (const auto& [obstacle, ids] : by_obstacle)
-    text += item(fmt::format("{}: {}.", ids, obstacle), width);
+    text += item(fmt::format("{}: {}.", fmt::join(ids, ", "), obstacle), width);
   return text;
 }
 
@@ -89,7 +87,7 @@ std::string describe(const Settings& settings) {
   if (pool.core_timeout) text += ", core time-out";
   if (settings.no_keep_alive) text += ", no keep-alive";
   if (settings.renews) text += ", thread renewal";
-  return fmt::format("{}, {}", text, scenario::word_for(pool.rejection, scenario::rejection_names));
+  return fmt::format("{}, {}", text, word_for(pool.rejection, scenario::rejection_names));
 }
 
 std::vector<std::string> traps_of(const Pool& pool) {

@@ -62,11 +62,8 @@ std::string in_decimal(const std::string& plain) {
   std::erase(digits, '_');
   const bool is_hex = digits.starts_with("0x");
   const int base = digits.starts_with('0') ? 8 : 10;
-  std::int64_t number = 0;
-  const char* const end = digits.data() + digits.size();
-  const auto [stop, error] =
-      std::from_chars(digits.data() + (is_hex ? 2 : 0), end, number, is_hex ? 16 : base);
-  return stop == end && error == std::errc{} ? std::to_string(number) : plain;
+  const auto number = whole_number<std::int64_t>(digits.substr(is_hex ? 2 : 0), is_hex ? 16 : base);
+  return number ? std::to_string(*number) : plain;
 }
 
 std::string text_of(const yaml_node_t& node) {

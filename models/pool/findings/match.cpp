@@ -27,10 +27,6 @@ constexpr Defect drift{"submitted-drift", Repair::exact_count};
 constexpr Defect stranded{"stranded-after-fix", Repair::recheck};
 constexpr Defect setter_race{"setter-race", Repair::locked_sizes};
 
-bool says(std::string_view text, std::string_view words) {
-  return text.find(words) != std::string_view::npos;
-}
-
 int count_after(const Event& event) { return whole_number<int>(fact(event, "count")).value_or(0); }
 
 bool core_is_above_max(Story story) {
@@ -43,7 +39,7 @@ bool backs_out(Story story) {
   const Event* write = last(story, "sets ctl");
   if (write == nullptr || !write->text.ends_with("SHUTDOWN, 0 workers")) return false;
   const Event* own = last(story.first(write - story.data()), "sets ctl", write->thread);
-  if (own == nullptr || !says(own->text, "RUNNING")) return false;
+  if (own == nullptr || !contains(own->text, "RUNNING")) return false;
   // It won that count while the pool ran. A failed thread is another cause of giving it back.
   const Story call = since(story, *own);
   return last(call, "gets no thread", write->thread) == nullptr &&
@@ -77,7 +73,7 @@ Match left_waiting(Story story) {
   const Event* rejection = last(until(story, *taking), "rejects ", taking->thread);
   const bool evicts = call != nullptr && rejection != nullptr && rejection > call;
   const bool is_stuck = fact(story.back(), "run state") == "SHUTDOWN" &&
-                        !says(fact(story.back(), "workers"), ": runs ");
+                        !contains(fact(story.back(), "workers"), ": runs ");
   if (!evicts || !is_stuck || fact(*taking, "run state") != "SHUTDOWN") return std::nullopt;
   return Defect{"evict-after-shutdown", Repair::tidy_after_evict};
 }
@@ -210,10 +206,10 @@ Match wrong_refusal(const Trace& trace) {
   const std::string task = rejection->text.substr(rejects.size());
   const Event* call = submission_of(story, task);
   if (call == nullptr) return std::nullopt;
-  if (says(trace.message, "never full") && has(story, "offer declines " + task)) {
+  if (contains(trace.message, "never full") && has(story, "offer declines " + task)) {
     return Defect{"false-rejection", Repair::queue_before_reject};
   }
-  if (says(trace.message, "never reached max") && has(since(story, *call), "sets max = ")) {
+  if (contains(trace.message, "never reached max") && has(since(story, *call), "sets max = ")) {
     return Defect{"shrink-vs-submit", Repair::confirm_full};
   }
   return std::nullopt;
@@ -224,7 +220,7 @@ Match wrong_fate(const Trace& trace) {
   const Story story = trace.events;
   for (const Event& event : story) {
     const std::size_t name = event.text.find('`');
-    if (name == std::string::npos || !says(trace.message, event.text.substr(name))) continue;
+    if (name == std::string::npos || !contains(trace.message, event.text.substr(name))) continue;
     const std::string task = event.text.substr(name);
     // If the queue has no room, the submitter hears of a refusal, though the task has run.
     if (event.text.starts_with("goes on to force ") &&
@@ -248,7 +244,7 @@ Match defect_of(const Trace& trace, Variant variant) {
   if (broken == property::size_limits) return wrong_sizes(trace.events);
   if (broken == property::no_false_rejection) return wrong_refusal(trace);
   if (broken == property::at_most_once) return wrong_fate(trace);
-  if (broken == property::no_lost_task && says(trace.message, "is dropped"))
+  if (broken == property::no_lost_task && contains(trace.message, "is dropped"))
     return wrong_fate(trace);
   for (const std::string_view stall :
        {property::no_lost_task, property::no_stranding, property::replacement_worker,

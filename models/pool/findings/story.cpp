@@ -34,13 +34,8 @@ int setting(Story story, std::string_view name) {
 }
 
 std::vector<std::string> queued_after(const Event& event) {
-  constexpr std::string_view comma = ", ";
-  std::vector<std::string> tasks;
-  for (std::string_view rest = fact(event, "queue"); !rest.empty();) {
-    const std::size_t end = rest.find(comma);
-    tasks.push_back('`' + std::string(rest.substr(0, end)) + '`');
-    rest.remove_prefix(end == std::string_view::npos ? rest.size() : end + comma.size());
-  }
+  std::vector<std::string> tasks = split(fact(event, "queue"), ", ");
+  for (std::string& task : tasks) task = '`' + task + '`';
   return tasks;
 }
 

@@ -17,10 +17,6 @@ inline constexpr std::array<std::string_view, 2> order_names{"fifo", "priority"}
 inline constexpr std::array<std::string_view, 7> stat_names{
     "pool_size", "active", "queued", "completed", "largest", "task_count", "submitted"};
 
-constexpr std::string_view word_for(auto value, const auto& names) {
-  return names.at(static_cast<std::size_t>(value));
-}
-
 /// The verb as a file spells it: "shutdown-now", "throw rejected".
 std::string_view spelling(Verb verb);
 

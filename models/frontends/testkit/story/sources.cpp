@@ -55,10 +55,6 @@ bool is_pools(std::string_view file) {
   return contains(file, "/include/poolproof/") && !contains(file, "/include/poolproof/check");
 }
 
-std::string Place::text() const {
-  return file.empty() ? "" : file.substr(file.rfind('/') + 1) + ':' + std::to_string(line);
-}
-
 // Each of the user's units is read, because clang writes no index of addresses.
 Sources::Sources() {
   for (const Module& module : image_.modules()) {

@@ -10,12 +10,9 @@
 
 #include "frontends/testkit/story/entry.hpp"
 #include "support/symbols.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::check::story {
-
-inline bool contains(std::string_view text, std::string_view part) {
-  return text.find(part) != std::string_view::npos;
-}
 
 /// Whether the file is neither ours, nor GoogleTest's, nor the standard library's.
 bool is_users(std::string_view file);
@@ -26,7 +23,7 @@ struct Place {
   int line = 0;
 
   /// "queue.hpp:12", or nothing.
-  [[nodiscard]] std::string text() const;
+  [[nodiscard]] std::string text() const { return short_place(file, line); }
 };
 
 /// A function that is in progress at some instruction, inlined or not.
