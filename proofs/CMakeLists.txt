@@ -6,7 +6,7 @@ poolproof_settings(poolproof_expr FAST)
 
 # The steps, the lemmas and the theorems.
 add_library(poolproof_model STATIC
-  model/groups.cpp model/lemmas.cpp model/ranking.cpp model/steps.cpp model/steps_add_worker.cpp
+  model/lemmas.cpp model/ranking.cpp model/steps.cpp model/steps_add_worker.cpp
   model/steps_algorithm.cpp model/steps_lifecycle.cpp model/steps_submission.cpp model/table.cpp
   model/theorems.cpp)
 target_link_libraries(poolproof_model PUBLIC poolproof_expr poolproof_scenario)

@@ -158,10 +158,8 @@ report::Action define_check(CLI::App& command) {
   add_request_options(command, *options);
   add_bound_option(command, options->bound, "Preemptions, in place of the file's own bound");
   add_engine_option(command, options->engine);
-  const auto set_plant = [options](const std::string& word) {
-    options->engine.plant = relacy::Engine::plant_named(word);
-  };
-  report::add_value(command, "--plant", "cas-as-store", set_plant,
+  report::add_value(command, "--plant", "cas-as-store",
+                    report::choice(options->engine.plant, "fault", relacy::plant_names),
                     "On Relacy, make each CAS of ctl a plain store");
   command.add_flag("--stop-at-first", search.stop_at_first,
                    "End each search at its first violation");

@@ -34,23 +34,14 @@ Exit status:
   2  bad input
   3  a limit was hit before that could be told)";
 
-bool needs_default_subcommand(const std::vector<std::string>& arguments) {
-  if (arguments.empty()) return true;
-  const std::string& first = arguments.front();
-  return first != "-h" && first != "--help" && first != "--version" &&
-         std::ranges::count(subcommands, first, &report::Subcommand::name) == 0;
-}
-
-int run(std::vector<std::string> arguments) {
-  CLI::App app("Model-checks the thread pool on scenarios, or your own program.", "pool-check");
-  const report::Action action = report::add_subcommands(app, subcommands);
-  app.footer(overview);
-  if (needs_default_subcommand(arguments)) arguments.insert(arguments.begin(), "check");
-  if (arguments.front() == "run") arguments = with_compiler_flags_named(arguments);
-  return report::run_program(app, std::move(arguments), action);
-}
+constexpr report::Program pool_check{
+    "pool-check", "Model-checks the thread pool on scenarios, or your own program.", subcommands,
+    overview, "check"};
 
 }  // namespace
 }  // namespace poolproof::cli
 
-int main(int argc, char** argv) { return poolproof::cli::run({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  namespace cli = poolproof::cli;
+  return run_program(cli::pool_check, cli::with_compiler_flags_named({argv + 1, argv + argc}));
+}

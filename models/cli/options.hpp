@@ -51,15 +51,11 @@ inline void add_bound_option(CLI::App& command, std::optional<std::optional<int>
 }
 
 inline void add_engine_option(CLI::App& command, relacy::Engine& engine) {
-  const auto set_engine = [&engine](const std::string& word) {
-    engine.kind = relacy::Engine::kind_named(word);
-  };
-  report::add_value(command, "--engine", "native|relacy", set_engine,
+  report::add_value(command, "--engine", "native|relacy",
+                    report::choice(engine.kind, "engine", relacy::engine_names),
                     "Our own checker (the default), or stock Relacy");
-  const auto set_model = [&engine](const std::string& word) {
-    engine.model = relacy::Engine::model_named(word);
-  };
-  report::add_value(command, "--memory-model", "rc11|sc", set_model,
+  report::add_value(command, "--memory-model", "rc11|sc",
+                    report::choice(engine.model, "memory model", relacy::model_names),
                     "Default: rc11. They agree on the pool, whose atomics are all seq_cst");
 }
 

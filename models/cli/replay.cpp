@@ -95,8 +95,9 @@ std::string run_again(const report::TraceFile& file) {
     return cannot_be_run(file, fmt::format("its variant {}", *lack));
   }
   if (file.trace.property.empty()) return cannot_be_run(file, "it names no property");
-  const relacy::Engine engine{relacy::Engine::kind_named(file.engine),
-                              relacy::Engine::plant_named(file.planted)};
+  const relacy::Engine engine{
+      relacy::Engine::Kind(pick("engine", file.engine, relacy::engine_names)),
+      relacy::Plant(pick("fault", file.planted, relacy::plant_names))};
   const checker::Program program = engine.program(scenario, tuned.variant);
   const std::string obstacle = obstacle_to(file.trace, engine, program);
   if (obstacle.empty()) {

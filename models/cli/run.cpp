@@ -208,6 +208,7 @@ void add_search_options(CLI::App& command) {
 }  // namespace
 
 std::vector<std::string> with_compiler_flags_named(const std::vector<std::string>& arguments) {
+  if (arguments.empty() || arguments.front() != "run") return arguments;
   Words named;
   bool past_options = false;
   for (const std::string& argument : arguments) {

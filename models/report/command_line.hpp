@@ -47,6 +47,12 @@ inline CLI::Option* add_list(CLI::App& command, const std::string& name, const s
   return option->delimiter(',')->allow_extra_args(false);
 }
 
+/// A target that sets `value` by the place of its word among the names. It is some `kind` of thing.
+template <class Enum>
+auto choice(Enum& value, const char* kind, std::span<const std::string_view> names) {
+  return [=, &value](const std::string& word) { value = Enum(pick(kind, word, names)); };
+}
+
 template <class Number>
 CLI::Validator within(Number least, Number most) {
   return CLI::Range(least, most).description("");
@@ -87,23 +93,6 @@ inline void add_seed_option(CLI::App& command, std::uint64_t& seed) {
   add_value(command, "--seed", "N", set_seed, "Default: a new one, always printed");
 }
 
-struct Subcommand {
-  const char* name;
-  const char* description;
-  Action (*define)(CLI::App&);  ///< Adds its options, and returns what it then does.
-};
-
-/// Returns the action that runs whichever of them was chosen.
-inline Action add_subcommands(CLI::App& app, std::span<const Subcommand> subcommands) {
-  std::map<const CLI::App*, Action> actions;
-  for (const Subcommand& subcommand : subcommands) {
-    CLI::App* const command = app.add_subcommand(subcommand.name, subcommand.description);
-    actions[command] = subcommand.define(*command);
-  }
-  app.require_subcommand(1);
-  return [&app, actions] { return actions.at(app.get_subcommands().front())(); };
-}
-
 /// A program's main(): adds --version, reads the arguments, catches Ctrl-C and runs the action.
 /// Bad input and a failed write give exit status 2, and any other exception 3.
 inline int run_program(CLI::App& app, std::vector<std::string> arguments, const Action& action) {
@@ -132,6 +121,37 @@ inline int run_program(CLI::App& app, std::vector<std::string> arguments, const 
   }
   if (standard_output_is_whole()) return status;
   return complain("cannot write to the standard output", Status::bad_input);
+}
+
+struct Subcommand {
+  const char* name;
+  const char* description;
+  Action (*define)(CLI::App&);  ///< Adds its options, and returns what it then does.
+};
+
+struct Program {
+  const char* name;
+  const char* description;
+  std::span<const Subcommand> subcommands;
+  const char* footer;
+  const char* usual = nullptr;  ///< The subcommand that is meant if none is named.
+};
+
+/// The same for a program with subcommands.
+inline int run_program(const Program& program, std::vector<std::string> arguments) {
+  CLI::App app(program.description, program.name);
+  std::map<std::string, Action> actions;
+  for (const auto& [name, description, define] : program.subcommands) {
+    actions[name] = define(*app.add_subcommand(name, description));
+  }
+  app.require_subcommand(1)->footer(program.footer);
+  const std::string first = arguments.empty() ? "" : arguments.front();
+  const bool asks_program = first == "-h" || first == "--help" || first == "--version";
+  if (program.usual != nullptr && !asks_program && !actions.contains(first)) {
+    arguments.insert(arguments.begin(), program.usual);
+  }
+  const auto run_chosen = [&] { return actions.at(app.get_subcommands().front()->get_name())(); };
+  return run_program(app, std::move(arguments), run_chosen);
 }
 
 }  // namespace poolproof::report

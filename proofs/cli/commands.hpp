@@ -1,52 +1,34 @@
-// pool-prove's subcommands, apart from the reading of their arguments.
+// pool-prove's subcommands. Each adds its options to `command` and returns what it then does.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
-#include <poolproof/variant.hpp>
-
-#include "conformance/conformance.hpp"
-#include "report/output.hpp"
+#include "pool/scenario/validate.hpp"
+#include "report/command_line.hpp"
 
 namespace poolproof::proofs {
 
+report::Action define_conform(CLI::App& command);
+report::Action define_prove(CLI::App& command);
+report::Action define_show(CLI::App& command);
+
 /// What every subcommand takes.
-struct Request {
+struct Request : report::CommonOptions {
   std::vector<std::string> variants;  ///< None means all.
   std::vector<std::string> without;
-  std::optional<double> time_limit;
-  report::Outputs outputs;
 };
 
-/// A named variant, less the repairs that the request switches off.
-struct Subject {
-  NamedVariant base;
-  Variant variant;
-  std::vector<std::string> without;
+void add_subject_options(CLI::App& command, Request& request);
 
-  [[nodiscard]] std::string label() const;
+/// A named variant, less those of its repairs that the request switches off.
+struct Subject : scenario::Tuned {
+  Variant base = variant;  ///< With all its repairs.
+
+  [[nodiscard]] std::string label() const { return report::variant_label(name, without); }
 };
 
 /// Throws BadInput for an unknown name, or a repair that none of the variants has.
 std::vector<Subject> subjects_of(const Request& request);
-
-struct ProveOptions {
-  std::string solver = "z3";
-  std::string emit;  ///< A folder, or nothing.
-  bool paths = false;
-};
-
-struct ConformOptions {
-  std::vector<std::string> scenarios;
-  Effort effort;
-  double least_share = 0;  ///< Of the steps, in percent.
-  bool unexercised = false;
-};
-
-report::Status run_prove(const Request& request, const ProveOptions& options);
-report::Status run_conform(const Request& request, const ConformOptions& options);
-report::Status run_show(const Request& request);
 
 }  // namespace poolproof::proofs

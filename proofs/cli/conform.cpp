@@ -7,8 +7,8 @@
 #include <poolproof/checker/search.hpp>
 
 #include "cli/commands.hpp"
+#include "conformance/conformance.hpp"
 #include "pool/scenario/files.hpp"
-#include "pool/scenario/validate.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::proofs {
@@ -16,10 +16,16 @@ namespace {
 
 constexpr const char* conformance_name = "conformance";
 
+struct ConformOptions : Request {
+  std::vector<std::string> scenarios;
+  Effort effort;
+  double least_share = 0;  ///< Of the steps, in percent.
+  bool unexercised = false;
+};
+
 /// The catalogue, and the busier scenarios beside it, which reach the table's rarer steps.
 std::vector<std::string> default_scenarios() {
-  const auto prefix = std::filesystem::read_symlink("/proc/self/exe").parent_path().parent_path();
-  return {scenario::catalog_folder().string(), (prefix / "share/poolproof/conformance").string()};
+  return {scenario::catalog_folder().string(), shared_file("conformance").string()};
 }
 
 double percent(std::size_t part, std::size_t whole) {
@@ -34,13 +40,13 @@ std::string rounded_down(double share) {
 report::Result follow_all(const Subject& subject, const scenario::Selection& selection,
                           const Effort& effort, const Budget& budget, Conformance& conformance) {
   report::Result result{.subject = conformance_name,
-                        .variant = std::string(subject.base.name),
+                        .variant = std::string(subject.name),
                         .without = subject.without};
   ProgressLine progress;
   for (const scenario::ScenarioFile& file : selection.files) {
     if (budget.spent()) break;
     const std::vector<NamedVariant> meant = scenario::variants_of(file.scenario);
-    if (std::ranges::count(meant, subject.base.name, &NamedVariant::name) == 0) continue;
+    if (std::ranges::count(meant, subject.name, &NamedVariant::name) == 0) continue;
     progress.show(file.name + " on " + subject.label());
     std::optional<std::string> mismatch;
     try {
@@ -73,14 +79,12 @@ std::string unexercised_steps(const Subject& subject, const Table& table, const 
   return text.empty() ? text : fmt::format("Not exercised in {}:\n{}\n", subject.label(), text);
 }
 
-}  // namespace
-
-report::Status run_conform(const Request& request, const ConformOptions& options) {
-  const std::vector<Subject> subjects = subjects_of(request);
-  const Budget budget(request.time_limit);
+report::Status run_conform(const ConformOptions& options) {
+  const std::vector<Subject> subjects = subjects_of(options);
+  const Budget budget(options.time_limit);
   const std::vector<std::string> arguments =
       options.scenarios.empty() ? default_scenarios() : options.scenarios;
-  report::prepare(request.outputs, scenario::input_files(arguments));
+  report::prepare(options.outputs, scenario::input_files(arguments));
   const scenario::Selection selection = scenario::load_all(arguments, budget);
 
   report::Report report{.program = "pool-prove", .subject = "property", .errors = selection.errors};
@@ -133,7 +137,30 @@ report::Status run_conform(const Request& request, const ConformOptions& options
         "In each variant at least {} of the steps were exercised, and {} for certain.\n\n",
         rounded_down(least_exercised), rounded_down(least_certain));
   }
-  return report::publish(report, request.outputs, preface);
+  return report::publish(report, options.outputs, preface);
+}
+
+}  // namespace
+
+report::Action define_conform(CLI::App& command) {
+  const auto options = std::make_shared<ConformOptions>();
+  const auto add_number = [&](const char* flag, std::uint64_t& number, const char* help) {
+    const CLI::Range sensible(std::int64_t{0}, std::int64_t{1'000'000'000}, "");
+    command.add_option(flag, number, help)->check(sensible)->capture_default_str();
+  };
+  add_subject_options(command, *options);
+  report::add_value(command, "scenarios", "FILE|FOLDER|NAME", options->scenarios,
+                    "The default is the catalogue and more");
+  add_number("--searched", options->effort.searched,
+             "For each scenario, how many of the exhaustive search's executions");
+  add_number("--runs", options->effort.sampled, "And how many sampled ones");
+  add_number("--seed", options->effort.seed, "Of the samples");
+  report::add_value(command, "--least-share", "PERCENT", options->least_share,
+                    "Fail if fewer steps are exercised")
+      ->check(CLI::Range(0.0, 100.0, ""));
+  command.add_flag("--unexercised", options->unexercised, "List the steps that nothing took");
+  report::add_common_flags(command, *options);
+  return [options] { return run_conform(*options); };
 }
 
 }  // namespace poolproof::proofs

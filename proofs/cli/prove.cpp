@@ -14,9 +14,15 @@
 namespace poolproof::proofs {
 namespace {
 
+struct ProveOptions : Request {
+  std::string solver = "z3";
+  std::string emit;  ///< A folder, or nothing.
+  bool paths = false;
+};
+
 const KnownViolation* known_violation(const Subject& subject, std::string_view property) {
   const auto* const found = std::ranges::find_if(known_violations, [&](const auto& known) {
-    return known.variant == subject.base.name && known.property == property;
+    return known.variant == subject.name && known.property == property;
   });
   return found == known_violations.end() ? nullptr : found;
 }
@@ -44,7 +50,7 @@ report::Result result_of(const Subject& subject, const Table& table, const Judge
   using report::Status;
   const KnownViolation* const known = known_violation(subject, judgement.theorem.property);
   report::Result result{.subject = std::string(judgement.theorem.property),
-                        .variant = std::string(subject.base.name),
+                        .variant = std::string(subject.name),
                         .without = subject.without,
                         .verdict = judgement.verdict,
                         .complete = judgement.verdict != report::Verdict::inconclusive,
@@ -68,33 +74,22 @@ report::Result result_of(const Subject& subject, const Table& table, const Judge
   return result;
 }
 
-/// The files that --emit writes for one variant.
-class Emitted {
- public:
-  Emitted(const std::filesystem::path& folder, const Subject& subject)
-      : stem_(folder / subject.base.name) {
-    for (const std::string& repair : subject.without) stem_ += "-without-" + repair;
-  }
-
-  [[nodiscard]] std::string proof() const { return stem_ + ".smt2"; }
-  [[nodiscard]] std::string vacuity() const { return stem_ + ".vacuity.smt2"; }
-  [[nodiscard]] std::string ranking() const { return stem_ + ".ranking.smt2"; }
-  [[nodiscard]] std::string counterexample(std::string_view property) const {
-    return fmt::format("{}.{}.txt", stem_, property);
-  }
-
- private:
-  std::string stem_;
-};
+/// One of the files that --emit writes for a variant.
+std::filesystem::path emitted(const std::filesystem::path& folder, const Subject& subject,
+                              std::string_view part, std::string_view ending = "") {
+  return folder /
+         fmt::format("{}.{}{}", report::variant_stem(subject.name, subject.without), part, ending);
+}
 
 Paths possible_files(const std::string& folder, const std::vector<Subject>& subjects) {
   Paths paths;
   if (folder.empty()) return paths;
   for (const Subject& subject : subjects) {
-    const Emitted files(folder, subject);
-    paths.insert(paths.end(), {files.proof(), files.vacuity(), files.ranking()});
-    for (const Theorem& theorem : theorems_of(Table(subject.variant), subject.base.variant)) {
-      paths.emplace_back(files.counterexample(theorem.property));
+    for (const char* part : {"smt2", "vacuity.smt2", "ranking.smt2"}) {
+      paths.push_back(emitted(folder, subject, part));
+    }
+    for (const Theorem& theorem : theorems_of(Table(subject.variant), subject.base)) {
+      paths.push_back(emitted(folder, subject, theorem.property, ".txt"));
     }
   }
   return paths;
@@ -102,23 +97,24 @@ Paths possible_files(const std::string& folder, const std::vector<Subject>& subj
 
 void emit(const std::filesystem::path& folder, const Subject& subject, const Table& table,
           const Proof& proof) {
-  const Emitted files(folder, subject);
   const std::vector<Theorem> proved = proof.proved();
   const std::string title = "; poolproof, " + subject.label();
   if (!proof.ranking.empty()) {
-    write_file(files.ranking(),
+    write_file(emitted(folder, subject, "ranking.smt2"),
                title + ": each step lowers the rank.\n" +
                    ranking_script(table, proof.lemmas, proof.ranking, ranked_steps(table)).text);
   }
   if (!proved.empty()) {
-    write_file(files.proof(), title + ": the theorems that are proved.\n" +
-                                  proof_script(table, proof.lemmas, proved).text);
-    write_file(files.vacuity(), title + ": no step and no theorem is empty.\n" +
-                                    vacuity_script(table, proof.lemmas, proved).text);
+    write_file(emitted(folder, subject, "smt2"),
+               title + ": the theorems that are proved.\n" +
+                   proof_script(table, proof.lemmas, proved).text);
+    write_file(emitted(folder, subject, "vacuity.smt2"),
+               title + ": no step and no theorem is empty.\n" +
+                   vacuity_script(table, proof.lemmas, proved).text);
   }
   for (const Judgement& judgement : proof.judgements) {
     if (!judgement.counterexample) continue;
-    write_file(files.counterexample(judgement.theorem.property),
+    write_file(emitted(folder, subject, judgement.theorem.property, ".txt"),
                to_text(table, *judgement.counterexample));
   }
 }
@@ -140,14 +136,12 @@ std::string summary_of(const Subject& subject, const Table& table, const Proof& 
   return text;
 }
 
-}  // namespace
-
-report::Status run_prove(const Request& request, const ProveOptions& options) {
-  const std::vector<Subject> subjects = subjects_of(request);
-  const Budget budget(request.time_limit);
+report::Status run_prove(const ProveOptions& options) {
+  const std::vector<Subject> subjects = subjects_of(options);
+  const Budget budget(options.time_limit);
   const std::string name(solver_names.at(pick("solver", options.solver, solver_names)));
   const Solver solver(name, budget);
-  report::prepare(request.outputs, {}, possible_files(options.emit, subjects));
+  report::prepare(options.outputs, {}, possible_files(options.emit, subjects));
 
   report::Report report{.program = "pool-prove", .subject = "property"};
   try {
@@ -162,7 +156,7 @@ report::Status run_prove(const Request& request, const ProveOptions& options) {
     progress.show(subject.label());
     const double began = budget.seconds_used();
     const Table table(subject.variant);
-    const Proof proof = prove(table, theorems_of(table, subject.base.variant), solver, budget);
+    const Proof proof = prove(table, theorems_of(table, subject.base), solver, budget);
     if (!options.emit.empty()) emit(options.emit, subject, table, proof);
     summaries += summary_of(subject, table, proof);
     for (const Judgement& judgement : proof.judgements) {
@@ -183,7 +177,20 @@ report::Status run_prove(const Request& request, const ProveOptions& options) {
   summaries += fmt::format("\n{} and {} assume:\n", eventual_start, eventual_termination);
   for (const auto& each : liveness_assumptions)
     summaries += fmt::format("  {}: {}\n", each.brief, each.meaning);
-  return report::publish(report, request.outputs, paths + summaries + '\n');
+  return report::publish(report, options.outputs, paths + summaries + '\n');
+}
+
+}  // namespace
+
+report::Action define_prove(CLI::App& command) {
+  const auto options = std::make_shared<ProveOptions>();
+  add_subject_options(command, *options);
+  report::add_value(command, "--solver", "NAME", options->solver, "z3 (the default) or cvc5");
+  report::add_value(command, "--emit", "FOLDER", options->emit,
+                    "Write the obligations and the counterexamples");
+  command.add_flag("--paths", options->paths, "Print the expected counterexamples too");
+  report::add_common_flags(command, *options);
+  return [options] { return run_prove(*options); };
 }
 
 }  // namespace poolproof::proofs

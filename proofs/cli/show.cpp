@@ -19,8 +19,6 @@ void show_steps(const Table& table) {
   }
 }
 
-}  // namespace
-
 report::Status run_show(const Request& request) {
   for (const Subject& subject : subjects_of(request)) {
     const Table table(subject.variant);
@@ -35,13 +33,21 @@ report::Status run_show(const Request& request) {
       fmt::print("  {}: {}\n      {}\n", level.name, level.meaning, to_string(level.value));
     }
     fmt::print("\nIts theorems:\n");
-    for (const Theorem& theorem : theorems_of(table, subject.base.variant)) {
+    for (const Theorem& theorem : theorems_of(table, subject.base)) {
       fmt::print("  {}: {}\n      if {}\n      then {}\n", theorem.property, theorem.meaning,
                  to_string(theorem.hypothesis()), to_string(theorem.conclusion));
     }
     fmt::print("\n");
   }
   return report::Status::expected;
+}
+
+}  // namespace
+
+report::Action define_show(CLI::App& command) {
+  const auto request = std::make_shared<Request>();
+  add_subject_options(command, *request);
+  return [request] { return run_show(*request); };
 }
 
 }  // namespace poolproof::proofs

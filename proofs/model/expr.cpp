@@ -1,6 +1,7 @@
 #include "model/expr.hpp"
 
 #include <algorithm>
+#include <map>
 #include <stdexcept>
 #include <utility>
 
@@ -20,30 +21,9 @@ Expr chain(Op op, const Expr& left, const Expr& right) {
   return operands.size() == 1 ? operands[0] : Expr(op, std::move(operands));
 }
 
-int binding_of(Op op) {
-  switch (op) {
-    case Op::choose:
-      return 0;
-    case Op::any:
-    case Op::all:
-      return 1;
-    case Op::equal:
-    case Op::less:
-    case Op::at_most:
-      return 2;
-    case Op::plus:
-    case Op::minus:
-      return 3;
-    case Op::times:
-      return 4;
-    default:
-      return 5;
-  }
-}
-
 std::string operand_text(const Expr& operand, Op parent) {
   const std::string text = to_string(operand);
-  return binding_of(operand.op()) > binding_of(parent) ? text : '(' + text + ')';
+  return notation_of(operand.op()).binding > notation_of(parent).binding ? text : '(' + text + ')';
 }
 
 std::string infix(const Expr& expr, std::string_view sign) {
@@ -56,13 +36,29 @@ std::string infix(const Expr& expr, std::string_view sign) {
 }
 
 std::string negation_text(const Expr& operand) {
-  if (operand.op() == Op::equal) return infix(operand, " != ");
-  if (operand.op() == Op::less) return infix(operand, " >= ");
-  if (operand.op() == Op::at_most) return infix(operand, " > ");
-  return '!' + operand_text(operand, Op::any);
+  const std::string_view sign = notation_of(operand.op()).negated_sign;
+  return sign.empty() ? '!' + operand_text(operand, Op::any) : infix(operand, sign);
 }
 
 }  // namespace
+
+const Notation& notation_of(Op op) {
+  static const std::map<Op, Notation> notations{{Op::number, {}},
+                                                {Op::variable, {}},
+                                                {Op::named, {}},
+                                                {Op::group, {.in_smtlib = "+", .if_none = "0"}},
+                                                {Op::negate, {.in_smtlib = "not"}},
+                                                {Op::times, {4, " * ", "", "*"}},
+                                                {Op::plus, {3, " + ", "", "+", "0"}},
+                                                {Op::minus, {3, " - ", "", "-"}},
+                                                {Op::equal, {2, " == ", " != ", "="}},
+                                                {Op::less, {2, " < ", " >= ", "<"}},
+                                                {Op::at_most, {2, " <= ", " > ", "<="}},
+                                                {Op::all, {1, " && ", "", "and", "true"}},
+                                                {Op::any, {1, " || ", "", "or", "false"}},
+                                                {Op::choose, {.binding = 0, .in_smtlib = "ite"}}};
+  return notations.at(op);
+}
 
 Expr::Expr(int number) : node_(std::make_shared<Node>(Node{Op::number, number})) {}
 
@@ -148,33 +144,14 @@ std::vector<Expr> clauses_of(const Expr& formula) {
 
 std::string to_string(const Expr& expr) {
   const std::vector<Expr>& operands = expr.operands();
-  switch (expr.op()) {
-    case Op::number:
-      return std::to_string(expr.number());
-    case Op::plus:
-      return infix(expr, " + ");
-    case Op::minus:
-      return infix(expr, " - ");
-    case Op::times:
-      return infix(expr, " * ");
-    case Op::choose:
-      return to_string(operands[0]) + " ? " + to_string(operands[1]) + " : " +
-             to_string(operands[2]);
-    case Op::equal:
-      return infix(expr, " == ");
-    case Op::less:
-      return infix(expr, " < ");
-    case Op::at_most:
-      return infix(expr, " <= ");
-    case Op::negate:
-      return negation_text(operands[0]);
-    case Op::all:
-      return operands.empty() ? "true" : infix(expr, " && ");
-    case Op::any:
-      return operands.empty() ? "false" : infix(expr, " || ");
-    default:
-      return expr.name();
+  const Notation& notation = notation_of(expr.op());
+  if (expr.op() == Op::number) return std::to_string(expr.number());
+  if (expr.op() == Op::negate) return negation_text(operands[0]);
+  if (expr.op() == Op::choose) {
+    return to_string(operands[0]) + " ? " + to_string(operands[1]) + " : " + to_string(operands[2]);
   }
+  if (notation.sign.empty()) return expr.name();
+  return operands.empty() ? std::string(notation.if_none) : infix(expr, notation.sign);
 }
 
 }  // namespace poolproof::proofs

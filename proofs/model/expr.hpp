@@ -38,6 +38,17 @@ enum class Op : std::uint8_t {
   any,
 };
 
+/// How an operator is written, for a reader and for a solver.
+struct Notation {
+  int binding = 5;        ///< The higher, the tighter.
+  std::string_view sign;  ///< Between its operands, if it stands there.
+  std::string_view negated_sign;
+  std::string_view in_smtlib;
+  std::string_view if_none;  ///< Its value with no operands.
+};
+
+const Notation& notation_of(Op op);
+
 class Expr {
  public:
   // NOLINTBEGIN(*-explicit-*): formulas are written with plain numbers and variables.

@@ -13,11 +13,11 @@ using namespace var;  // NOLINT(*-using-namespace): the levels read as formulas.
 
 namespace {
 
-class Ranking {
+class Ranking : Groups {
  public:
-  explicit Ranking(const Table& table) : table_(table), at_(table) {
+  explicit Ranking(const Table& its_table) : Groups{its_table} {
     tasks();
-    workers();
+    starts_and_retirements();
     retries();
   }
 
@@ -33,12 +33,12 @@ class Ranking {
 
     const Expr withdrawn = threads("withdrawn", {"*(withdrawn)>*", "recheck_queued.threw"});
     level("submissions", "Submissions that may yet queue their task, or give it to a new worker.",
-          choose(running_, (at_.carrying + threads("run_by_caller", {"reject.task"})) - withdrawn,
+          choose(running, (carrying + threads("run_by_caller", {"reject.task"})) - withdrawn,
                  threads("passing_on", {"offer*", "*.push", "add_worker(task)/start.*"})));
     level("queue", "Tasks that wait for a worker.", queued + handed);
     level("idle-rounds", "Rounds of discard-oldest that may yet find nothing.", idle_rounds);
     level("attempts", "Threads that the submissions may yet ask for: one for core, one for max.",
-          choose(running_, attempts(), 0));
+          choose(running, attempts(), 0));
     level("in-hand", "Tasks that workers have, or that are yet to be counted out.",
           threads("with_task", {"run_task.*", "process_worker_exit.release"}) + uncounted);
   }
@@ -49,7 +49,7 @@ class Ranking {
     const Expr one =
         threads("attempting", {"execute.reload*", "offer*", "execute(core)>*",
                                "add_worker(task)/reserve*", "add_worker(task).refused"});
-    if (!table_.variant().has(Repair::confirm_full)) return 2 * two + one;
+    if (!table.variant().has(Repair::confirm_full)) return 2 * two + one;
 
     // A submission that has had no thread declined may begin again.
     return 2 * (two + threads("confirming", {"admit(refused).*", "is_at_max.*"})) + one +
@@ -58,7 +58,7 @@ class Ranking {
 
   /// After these, ctl stays as it is. While a task is queued, the retirements stop first, and then
   /// the starts. Otherwise it is the other way round.
-  void workers() {
+  void starts_and_retirements() {
     const Expr adding =
         threads("may_add", {"add_worker(null)/reserve*", "recheck_queued.load",
                             "recheck_queued.submitted", "recheck_queued.take_back",
@@ -85,37 +85,29 @@ class Ranking {
     const Expr least = choose(core_timeout == 1, 0, core);
     const Expr adding_late = threads("may_add_late", {"*.swap(draining)"});
     level("adding", "With no task queued: threads that may yet add a worker.",
-          choose(has_work_ || stopped_, 0,
-                 choose(running_, adding + choose(count < least, leaving, 0), adding_late)));
+          choose(has_work_ || stopped, 0,
+                 choose(running, adding + choose(count < least, leaving, 0), adding_late)));
     level("count", "With no task queued: workers that may yet leave.", choose(has_work_, 0, count));
   }
 
   void retries() {
     level("stale", "Compare-and-sets that may yet fail.", stale);
     const Expr winding_down = 3 * choose(queued > 0, threads("looking", {"get_task.empty*"}), 0) +
-                              2 * at_.waiting + threads("timed_out", {"get_task.load(timed out)"});
+                              2 * waiting + threads("timed_out", {"get_task.load(timed out)"});
     level("restless", "Returns to take(). Once workers only leave, how far they are from doing so.",
-          choose(running_ || has_work_, restless + woken, winding_down));
+          choose(running || has_work_, restless + woken, winding_down));
 
     const Expr to_confirm = threads("to_confirm", {"add_worker(task).refused", "admit(refused).*",
                                                    "is_at_max.lock", "is_at_max.load"});
     const Expr doomed = threads("reserving_core", {"add_worker(task)/reserve(core).*"});
     level("refusals", "Refusals that came of an older count, and that will be tried again.",
-          choose(running_ && count < max, to_confirm + choose(count >= core, doomed, 0), 0));
+          choose(running && count < max, to_confirm + choose(count >= core, doomed, 0), 0));
   }
 
   void level(std::string name, std::string meaning, const Expr& value) {
     levels.push_back({std::move(name), std::move(meaning), value});
   }
-  [[nodiscard]] Expr threads(std::string name, const std::vector<std::string>& patterns) const {
-    return table_.threads(std::move(name), patterns);
-  }
-
-  const Table& table_;
-  const Groups at_;
-  const Expr running_ = state == constant(RunState::running);
-  const Expr stopped_ = state >= constant(RunState::stop);
-  const Expr has_work_ = named("has_work", queued > 0 && !stopped_);
+  const Expr has_work_ = named("has_work", queued > 0 && !stopped);
 };
 
 }  // namespace

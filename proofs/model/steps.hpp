@@ -102,9 +102,6 @@ class Steps {
   Table& table_;
   const Expr core_ = threads_first() ? var::core : full_width(table_.variant());
   const Expr max_ = threads_first() ? full_width(table_.variant()) : var::max;
-  const Expr running_ = var::state == constant(RunState::running);
-  const Expr draining_ = var::state == constant(RunState::shutdown);
-  const Expr stopped_ = var::state >= constant(RunState::stop);
 };
 
 }  // namespace poolproof::proofs

@@ -34,23 +34,23 @@ void Steps::reserve_worker(First first, Limit limit) {
   const Expr full = limit == Limit::core ? seen(count >= core_) : count >= 1 && seen(count >= max_);
 
   const Row load = at(name + ".load", loads_ctl);
-  const Row at_limit = load.when(running_ && full);
+  const Row at_limit = load.when(running && full);
   const bool widens = first == First::null && (limit == Limit::max || !threads_first());
   (widens ? finds_full_width(width_suffices(at_limit)) : at_limit).go(refuse);
-  load.when(running_ && room).go(name + ".swap");
-  swap_ctl(name + ".swap", running_ && room, name + ".load")
+  load.when(running && room).go(name + ".swap");
+  swap_ctl(name + ".swap", running && room, name + ".load")
       .add(count, 1)
       .go(owner + "/start.create");
-  load.when(first == First::task ? !running_ : stopped_).go(refuse);
+  load.when(first == First::task ? !running : stopped).go(refuse);
   if (first == First::task) return;
 
   // After shutdown, a worker may start only to help empty the queue.
-  load.when(draining_ && full).go(name + ".empty(full)");
+  load.when(draining && full).go(name + ".empty(full)");
   at(name + ".empty(full)", reads_queue_size).go(refuse);
-  load.when(draining_ && room).go(name + ".empty");
+  load.when(draining && room).go(name + ".empty");
   at(name + ".empty", reads_queue_size).when(queued == 0).go(refuse);
   at(name + ".empty", reads_queue_size).when(queued > 0).go(name + ".swap(draining)");
-  swap_ctl(name + ".swap(draining)", draining_ && room, name + ".load")
+  swap_ctl(name + ".swap(draining)", draining && room, name + ".load")
       .add(count, 1)
       .go(owner + "/start.create");
 }
@@ -70,7 +70,7 @@ void Steps::start_worker(First first) {
   no_plan.go(fail("threw", ".lock"));
   lock(name + ".create").go(name + ".load");
 
-  const Expr admitted = first == First::null || has(Repair::admit) ? !stopped_ : running_;
+  const Expr admitted = first == First::null || has(Repair::admit) ? !stopped : running;
   at(name + ".load", loads_ctl).when(admitted).add(roster, 1).go(name + ".unlock");
   at(name + ".load", loads_ctl).when(!admitted).go(name + ".unlock(back out)");
   unlock(name + ".unlock(back out)").go(fail(backed_out, ".lock"));

@@ -9,8 +9,8 @@ using enum Access;
 void Steps::execute() {
   const Row load = at("execute.load", loads_ctl);
   load.when(seen(count < core_)).go(call_add_worker("execute(core)", First::task, Limit::core));
-  load.when(seen(count >= core_) && running_).go(begin_offer("offer"));
-  load.when(seen(count >= core_) && !running_)
+  load.when(seen(count >= core_) && running).go(begin_offer("offer"));
+  load.when(seen(count >= core_) && !running)
       .go(call_add_worker("execute(max)", First::task, Limit::max));
 
   // It matters that the core thread was declined only if a refusal may be tried again.
@@ -31,8 +31,8 @@ void Steps::execute() {
 void Steps::execute_beyond_core(const std::string& mark, const std::string& refusal) {
   const std::string caller = "execute(max)" + mark;
   const Next grow = call_add_worker(caller, First::task, Limit::max);
-  at("execute.reload" + mark, loads_ctl).when(running_).go(begin_offer("offer" + mark));
-  at("execute.reload" + mark, loads_ctl).when(!running_).go(grow);
+  at("execute.reload" + mark, loads_ctl).when(running).go(begin_offer("offer" + mark));
+  at("execute.reload" + mark, loads_ctl).when(!running).go(grow);
   offer("offer" + mark, grow);
 
   resume(caller, "add_worker(task)", "accepted").go("submit.return");
@@ -46,10 +46,10 @@ void Steps::recheck_queued() {
   const Expr own_task_gone =
       threads_at("recheck_queued.load") + threads_at("recheck_queued.take_back") > unchecked;
   const Row load = at("recheck_queued.load", loads_ctl);
-  recheck_width(load.when(running_ && unchecked > 0).add(unchecked, -1));
-  recheck_width(load.when(running_ && own_task_gone));
+  recheck_width(load.when(running && unchecked > 0).add(unchecked, -1));
+  recheck_width(load.when(running && own_task_gone));
 
-  load.when(!running_).go("recheck_queued.take_back");
+  load.when(!running).go("recheck_queued.take_back");
   leaves_queue(at("recheck_queued.take_back", extracts).when(unchecked > 0).add(unchecked, -1))
       .go(call_try_terminate("recheck_queued(taken back)"));
   resume("recheck_queued(taken back)", "try_terminate").go("recheck_queued.refused");
@@ -146,12 +146,12 @@ void Steps::get_task() {
     const Row load = at(timed_out ? "get_task.load(timed out)" : "get_task.load", loads_ctl);
     const Row staying = timed_out ? stays(load) : load;
     const Expr may_retire = timed_out ? timed : seen(count > max_);
-    load.when(stopped_).go("get_task.release");
-    staying.when(draining_).go("get_task.empty(draining)");
-    load.when(draining_ && may_retire).realistic_if(never()).go("get_task.empty(may retire)");
-    staying.when(running_).realistic_if(!may_retire).go("get_task.take");
-    load.when(running_ && may_retire && count > 1).go("get_task.swap");
-    if (timed_out) load.when(running_ && timed && count == 1).go("get_task.empty(last)");
+    load.when(stopped).go("get_task.release");
+    staying.when(draining).go("get_task.empty(draining)");
+    load.when(draining && may_retire).realistic_if(never()).go("get_task.empty(may retire)");
+    staying.when(running).realistic_if(!may_retire).go("get_task.take");
+    load.when(running && may_retire && count > 1).go("get_task.swap");
+    if (timed_out) load.when(running && timed && count == 1).go("get_task.empty(last)");
   }
   for (const char* from : {"get_task.empty(draining)", "get_task.empty(may retire)"}) {
     at(from, reads_queue_size).when(queued == 0).go("get_task.release");
@@ -165,7 +165,7 @@ void Steps::get_task() {
   stays(at("get_task.empty(last)", reads_queue_size)).when(queued > 0).go("get_task.take");
   at("get_task.empty(last)", reads_queue_size).when(queued == 0).go("get_task.swap(last)");
   const auto retire = [&](const char* from, const Expr& tests) {
-    swap_ctl(from, !stopped_ && timed && tests, "get_task.load(timed out)")
+    swap_ctl(from, !stopped && timed && tests, "get_task.load(timed out)")
         .add(count, -1)
         .set(owed, choose(queued > 0, count, 0))
         .go("process_worker_exit.lock");
@@ -206,12 +206,12 @@ void Steps::process_worker_exit() {
     lock(name + ".lock").add(roster, -1).go(name + ".unlock");
     unlock(name + ".unlock").go(call_try_terminate(name));
     resume(name, "try_terminate").go(name + ".load");
-    at(name + ".load", loads_ctl).when(stopped_).go("run_worker.end");
+    at(name + ".load", loads_ctl).when(stopped).go("run_worker.end");
   }
   at("process_worker_exit(abrupt).load", loads_ctl)
-      .when(!stopped_)
+      .when(!stopped)
       .go(call_add_worker("run_worker", First::null, Limit::max));
-  needs_replacement(at("process_worker_exit.load", loads_ctl).when(!stopped_));
+  needs_replacement(at("process_worker_exit.load", loads_ctl).when(!stopped));
 
   resume("run_worker", "add_worker(null)").go("run_worker.end");
   resume("run_worker", "add_worker(null)", "threw").go("run_worker.end");
@@ -248,9 +248,9 @@ void Steps::needs_replacement(const Row& load) {
 void Steps::try_terminate(const std::string& name, Entry entry, const Next& done) {
   const Expr stopping = state == constant(RunState::stop);
   const Row load = at(name + ".load", loads_ctl);
-  load.when(running_ || state >= constant(RunState::tidying)).go(done);
-  load.when(draining_ && count > 0).go(name + ".empty(workers left)");
-  load.when(draining_ && count == 0).go(name + ".empty");
+  load.when(running || state >= constant(RunState::tidying)).go(done);
+  load.when(draining && count > 0).go(name + ".empty(workers left)");
+  load.when(draining && count == 0).go(name + ".empty");
   load.when(stopping && count > 0).go(name + ".interrupt");
   load.when(stopping && count == 0).go(name + ".lock");
   at(name + ".empty(workers left)", reads_queue_size).when(queued > 0).go(done);
@@ -266,7 +266,7 @@ void Steps::try_terminate(const std::string& name, Entry entry, const Next& done
 
   lock(name + ".lock", entry).go(name + ".swap");
   const Row tidy =
-      swap_ctl(name + ".swap", (draining_ || stopping) && count == 0, name + ".unlock(retry)");
+      swap_ctl(name + ".swap", (draining || stopping) && count == 0, name + ".unlock(retry)");
   enter(tidy, RunState::tidying).go(name + ".hook");
   unlock(name + ".unlock(retry)", entry).go(name + ".load");
   at(name + ".hook", runs_hook).add(hooks, 1).go(name + ".store");

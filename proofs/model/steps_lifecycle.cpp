@@ -119,7 +119,7 @@ void Steps::resize() {
   resume("resize", "add_worker(null)", "threw").go("resize.any");
   const Expr setters = threads_at("resize.any") + threads_at("resize.unlock") +
                        threads_at("resize>add_worker(null)");
-  done.when(growing == 0 || setters > 1 || !running_ || failed == 1).end();
+  done.when(growing == 0 || setters > 1 || !running || failed == 1).end();
 }
 
 /// The constructor, the destructor, the other setters, prestart, renewal, stats and the waits. Each

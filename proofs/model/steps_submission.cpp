@@ -105,8 +105,8 @@ void Steps::push(const std::string& from, const Next& taken, const Row& full, co
 void Steps::admit(const std::string& answer, const Next& give_up) {
   const std::string name = "admit(" + answer + ')';
   if (!threads_first()) at(name + ".load", none).go(give_up);
-  at(name + ".load", loads_ctl).when(!running_).go(give_up);
-  at(name + ".load", loads_ctl).when(running_).go(name + ".push");
+  at(name + ".load", loads_ctl).when(!running).go(give_up);
+  at(name + ".load", loads_ctl).when(running).go(name + ".push");
 
   // While it waits for room it looks at the run state.
   at(name + ".push", loads_ctl).optional().finite().stay();
@@ -117,15 +117,15 @@ void Steps::admit(const std::string& answer, const Next& give_up) {
 void Steps::is_at_max() {
   lock("is_at_max.lock").go("is_at_max.load");
   const Row load = at("is_at_max.load", loads_ctl);
-  load.when(!running_ || seen(count >= max_)).go("is_at_max.unlock(yes)");
-  load.when(running_ && seen(count < max_)).go("is_at_max.unlock(no)");
+  load.when(!running || seen(count >= max_)).go("is_at_max.unlock(yes)");
+  load.when(running && seen(count < max_)).go("is_at_max.unlock(no)");
   unlock("is_at_max.unlock(yes)").go(begin_reject());
   unlock("is_at_max.unlock(no)").go("execute.load");
 }
 
 void Steps::force() {
-  give_up_task(at("force.load", loads_ctl).when(!running_));
-  at("force.load", loads_ctl).when(running_).go("force.push");
+  give_up_task(at("force.load", loads_ctl).when(!running));
+  at("force.load", loads_ctl).when(running).go("force.push");
   const Row full = at("force.push", finds_full).add(refused, 1).optional();
   at("force.give_back", decrements_submitted).add(submitted, -1).go("submit.throw");
 
@@ -151,14 +151,14 @@ void Steps::reject() {
   }
   load.add(dropped, 1).go(finish);  // discard, or any but abort after shutdown
 
-  load.when(running_).go("reject.run");  // caller-runs
+  load.when(running).go("reject.run");  // caller-runs
   at("reject.run", starts_task).add(started, 1).go("reject.task");
   const Row end = at("reject.task", ends_task);
   end.optional().go(finish);
   end.mishap().go(settle_after_policy("throw", "submit.throw"));
   if (forces()) end.set(rethrown, 1).mishap().go("force.load");
 
-  load.when(running_).go("evict_head.extract");  // discard-oldest
+  load.when(running).go("evict_head.extract");  // discard-oldest
   evict_head();
 }
 

@@ -53,8 +53,7 @@ std::string_view name_of(Access access) {
 }
 
 Expr constant(RunState value) {
-  constexpr std::array names{"RUNNING", "SHUTDOWN", "STOP", "TIDYING", "TERMINATED"};
-  return named(names.at(static_cast<std::size_t>(value)), static_cast<int>(value));
+  return named(std::string(to_string(value)), static_cast<int>(value));
 }
 
 Expr full_width(Variant variant) {

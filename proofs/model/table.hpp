@@ -146,4 +146,12 @@ constexpr bool follows_resizing(Variant variant) { return variant.has(Repair::lo
 /// A run state, as a named constant.
 Expr constant(RunState value);
 
+// Tests of the run state.
+namespace var {
+inline const Expr running = state == constant(RunState::running);
+inline const Expr draining = state == constant(RunState::shutdown);
+inline const Expr stopped = state >= constant(RunState::stop);
+inline const Expr terminated = state == constant(RunState::terminated);
+}  // namespace var
+
 }  // namespace poolproof::proofs

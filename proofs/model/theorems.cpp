@@ -26,8 +26,6 @@ std::vector<Assumption> assumed_for_at_most_once(Variant base) {
 Expr abandoned() { return failed == 1 && count == 0 && queued > 0; }
 
 void add_liveness(std::vector<Theorem>& theorems, const Groups& at, const Expr& final_rest) {
-  const Expr running = state == constant(RunState::running);
-  const Expr terminated = state == constant(RunState::terminated);
   theorems.push_back(
       {.property = eventual_start,
        .meaning = "Once submissions stop, each accepted task starts, is handed back or is dropped, "
@@ -54,10 +52,8 @@ Expr Theorem::hypothesis() const {
 
 std::vector<Theorem> theorems_of(const Table& table, Variant base) {
   namespace property = scenario::property;
-  const Groups at(table);
+  const Groups at{table};
   const Expr at_rest = table.at_rest();
-  const Expr running = state == constant(RunState::running);
-  const Expr terminated = state == constant(RunState::terminated);
   const Expr final_rest = at_rest && at.in_task == 0;
   const Expr width = full_width(table.variant());
   std::vector<Assumption> sizes;

@@ -12,12 +12,11 @@ namespace {
 
 std::string symbol(const std::string& name) { return '|' + name + '|'; }
 
-std::string application(std::string_view function, const std::vector<std::string>& arguments,
-                        std::string_view if_none) {
-  if (arguments.size() < 2 && function != "not") {
-    return arguments.empty() ? std::string(if_none) : arguments[0];
-  }
-  return fmt::format("({} {})", function, fmt::join(arguments, " "));
+std::string application(Op op, const std::vector<std::string>& arguments) {
+  const Notation& notation = notation_of(op);
+  if (arguments.empty()) return std::string(notation.if_none);
+  if (arguments.size() == 1 && op != Op::negate) return arguments[0];
+  return fmt::format("({} {})", notation.in_smtlib, fmt::join(arguments, " "));
 }
 
 std::string shifted(const std::string& term, int change) {
@@ -91,7 +90,7 @@ class Writer {
   std::string invariant() {
     std::vector<std::string> all;
     for (const Lemma& each : lemmas_) all.push_back(lemma(each));
-    return application("and", all, "true");
+    return application(Op::all, all);
   }
 
   void comment(std::string_view text) { checks_ += fmt::format("\n; {}\n", text); }
@@ -146,15 +145,7 @@ class Writer {
   std::string body(const Expr& expr, const Step* step) {
     std::vector<std::string> operands;
     for (const Expr& operand : expr.operands()) operands.push_back(term(operand, step));
-    static const std::map<Op, std::pair<std::string_view, std::string_view>> spellings{
-        {Op::group, {"+", "0"}},    {Op::named, {}},
-        {Op::plus, {"+", "0"}},     {Op::minus, {"-", ""}},
-        {Op::choose, {"ite", ""}},  {Op::equal, {"=", ""}},
-        {Op::less, {"<", ""}},      {Op::at_most, {"<=", ""}},
-        {Op::negate, {"not", ""}},  {Op::all, {"and", "true"}},
-        {Op::any, {"or", "false"}}, {Op::times, {"*", ""}}};
-    const auto& [function, if_none] = spellings.at(expr.op());
-    return application(function, operands, if_none);
+    return application(expr.op(), operands);
   }
 
   std::string define(const Expr& expr, const std::string& meaning = "") {
@@ -195,7 +186,7 @@ Script proof_script(const Table& table, std::span<const Lemma> lemmas,
       std::ranges::move(out.failures(lemma, step), std::back_inserter(failures));
     }
     out.comment(table.describe(step));
-    out.check({out.term(table.enabled(step)), application("or", failures, "false")});
+    out.check({out.term(table.enabled(step)), application(Op::any, failures)});
   }
 
   for (const Theorem& theorem : theorems) {
@@ -213,10 +204,10 @@ Script blame_script(const Table& table, std::span<const Lemma> lemmas,
     std::vector<std::string> ways;
     for (const Step* step : steps) {
       ways.push_back(fmt::format("(and {} {})", out.term(table.enabled(*step)),
-                                 application("or", out.failures(lemma, *step), "false")));
+                                 application(Op::any, out.failures(lemma, *step))));
     }
     out.check({fmt::format("(or (and {} (not {})) (and {} {}))", out.initial_state(),
-                           out.lemma(lemma), out.invariant(), application("or", ways, "false"))});
+                           out.lemma(lemma), out.invariant(), application(Op::any, ways))});
   }
   return out.finish("unsat");
 }

@@ -291,7 +291,7 @@ TEST(Theorems, NoStepSetsAVariableTwice) {
 
 TEST(Theorems, TheAllowancesLeaveAWayThroughRetirementAndFailureToTermination) {
   const Table table(Variant::jdk_hardened);
-  const Expr terminated = var::state == constant(RunState::terminated);
+  using var::terminated;
   for (const Expr& goal :
        {var::owed > 0, terminated && var::started == 2, terminated && var::failed == 1}) {
     EXPECT_TRUE(find_counterexample(table, {"unreachable", "", {}, goal, never()}, Budget()))

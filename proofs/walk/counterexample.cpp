@@ -211,9 +211,7 @@ class PathSearch {
 };
 
 std::string pool_text(const State& state) {
-  constexpr std::array names{"RUNNING", "SHUTDOWN", "STOP", "TIDYING", "TERMINATED"};
-  return fmt::format("{}, count {}, queued {}",
-                     names.at(static_cast<std::size_t>(state.values[var::state.slot])),
+  return fmt::format("{}, count {}, queued {}", to_string(RunState(state.values[var::state.slot])),
                      state.values[var::count.slot], state.values[var::queued.slot]);
 }
 

@@ -35,9 +35,6 @@ report::Action define_soak(CLI::App& command) {
   const auto settings = std::make_shared<soak::Settings>();
   const auto common = std::make_shared<report::CommonOptions>();
   const auto amount = report::within(std::uint64_t{1}, std::uint64_t{1} << 50U);
-  const auto set_plant = [settings](const std::string& word) {
-    settings->plant = static_cast<soak::Plant>(pick("fault", word, soak::plant_names));
-  };
   settings->seed = std::random_device()();
   CLI::Option* const files = report::add_value(command, "scenarios", "", settings->files,
                                                "Files, folders, or names in the catalogue");
@@ -52,7 +49,8 @@ report::Action define_soak(CLI::App& command) {
                     "Call a pool hung after this long")
       ->check(report::within(0.1, 1e6))
       ->capture_default_str();
-  report::add_value(command, "--plant", "race|loss|hang", set_plant,
+  report::add_value(command, "--plant", "race|loss|hang",
+                    report::choice(settings->plant, "fault", soak::plant_names),
                     "Add a fault, to see the run fail")
       ->excludes(files);
   report::add_common_flags(command, *common);
@@ -117,14 +115,13 @@ constexpr auto subcommands = std::to_array<report::Subcommand>({
 #endif
 });
 
-int run(std::vector<std::string> arguments) {
-  CLI::App app("Runs the thread pool on real threads.", "pool-stress");
-  const report::Action action = report::add_subcommands(app, subcommands);
-  app.footer("Each subcommand has its own --help, with examples.");
-  return report::run_program(app, std::move(arguments), action);
-}
+constexpr report::Program pool_stress{"pool-stress", "Runs the thread pool on real threads.",
+                                      subcommands,
+                                      "Each subcommand has its own --help, with examples."};
 
 }  // namespace
 }  // namespace poolproof::stress
 
-int main(int argc, char** argv) { return poolproof::stress::run({argv + 1, argv + argc}); }
+int main(int argc, char** argv) {
+  return run_program(poolproof::stress::pool_stress, {argv + 1, argv + argc});
+}

@@ -1,39 +1,37 @@
 #include "pool/relacy/engine.hpp"
 
 #include <array>
+#include <memory>
 
+#include "pool/harness/narrator.hpp"
+#include "pool/harness/performance.hpp"
+#include "pool/relacy/stage.hpp"
 #include "stock/search.hpp"
-#include "support/text.hpp"
 
 namespace poolproof::relacy {
 namespace {
 
-constexpr std::array<std::string_view, 2> names{"native", "relacy"};
-constexpr std::array<std::string_view, 2> model_names{"rc11", "sc"};
-constexpr std::array<std::string_view, 2> plant_names{"none", "cas-as-store"};
+using Insider = harness::Insider<Stage>;
+
+/// As harness::pool_program, but for the functions of stock/search.hpp.
+checker::Program stock_program(const scenario::Scenario& scenario, Variant variant,
+                               harness::Outcomes outcomes, Plant plant) {
+  const auto plan = std::make_shared<const scenario::Plan>(scenario);
+  const auto main = [plan, variant, outcomes, plant] {
+    harness::Performance<Stage> performance(*plan, variant);
+    if (plant == Plant::cas_as_store) {
+      stock::stop_comparing(Insider::Inspector::ctl(*Insider::pool()));
+    }
+    if (!performance.play(outcomes)) stock::finish();
+  };
+  const harness::Sight sight{Insider::locate, Insider::view_pool};
+  return {main, [plan, variant, sight] { return harness::make_narrator(plan, variant, sight); }};
+}
 
 }  // namespace
 
-Engine::Kind Engine::kind_named(std::string_view word) {
-  return static_cast<Kind>(pick("engine", word, names));
-}
-
-checker::MemoryModel Engine::model_named(std::string_view word) {
-  return static_cast<checker::MemoryModel>(pick("memory model", word, model_names));
-}
-
-std::string_view Engine::model_name() const {
-  return model_names.at(static_cast<std::size_t>(is_relacy() ? checker::MemoryModel::sc : model));
-}
-
-Plant Engine::plant_named(std::string_view word) {
-  return static_cast<Plant>(pick("fault", word, plant_names));
-}
-
-std::string Engine::name() const { return std::string(names.at(static_cast<std::size_t>(kind))); }
-
-std::string Engine::plant_name() const {
-  return std::string(plant_names.at(static_cast<std::size_t>(plant)));
+void PoolRuntime::note(const detail::Note& note, stock::Where where) {
+  Insider::current()->on_note(note, where);
 }
 
 std::string Engine::caveat() const {
@@ -43,7 +41,7 @@ std::string Engine::caveat() const {
 
 checker::Program Engine::program(const scenario::Scenario& scenario, Variant variant,
                                  harness::Outcomes outcomes) const {
-  if (is_relacy()) return pool_program(scenario, variant, outcomes, plant);
+  if (is_relacy()) return stock_program(scenario, variant, outcomes, plant);
   checker::Program program = harness::pool_program(scenario, variant, outcomes);
   program.memory_model = model;
   return program;

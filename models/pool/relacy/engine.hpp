@@ -1,28 +1,38 @@
 // Either checker behind one face, for the commands that let a user choose.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <string_view>
 
-#include "pool/relacy/pool_program.hpp"
+#include "pool/harness/pool_program.hpp"
+#include "support/text.hpp"
 
 namespace poolproof::relacy {
+
+/// A fault that the runtime can give the pool, to show that the properties notice it.
+enum class Plant : std::uint8_t {
+  none,
+  cas_as_store,  ///< Each compare-and-set of ctl is a plain store.
+};
+
+// The words for Engine::Kind, checker::MemoryModel and Plant, in their order.
+inline constexpr std::array<std::string_view, 2> engine_names{"native", "relacy"};
+inline constexpr std::array<std::string_view, 2> model_names{"rc11", "sc"};
+inline constexpr std::array<std::string_view, 2> plant_names{"none", "cas-as-store"};
 
 struct Engine {
   enum class Kind : std::uint8_t { native, relacy };
 
-  /// These throw BadInput, with the nearest valid name.
-  static Kind kind_named(std::string_view word);
-  static checker::MemoryModel model_named(std::string_view word);
-  static Plant plant_named(std::string_view word);
-
   [[nodiscard]] bool is_relacy() const { return kind == Kind::relacy; }
-  [[nodiscard]] std::string name() const;
-  [[nodiscard]] std::string plant_name() const;
+  [[nodiscard]] std::string name() const { return std::string(word_for(kind, engine_names)); }
+  [[nodiscard]] std::string plant_name() const { return std::string(word_for(plant, plant_names)); }
 
   /// Relacy has C++11's model, but every atomic access that it is given is seq_cst. So its is "sc".
-  [[nodiscard]] std::string_view model_name() const;
+  [[nodiscard]] std::string_view model_name() const {
+    return is_relacy() ? "sc" : word_for(model, model_names);
+  }
 
   /// What to add to a result's scope: ", by relacy". For our own engine, nothing.
   [[nodiscard]] std::string caveat() const;
