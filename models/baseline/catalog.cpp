@@ -12,16 +12,12 @@
 
 #include "pool/relacy/engine.hpp"
 #include "pool/scenario/files.hpp"
-#include "pool/scenario/validate.hpp"
 #include "support/jobs.hpp"
 
 namespace poolproof::baseline {
 namespace {
 
-struct Case {
-  const scenario::ScenarioFile* file;
-  NamedVariant variant;
-};
+using scenario::Case;
 
 constexpr std::string_view fault_mark = "DISAGREE";
 constexpr std::string_view unfinished_mark = "unfinished";
@@ -73,14 +69,14 @@ std::vector<std::string> compare(const checker::SearchResult& relacy,
 std::string search_both(const Case& item, int bound, std::uint64_t executions) {
   const auto search = [&](relacy::Engine engine, checker::Limits limits) {
     // Relacy's context-bound scheduler has no spurious wake-up.
-    return engine.explore(engine.program(item.file->scenario, item.variant.variant),
+    return engine.explore(engine.program(item.file.scenario, item.variant.variant),
                           {.bound = bound, .spurious_wakeups = false, .limits = std::move(limits)});
   };
   std::string text;
   for (const std::string& line :
        compare(search({relacy::Engine::Kind::relacy}, {.executions = executions}),
                search({relacy::Engine::Kind::native}, {}))) {
-    text += fmt::format("{:<28} {:<17} {}\n", item.file->name, item.variant.name, line);
+    text += fmt::format("{:<28} {:<17} {}\n", item.file.name, item.variant.name, line);
   }
   return text;
 }
@@ -89,14 +85,10 @@ int run(const std::vector<std::string>& words) {
   if (words.size() < 2) throw BadInput("give BOUND EXECUTIONS [FILE|FOLDER|NAME...]");
   const int bound = std::stoi(words[0]);
   const std::uint64_t executions = std::stoull(words[1]);
-  const scenario::Selection selection = scenario::load_all({words.begin() + 2, words.end()});
+  scenario::Selection selection = scenario::load_all({words.begin() + 2, words.end()});
+  const std::vector<Case> cases =
+      cases_of(selection, scenario::tune({}), scenario::Unlisted::skipped);
   if (!selection.errors.empty()) throw BadInput(selection.errors.front());
-  std::vector<Case> cases;
-  for (const scenario::ScenarioFile& file : selection.files) {
-    for (const NamedVariant& variant : scenario::variants_of(file.scenario)) {
-      cases.push_back({&file, variant});
-    }
-  }
 
   std::vector<std::string> texts(cases.size());
   const auto search = [&](std::size_t index, WorkCounter& /*work*/) {
@@ -104,14 +96,13 @@ int run(const std::vector<std::string>& words) {
   };
   const auto keep = [&](std::size_t index, const JobEnd& end) {
     texts[index] = end.output.value_or(
-        fmt::format("{} {}: a search {}\n", cases[index].file->name, fault_mark, end.failure));
+        fmt::format("{} {}: a search {}\n", cases[index].file.name, fault_mark, end.failure));
   };
   run_jobs({.count = cases.size(), .at_once = available_cores(), .run = search, .on_end = keep},
            Budget());
 
   const auto with = [&](std::string_view mark) {
-    return std::ranges::count_if(
-        texts, [&](const std::string& text) { return text.find(mark) != std::string::npos; });
+    return std::ranges::count_if(texts, [&](const auto& text) { return contains(text, mark); });
   };
   const auto finished = std::ssize(cases) - with(unfinished_mark);
   fmt::print("{}", fmt::join(texts, ""));

@@ -17,12 +17,7 @@ namespace {
 
 report::Expectation expectation_of(const Case& item) {
   const scenario::Scenario& scenario = item.file.scenario;
-  const std::string name(item.variant.name);
-  report::Expectation expectation{.bound = scenario.bound, .hardened = item.variant.hardened};
-  if (const auto found = scenario.expect.find(name); found != scenario.expect.end()) {
-    expectation.violated = found->second;
-  }
-  return expectation;
+  return {expected_of(item.variant, scenario.expect), scenario.bound, item.variant.hardened};
 }
 
 report::Result named_after(const Case& item, relacy::Engine engine, std::uint64_t states,

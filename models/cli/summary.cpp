@@ -6,7 +6,6 @@
 #include "cli/commands.hpp"
 #include "report/formats.hpp"
 #include "report/overview.hpp"
-#include "report/site.hpp"
 #include "support/table.hpp"
 
 namespace poolproof::cli {

@@ -8,7 +8,7 @@
 #include <iostream>
 #include <utility>
 
-#include "pool/invent/known.hpp"
+#include "pool/scenario/files.hpp"
 #include "pool/scenario/format.hpp"
 #include "report/formats.hpp"
 #include "report/output.hpp"
@@ -139,12 +139,12 @@ class Runner {
       if (!tally.wants(witness)) continue;
       auto finding = std::ranges::find(tally.findings, witness.trace.property, &Finding::property);
       if (finding == tally.findings.end()) {
-        const std::string& property = witness.trace.property;
+        const auto& expectations = trial.file.empty() ? known_ : trial.scenario.expect;
         finding = tally.findings.insert(
-            finding, {.known = trial.file.empty() ? known_.includes(variant, property)
-                                                  : expects(trial.scenario, variant, property),
-                      .trial = trials_run_,
-                      .cpu_seconds = cpu_seconds_});
+            finding,
+            {.known = scenario::expected_of(variant, expectations).contains(witness.trace.property),
+             .trial = trials_run_,
+             .cpu_seconds = cpu_seconds_});
       }
       finding->witness = as_found(std::move(witness), variant);
     }
@@ -239,7 +239,7 @@ class Runner {
   Campaign& campaign_;
   const Budget& budget_;
   report::Report& report_;
-  const KnownFindings known_;
+  const scenario::Expectations known_ = scenario::known_violations();
   ProgressLine progress_;
   std::uint64_t trials_run_ = 0;
   double cpu_seconds_ = 0;

@@ -1,6 +1,8 @@
 // A report in each of its forms. docs/commands.md describes them.
 #pragma once
 
+#include <filesystem>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -31,7 +33,7 @@ std::vector<Section> sections_of(const Report& report);
 /// "All as expected: 3 holds; 1,200 executions."
 std::string totals_of(const Report& report);
 
-// The forms. site.hpp has one more.
+// The forms.
 
 /// A table of subject against variant, then a line for each finding, surprise and limit.
 std::string to_text(const Report& report);
@@ -43,6 +45,12 @@ std::string to_markdown(const Report& report);
 std::string to_junit(const Report& report);
 
 std::string to_json(const Report& report);
+
+/// A static site, which works offline: from the claims down to each counterexample. It writes the
+/// index, and a page in FOLDER/counterexamples for each trace of the reports that can be read. It
+/// removes no file. Throws BadInput if one cannot be written.
+void write_site(std::span<const Report> reports, const std::filesystem::path& folder);
+std::filesystem::path site_index(const std::filesystem::path& folder);
 
 /// Reads what to_json() wrote. Throws BadInput.
 Report parse_report(std::string_view text);

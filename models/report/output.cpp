@@ -9,7 +9,6 @@
 
 #include "pool/scenario/files.hpp"
 #include "report/formats.hpp"
-#include "report/site.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 

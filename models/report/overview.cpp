@@ -99,7 +99,35 @@ std::string bounds_of(const Results& results) {
                      limited);
 }
 
-ClaimTable claims_of(const Kinds& kinds) {
+/// The pools are those on which these searches showed it.
+std::string defects_of(const Kinds& kinds) {
+  std::map<std::string, std::set<std::string>> variants;
+  for (const Results* results : {&kinds.native, &kinds.relacy}) {
+    for (const Result* result : *results) {
+      for (const std::string& id : findings_in(*result)) variants[id].insert(result->variant);
+    }
+  }
+  std::vector<Row> rows;
+  for (const findings::Finding& finding : findings::all()) {
+    const std::set<std::string>& shown = variants[std::string(finding.id)];
+    if (shown.empty()) continue;
+    std::vector<std::string_view> pools;
+    if (shown.contains("jdk")) pools.emplace_back("JDK");
+    if (shown.contains("tomcat")) pools.emplace_back("Tomcat");
+    if (!shown.contains("tomcat") && shown.contains("tomcat-pre-65454"))
+      pools.emplace_back("old Tomcat");
+    rows.push_back({fmt::format("  {}", finding.id), fmt::format("{}", fmt::join(pools, ", ")),
+                    std::string(finding.effect)});
+  }
+  return fmt::format(
+      "These searches showed {} of the {} known defects in our ports of Java's pools.\n{}",
+      rows.size(), findings::all().size(), rows.empty() ? "" : text_table(rows));
+}
+
+}  // namespace
+
+ClaimTable claim_table(std::span<const Report> reports) {
+  const Kinds kinds(reports);
   std::vector<Row> rows{{""}};
   std::vector<std::string_view> properties(1);
   for (const NamedVariant& named : named_variants) rows[0].emplace_back(named.name);
@@ -135,39 +163,10 @@ ClaimTable claims_of(const Kinds& kinds) {
   return {rows, properties, legend};
 }
 
-/// The pools are those on which these searches showed it.
-std::string defects_of(const Kinds& kinds) {
-  std::map<std::string, std::set<std::string>> variants;
-  for (const Results* results : {&kinds.native, &kinds.relacy}) {
-    for (const Result* result : *results) {
-      for (const std::string& id : findings_in(*result)) variants[id].insert(result->variant);
-    }
-  }
-  std::vector<Row> rows;
-  for (const findings::Finding& finding : findings::all()) {
-    const std::set<std::string>& shown = variants[std::string(finding.id)];
-    if (shown.empty()) continue;
-    std::vector<std::string_view> pools;
-    if (shown.contains("jdk")) pools.emplace_back("JDK");
-    if (shown.contains("tomcat")) pools.emplace_back("Tomcat");
-    if (!shown.contains("tomcat") && shown.contains("tomcat-pre-65454"))
-      pools.emplace_back("old Tomcat");
-    rows.push_back({fmt::format("  {}", finding.id), fmt::format("{}", fmt::join(pools, ", ")),
-                    std::string(finding.effect)});
-  }
-  return fmt::format(
-      "These searches showed {} of the {} known defects in our ports of Java's pools.\n{}",
-      rows.size(), findings::all().size(), rows.empty() ? "" : text_table(rows));
-}
-
-}  // namespace
-
-ClaimTable claim_table(std::span<const Report> reports) { return claims_of(Kinds(reports)); }
-
 std::string overview(std::span<const Report> reports, std::size_t width) {
-  const Kinds kinds(reports);
-  const ClaimTable claims = claims_of(kinds);
-  return text_table(claims.rows) + wrapped(claims.legend, width) + '\n' + defects_of(kinds);
+  const ClaimTable claims = claim_table(reports);
+  return text_table(claims.rows) + wrapped(claims.legend, width) + '\n' +
+         defects_of(Kinds(reports));
 }
 
 }  // namespace poolproof::report

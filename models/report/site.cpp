@@ -1,6 +1,7 @@
+// Reports as a static site.
+//
 // Whatever comes from a report or a trace enters a page through text() or prose(). The addresses
 // of pages are made of harmless characters only.
-#include "report/site.hpp"
 
 #include <fmt/format.h>
 

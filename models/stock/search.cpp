@@ -7,21 +7,19 @@
 namespace poolproof::stock {
 namespace {
 
-checker::SearchResult result_of(Session& session) {
-  session.result.seconds = session.seconds();
-  return std::move(session.result);
-}
-
 /// A search keeps only the choices, so each violation is run once more for its words.
-checker::SearchResult narrated(const checker::Program& program, checker::SearchResult result) {
-  for (checker::Trace& trace : result.violations) {
+checker::SearchResult narrated(const checker::Program& program, Session& ended) {
+  ended.result.seconds = ended.seconds();
+  for (checker::Trace& trace : ended.result.violations) {
     trace = stock::replay(program, trace.choices, trace.property);
   }
-  return result;
+  return std::move(ended.result);
 }
 
-checker::SearchResult raise_bound(const checker::Program& program,
-                                  const checker::SearchOptions& options, int first_bound) {
+}  // namespace
+
+checker::SearchResult explore(const checker::Program& program,
+                              const checker::SearchOptions& options, int first_bound) {
   Session session(program, options.limits, options.stop_at_first);
   checker::SearchResult& result = session.result;
   for (int bound = first_bound; !result.complete; ++bound) {
@@ -32,27 +30,16 @@ checker::SearchResult raise_bound(const checker::Program& program,
     result.complete = bound == options.bound || session.most_preemptions < bound;
   }
   if (result.complete) result.limit.clear();
-  return result_of(session);
-}
-
-checker::SearchResult draw(const checker::Program& program, const checker::SampleOptions& options) {
-  Session session(program, options.limits, options.stop_at_first);
-  if (options.runs > 0) {
-    session.run({.kind = Pass::Kind::random, .seed = options.seed, .runs = options.runs});
-  }
-  return result_of(session);
-}
-
-}  // namespace
-
-checker::SearchResult explore(const checker::Program& program,
-                              const checker::SearchOptions& options, int first_bound) {
-  return narrated(program, raise_bound(program, options, first_bound));
+  return narrated(program, session);
 }
 
 checker::SearchResult sample(const checker::Program& program,
                              const checker::SampleOptions& options) {
-  return narrated(program, draw(program, options));
+  Session session(program, options.limits, options.stop_at_first);
+  if (options.runs > 0) {
+    session.run({.kind = Pass::Kind::random, .seed = options.seed, .runs = options.runs});
+  }
+  return narrated(program, session);
 }
 
 checker::Trace replay(const checker::Program& program, const checker::Choices& choices,

@@ -5,8 +5,7 @@ target_include_directories(poolproof_rounds PUBLIC ..)
 poolproof_settings(poolproof_rounds UNITY FAST)
 
 add_library(poolproof_soak STATIC soak.cpp)
-target_link_libraries(poolproof_soak PUBLIC poolproof_rounds poolproof_report
-  PRIVATE poolproof_invent)
+target_link_libraries(poolproof_soak PUBLIC poolproof_rounds poolproof_report)
 poolproof_settings(poolproof_soak)
 
 if(POOLPROOF_TESTS)

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <future>
 
-#include "pool/invent/known.hpp"
 #include "pool/scenario/files.hpp"
 #include "pool/scenario/property.hpp"
 #include "report/output.hpp"
@@ -57,7 +56,7 @@ class Soak {
         fmt::format("It has not ended in {} s. {}", settings_.watchdog_seconds, log_.pool_state()));
   }
 
-  [[nodiscard]] report::Result result(const fuzz::KnownFindings& known) const {
+  [[nodiscard]] report::Result result(const scenario::Expectations& known) const {
     report::Result result{.verdict = report::Verdict::sampled,
                           .status = report::Status::expected,
                           .executions = log_.rounds,
@@ -75,9 +74,8 @@ class Soak {
       result.details +=
           fmt::format("{} on {}, seed {}: {} is violated.\n  {}\n", printable(item_.file.name),
                       item_.variant.name, settings_.seed, property, message);
-      const bool expected = plan_ ? fuzz::expects(item_.file.scenario, item_.variant, property)
-                                  : known.includes(item_.variant, property);
-      if (!expected) result.status = report::Status::unexpected;
+      const auto expected = expected_of(item_.variant, plan_ ? item_.file.scenario.expect : known);
+      if (!expected.contains(property)) result.status = report::Status::unexpected;
     }
     return result;
   }
@@ -127,7 +125,7 @@ report::Result failure(const std::string& how, std::uint64_t seed) {
 report::Report run(const Settings& settings, const Budget& budget) {
   report::Report report{.program = "pool-stress", .extra = {{"seed", settings.seed}}};
   const std::vector<Case> cases = cases_of(settings, budget, report.errors);
-  const fuzz::KnownFindings known;
+  const scenario::Expectations known = scenario::known_violations();
   const auto soak_one = [&](std::size_t index, WorkCounter& tasks) {
     std::optional<double> share = budget.seconds_left();
     if (share) *share /= static_cast<double>(cases.size() - index);

@@ -19,7 +19,6 @@
 #include "engine/state/pages.hpp"
 #include "engine/state/thread_locals.hpp"
 #include "frontends/instrumented/calls/clock.hpp"
-#include "frontends/instrumented/calls/threads.hpp"
 #include "frontends/instrumented/imports.hpp"
 #include "frontends/instrumented/unseen.hpp"
 #include "support/symbols.hpp"
@@ -31,7 +30,7 @@ const Setting* setting = nullptr;
 namespace {
 
 using check::Result;
-using check::detail::FrontEnd;
+using check::detail::ProgramSearch;
 using check::detail::Request;
 
 bool searches_main = false;
@@ -86,17 +85,7 @@ Native::Stretch counts_of_waiters() {
   return {};
 }
 
-/// A pass that depends on code which was linked in uninstrumented is none.
-void doubt(Result& result, std::span<const std::string> trusted) {
-  if (!result.passed()) return;
-  std::string causes;
-  for (const std::string& cause : unseen_code({trusted.begin(), trusted.end()})) {
-    causes += (causes.empty() ? "" : " ") + cause;
-  }
-  if (!causes.empty()) result = check::detail::inconclusive(causes);
-}
-
-Result search_natively(const Request& request, bool in_place, const FrontEnd::Search& search,
+Result search_natively(const Request& request, bool in_place, const ProgramSearch& search,
                        Native::Stretch old_stack) {
   const check::Options& options = request.options;
   Setting own{.leaks = options.leaks, .is_whole_program = searches_main};
@@ -120,10 +109,11 @@ Result search_natively(const Request& request, bool in_place, const FrontEnd::Se
   };
   const auto unset = [](const Setting*) { setting = nullptr; };
   const std::unique_ptr<const Setting, decltype(unset)> in_force(setting = &own, unset);
-  Result result =
+  const Result result =
       search({.main = main, .room = {options.stack_bytes, options.heap_bytes}, .native = &native});
-  doubt(result, options.trusted);
-  return result;
+  // A pass that depends on code which was linked in uninstrumented is none.
+  const std::string doubts = result.passed() ? unseen_code(options.trusted) : "";
+  return doubts.empty() ? result : check::detail::inconclusive(doubts);
 }
 
 /// The caller takes no signal while it waits, because its stack may be write-protected.
@@ -150,7 +140,7 @@ Result search_natively(const Request& request, bool in_place, const FrontEnd::Se
 }
 
 // The gap keeps the frames that wait for the search off the pages that are state.
-Result host(const Request& request, bool in_place, const FrontEnd::Search& search) {
+Result host(const Request& request, bool in_place, const ProgramSearch& search) {
   void* first_call = nullptr;
   backtrace(&first_call, 1);  // The first loads a library, which a fiber must not.
   const Native::Stretch old_stack = stack_above(__builtin_frame_address(0));
@@ -160,15 +150,13 @@ Result host(const Request& request, bool in_place, const FrontEnd::Search& searc
       [&] { return search_natively(request, in_place, search, old_stack); });
 }
 
-constexpr FrontEnd native_front_end{host};
-
 }  // namespace
 
 void install_front_end(bool is_whole_program) {
   searches_main = is_whole_program;
   old_heap_start = word_of(sbrk(0)) - mallinfo2().arena;
   allow_mapped_blocks(false);
-  check::detail::front_end = &native_front_end;
+  check::detail::front_end = host;
 }
 
 }  // namespace poolproof::instrumented

@@ -1,4 +1,4 @@
-// Makes a body a native program: testkit's FrontEnd for instrumented code.
+// Makes a body a native program: the testkit's front end for instrumented code.
 #pragma once
 
 #include "frontends/testkit/front_end.hpp"

@@ -13,6 +13,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <ctime>
+#include <functional>
 #include <string>
 #include <string_view>
 
@@ -135,6 +136,15 @@ inline void note_use(const volatile void* object, std::size_t size = 4,
 /// The same in every job and every replay.
 inline constexpr int process_id = 4000;
 int thread_id_for_kernel();
+
+/// Thread 0. When the body returns, the process ends, whatever the other threads are doing.
+[[noreturn]] void run_main_thread(const std::function<void()>& body);
+
+/// Calls the functions on a list and those that they add, the latest first.
+void say_farewells(Farewell*& list);
+
+/// As `exit`.
+[[noreturn]] void exit_process(int status);
 
 /// Adds a sentence to the report, on what a pass does not cover.
 void add_caveat(std::string_view sentence);

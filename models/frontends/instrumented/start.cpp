@@ -1,7 +1,5 @@
 // What happens when the runtime is loaded. A program that asks for no search of its own is searched
 // whole, from its static constructors on.
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -9,10 +7,10 @@
 #include <string>
 #include <vector>
 
-#include "frontends/instrumented/calls/threads.hpp"
 #include "frontends/instrumented/host.hpp"
 #include "frontends/instrumented/imports.hpp"
-#include "support/symbols.hpp"
+#include "frontends/instrumented/runtime.hpp"
+#include "frontends/testkit/story/entry.hpp"
 
 namespace poolproof::instrumented {
 namespace {
@@ -22,18 +20,12 @@ using Main = int (*)(int, char**, char**);
 /// An old C program's main may return nothing, or a pointer. Its status is then 0.
 bool returns_int(Main main) {
   const Image image;
-  Dwarf_Addr bias = 0;
-  Dwarf_Die* unit = nullptr;
-  while ((unit = dwfl_module_nextcu(image.modules().front().handle, unit, &bias)) != nullptr) {
-    if (dwarf_haspc(unit, word_of(main) - bias) != 1) continue;
-    Dwarf_Die each;
-    for (int end = dwarf_child(unit, &each); end == 0; end = dwarf_siblingof(&each, &each)) {
-      if (dwarf_haspc(&each, word_of(main) - bias) != 1) continue;
-      Dwarf_Attribute attribute;
-      Dwarf_Die type;
-      return dwarf_formref_die(dwarf_attr_integrate(&each, DW_AT_type, &attribute), &type) !=
-                 nullptr &&
-             dwarf_peel_type(&type, &type) == 0 && dwarf_tag(&type) == DW_TAG_base_type;
+  const Module& executable = image.modules().front();
+  const Dwarf_Addr address = word_of(main) - executable.bias;
+  for (const check::story::Entry& unit : check::story::units_of(executable)) {
+    if (!unit.has_code_at(address)) continue;
+    for (const check::story::Entry& each : unit.children()) {
+      if (each.has_code_at(address)) return each.type().tag() == DW_TAG_base_type;
     }
   }
   return true;

@@ -3,8 +3,6 @@
 // or through static data such as a virtual table.
 #include "frontends/instrumented/unseen.hpp"
 
-#include <dwarf.h>
-#include <elfutils/libdwfl.h>
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -13,11 +11,12 @@
 #include <set>
 
 #include "frontends/instrumented/instruction.hpp"
-#include "support/symbols.hpp"
-#include "support/text.hpp"
+#include "frontends/testkit/story/entry.hpp"
 
 namespace poolproof::instrumented {
 namespace {
+
+using check::story::Entry;
 
 constexpr std::size_t most_named = 3;
 constexpr std::size_t longest_name = 100;
@@ -44,21 +43,13 @@ bool only_passes_on(std::string_view name) {
   return starts_with_any(name, {"_ZTh", "_ZTv", "_ZTc", "_ZTW", "_ZTH"});
 }
 
-/// Whether the entry's type is a struct or a union.
-bool has_struct_type(Dwarf_Die& entry) {
-  Dwarf_Attribute attribute;
-  Dwarf_Die type;
-  if (dwarf_formref_die(dwarf_attr(&entry, DW_AT_type, &attribute), &type) == nullptr) return false;
-  dwarf_peel_type(&type, &type);
-  return dwarf_tag(&type) == DW_TAG_structure_type || dwarf_tag(&type) == DW_TAG_union_type;
-}
-
-bool passes_struct(Dwarf_Die& function) {
-  Dwarf_Die each;
-  for (int end = dwarf_child(&function, &each); end == 0; end = dwarf_siblingof(&each, &each)) {
-    if (dwarf_tag(&each) == DW_TAG_formal_parameter && has_struct_type(each)) return true;
-  }
-  return has_struct_type(function);
+/// Whether it takes or returns a struct or a union.
+bool passes_struct(const Entry& function) {
+  const auto is_struct_parameter = [](const Entry& each) {
+    return each.tag() == DW_TAG_formal_parameter && each.type().is_class();
+  };
+  return function.type().is_class() ||
+         std::ranges::any_of(function.children(), is_struct_parameter);
 }
 
 struct Unseen {
@@ -76,11 +67,7 @@ class Survey {
       const bool is_label = symbol.size == 0 || symbol.name.ends_with(".localalias");
       return is_label && symbol.binding == Symbol::Binding::local;
     });
-    Dwarf_Addr bias = 0;
-    for (Dwarf_Die* unit = nullptr;
-         (unit = dwfl_module_nextcu(module.handle, unit, &bias)) != nullptr;) {
-      add_unit(*unit);
-    }
+    for (const Entry& unit : check::story::units_of(module)) add_unit(unit);
   }
 
   /// Returns false if there is no instrumented code to be found.
@@ -114,39 +101,34 @@ class Survey {
  private:
   struct Range {
     std::uintptr_t end = 0;
-    Dwarf_Die* unit = nullptr;
+    Entry unit;
     bool instrumented = false;
   };
 
   // A copy that the linker has dropped is at address 0, unless it is as long as the one kept. Then
   // instrumentation added nothing to it.
-  void add_unit(Dwarf_Die& unit) {
-    Dwarf_Attribute attribute;
-    const char* const producer = dwarf_formstring(dwarf_attr(&unit, DW_AT_producer, &attribute));
-    const bool instrumented = producer != nullptr && contains(producer, " -fsanitize=thread") &&
+  void add_unit(const Entry& unit) {
+    const std::string_view producer = unit.text(DW_AT_producer);
+    const bool instrumented = contains(producer, " -fsanitize=thread") &&
                               !contains(producer, " -fno-sanitize=thread") &&
                               !contains(producer, " -fno-sanitize=all");
     const bool is_gccs_c =
         instrumented && contains(producer, "GNU C") && !contains(producer, "GNU C++");
     if (is_gccs_c) find_struct_passers(unit);
-    Dwarf_Addr base = 0;
-    Dwarf_Addr start = 0;
-    Dwarf_Addr end = 0;
-    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&unit, at, &base, &start, &end)) > 0;) {
+    for (const auto& [start, end] : unit.code()) {
       if (start <= 1) continue;
       Range& range = ranges_[start + module_.bias];
-      if (!range.instrumented) range = {end + module_.bias, &unit, instrumented};
+      if (!range.instrumented) range = {end + module_.bias, unit, instrumented};
     }
   }
 
   // GCC reports no copy of a struct into a call or out of one. In C++ a flag makes each a call of
   // its own.
-  void find_struct_passers(Dwarf_Die& unit) {
-    Dwarf_Die each;
-    for (int end = dwarf_child(&unit, &each); end == 0; end = dwarf_siblingof(&each, &each)) {
-      const char* const name = dwarf_diename(&each);
-      if (dwarf_tag(&each) != DW_TAG_subprogram || name == nullptr) continue;
-      if (passes_struct(each) && !is_trusted(name, &unit)) {
+  void find_struct_passers(const Entry& unit) {
+    for (const Entry& each : unit.children()) {
+      const std::string_view name = each.name();
+      if (each.tag() != DW_TAG_subprogram || name.empty()) continue;
+      if (passes_struct(each) && !is_trusted(name, unit)) {
         unseen_.struct_passers.insert(fmt::format("`{}`", name));
       }
     }
@@ -167,10 +149,9 @@ class Survey {
     return is_trusted(demangled(function.name), range_of(function).unit);
   }
 
-  [[nodiscard]] bool is_trusted(std::string_view name, Dwarf_Die* unit) const {
-    const char* const file = unit != nullptr ? dwarf_diename(unit) : nullptr;
+  [[nodiscard]] bool is_trusted(std::string_view name, const Entry& unit) const {
     return std::ranges::any_of(trusted_, [&](const std::string& part) {
-      return contains(name, part) || (file != nullptr && contains(file, part));
+      return contains(name, part) || (unit && contains(unit.name(), part));
     });
   }
 
@@ -190,12 +171,8 @@ class Survey {
   }
 
   void note_assembly(const Symbol& function, std::uintptr_t instruction) {
-    Dwarf_Line* const line = dwarf_getsrc_die(range_of(function).unit, instruction - module_.bias);
-    int number = 0;
-    const std::string_view file =
-        dwarf_lineno(line, &number) == 0 ? dwarf_linesrc(line, nullptr, nullptr) : "";
-    unseen_.assembly.insert(fmt::format("{} at {}:{}", quoted_name(function),
-                                        file.substr(file.rfind('/') + 1), number));
+    const check::story::Place place = range_of(function).unit.place_at(instruction - module_.bias);
+    unseen_.assembly.insert(quoted_name(function) + " at " + place.text());
   }
 
   void walk_table(const Symbol& table) {
@@ -244,7 +221,7 @@ std::string some_of(const std::set<std::string>& all) {
 
 }  // namespace
 
-std::vector<std::string> unseen_code(const std::vector<std::string>& trusted) {
+std::string unseen_code(const std::vector<std::string>& trusted) {
   const Image image;
   std::vector<std::string> sentences;
   Unseen unseen;
@@ -287,7 +264,7 @@ std::vector<std::string> unseen_code(const std::vector<std::string>& trusted) {
   report(unseen.struct_passers,
          "GCC does not report the copy of a struct that C code passes or returns by value, as with "
          "{}. Compile it with clang or, if no thread shares those structs, trust the function.");
-  return sentences;
+  return fmt::to_string(fmt::join(sentences, " "));
 }
 
 }  // namespace poolproof::instrumented

@@ -15,15 +15,11 @@ inline constexpr char caveat_mark = '!';
 /// The outcome of an execution in which the body returned, or the program exited.
 inline constexpr std::string_view body_returned = "returned";
 
-struct FrontEnd {
-  using Search = std::function<Result(const checker::Program&)>;
+using ProgramSearch = std::function<Result(const checker::Program&)>;
 
-  /// Makes the request's body a program, and calls `search` with it. Throws what `search` does.
-  /// `in_place` says that a debugger may be watching, and that the process will go on afterwards.
-  Result (*host)(const Request& request, bool in_place, const Search& search);
-};
-
-inline const FrontEnd* front_end = nullptr;
+/// Makes the request's body a program, and calls `search` with it. Throws what `search` does.
+/// `in_place` says that a debugger may be watching, and that the process will go on afterwards.
+inline Result (*front_end)(const Request& request, bool in_place, const ProgramSearch& search);
 
 /// Searches a whole program, with the options that the environment gives, and prints the report.
 /// Returns the exit status.

@@ -68,13 +68,13 @@ class Session {
 };
 
 /// Calls `search` with the body as a program.
-Result hosted(const Request& request, bool in_place, const FrontEnd::Search& search) {
+Result hosted(const Request& request, bool in_place, const ProgramSearch& search) {
   const auto with_room = [&](checker::Program program) {
     program.room = {request.options.stack_bytes, request.options.heap_bytes};
     program.memory_model = request.options.memory_model;
     return search(program);
   };
-  if (front_end != nullptr) return front_end->host(request, in_place, with_room);
+  if (front_end != nullptr) return front_end(request, in_place, with_room);
   return with_room({[&body = request.body] {
     body();
     checker::model::record_outcome(body_returned);
@@ -187,12 +187,11 @@ Result examine_orders(const checker::Program& program, const Request& request,
                       const Budget& budget) {
   Options alone = request.options;
   alone.jobs = 1;
-  Weakener weakener(*program.native);
   const auto search = [&](const Options& options) {
     return search_by(request.mode, program, options, limits_of(options, budget));
   };
-  const checker::SearchResult again = search(alone);
-  Result result = verdict_on(again, program, request);
+  Weakener weakener(*program.native);
+  Result result = verdict_on(search(alone), program, request);
   if (!result.passed()) return result;
   result.orders = weakener.try_each([&] { return search(request.options); });
   result.report += table_of(result.orders);

@@ -129,16 +129,13 @@ Settings with_environment(Settings settings) {
   for (const Setting& setting : table) {
     if (!value_of(setting).empty()) apply(setting, setting.variable, value_of(setting), settings);
   }
-  require_possible(settings.options);
-  return settings;
-}
-
-void require_possible(const Options& options) {
+  const Options& options = settings.options;
   if (options.weaken && options.memory_model == MemoryModel::sc) {
     throw BadInput("to weaken orders needs the memory model rc11");
   }
   constexpr std::size_t most = checker::Room::most_bytes;
-  if (options.stack_bytes <= most && options.heap_bytes <= most - options.stack_bytes) return;
+  if (options.stack_bytes <= most && options.heap_bytes <= most - options.stack_bytes)
+    return settings;
   throw BadInput(fmt::format("a thread's stack and heap may take {} MiB together, not {} + {} KiB",
                              most >> 20U, options.stack_bytes >> 10U, options.heap_bytes >> 10U));
 }

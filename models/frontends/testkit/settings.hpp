@@ -28,11 +28,9 @@ std::span<const Setting> all_settings();
 void apply(const Setting& setting, std::string_view name, std::string_view text,
            Settings& settings);
 
-/// The settings, with each variable that is set and not empty in place of its own. Throws BadInput.
+/// The settings, with each variable that is set and not empty in place of its own. Throws BadInput,
+/// also if no search can have them.
 Settings with_environment(Settings settings);
-
-/// Throws BadInput if no search can have these options.
-void require_possible(const Options& options);
 
 using Environment = std::map<std::string, std::string>;
 

@@ -9,6 +9,7 @@
 #include <system_error>
 
 #include "pool/scenario/format.hpp"
+#include "pool/scenario/property.hpp"
 
 namespace poolproof::scenario {
 namespace {
@@ -104,6 +105,19 @@ Selection load_all(const std::vector<std::string>& arguments, const Budget& budg
       file.name = printable(fs::path(file.path).replace_extension().string());
   }
   return selection;
+}
+
+Expectations known_violations() {
+  Expectations known;
+  for (const ScenarioFile& file : load_all({}).files) {
+    for (const auto& [variant, properties] : file.scenario.expect) {
+      if (variant_named(variant).hardened) continue;
+      known[variant].insert(properties.begin(), properties.end());
+      // One file's false `assert` says nothing of another's.
+      known[variant].erase(std::string(property::assertion));
+    }
+  }
+  return known;
 }
 
 std::vector<Case> cases_of(Selection& selection, const std::vector<Tuned>& variants,

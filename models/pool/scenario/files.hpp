@@ -40,6 +40,10 @@ Selection load_all(const std::vector<std::string>& arguments, const Budget& budg
 /// The files that load_all() would read, and the catalogue's, which some commands read besides.
 std::vector<std::filesystem::path> input_files(const std::vector<std::string>& arguments);
 
+/// All that the catalogue expects of the faithful variants, or nothing if there is no catalogue.
+/// It excuses a violation in an invented scenario. In someone's file, only its own [expect] does.
+Expectations known_violations();
+
 struct Case {
   ScenarioFile file;
   Tuned variant;

@@ -88,6 +88,9 @@ struct PoolShape {
   bool operator==(const PoolShape&) const = default;
 };
 
+/// Violated properties, by variant.
+using Expectations = std::map<std::string, std::set<std::string>>;
+
 struct Scenario {
   std::string description;
   std::vector<std::string> variants;  ///< Empty means all that support what the scenario uses.
@@ -96,7 +99,7 @@ struct Scenario {
   std::vector<Step> setup;
   std::vector<Script> tasks;    ///< In the file's order. A task that is not listed returns at once.
   std::vector<Script> threads;  ///< In the file's order.
-  std::map<std::string, std::set<std::string>> expect;  ///< Violated properties, by variant.
+  Expectations expect;
 
   bool operator==(const Scenario&) const = default;
 };

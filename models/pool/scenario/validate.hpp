@@ -40,6 +40,8 @@ std::optional<std::string_view> lacks(Variant variant, const Scenario& scenario)
 /// The variants that the scenario names, or else all that can play it, in named_variants' order.
 std::vector<NamedVariant> variants_of(const Scenario& scenario);
 
+std::set<std::string> expected_of(const NamedVariant& variant, const Expectations& expectations);
+
 /// These throw BadInput, with the nearest valid name.
 const NamedVariant& variant_named(std::string_view name);
 Repair repair_named(std::string_view name);

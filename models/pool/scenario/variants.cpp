@@ -28,6 +28,11 @@ std::vector<NamedVariant> variants_of(const Scenario& scenario) {
   return result;
 }
 
+std::set<std::string> expected_of(const NamedVariant& variant, const Expectations& expectations) {
+  const auto found = expectations.find(std::string(variant.name));
+  return found != expectations.end() ? found->second : std::set<std::string>();
+}
+
 const NamedVariant& variant_named(std::string_view name) {
   std::array<std::string_view, named_variants.size()> names;
   std::ranges::transform(named_variants, names.begin(), &NamedVariant::name);

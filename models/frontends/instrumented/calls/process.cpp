@@ -11,7 +11,6 @@
 #include <poolproof/checker/model.hpp>
 
 #include "frontends/instrumented/calls/table.hpp"
-#include "frontends/instrumented/calls/threads.hpp"
 #include "frontends/testkit/front_end.hpp"
 
 namespace poolproof::instrumented {

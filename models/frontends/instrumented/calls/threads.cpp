@@ -1,7 +1,5 @@
 // Threads, their identities and their keys. A pthread_t is one more than the index of an Identity,
 // and is used again once its thread has ended and been joined or detached, as glibc's is.
-#include "frontends/instrumented/calls/threads.hpp"
-
 #include <pthread.h>
 #include <sys/prctl.h>
 

@@ -2,14 +2,25 @@
 #pragma once
 
 #include <dwarf.h>
-#include <elfutils/libdw.h>
+#include <elfutils/libdwfl.h>
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 #include <vector>
 
+#include "support/symbols.hpp"
+#include "support/text.hpp"
+
 namespace poolproof::check::story {
+
+struct Place {
+  std::string file;
+  int line = 0;
+
+  [[nodiscard]] std::string text() const { return short_place(file, line); }
+};
 
 /// An entry may be empty, and then has no tag, name or attribute. An attribute is also looked for
 /// in the declaration that an entry completes.
@@ -79,6 +90,34 @@ class Entry {
     return children;
   }
 
+  // The addresses of these three are the file's own, with no bias.
+
+  [[nodiscard]] bool has_code_at(Dwarf_Addr address) const {
+    return dwarf_haspc(&die_, address) == 1;
+  }
+
+  /// The start and the end of each stretch of its code.
+  [[nodiscard]] std::vector<std::pair<Dwarf_Addr, Dwarf_Addr>> code() const {
+    std::vector<std::pair<Dwarf_Addr, Dwarf_Addr>> ranges;
+    Dwarf_Addr base = 0;
+    Dwarf_Addr start = 0;
+    Dwarf_Addr end = 0;
+    for (std::ptrdiff_t at = 0; (at = dwarf_ranges(&die_, at, &base, &start, &end)) > 0;) {
+      ranges.emplace_back(start, end);
+    }
+    return ranges;
+  }
+
+  /// The source of an instruction in its unit, if that is known.
+  [[nodiscard]] Place place_at(Dwarf_Addr address) const {
+    Dwarf_Die unit;
+    if (!*this || dwarf_diecu(&die_, &unit, nullptr, nullptr) == nullptr) return {};
+    Dwarf_Line* const line = dwarf_getsrc_die(&unit, address);
+    int number = 0;
+    if (dwarf_lineno(line, &number) != 0) return {};
+    return {dwarf_linesrc(line, nullptr, nullptr), number};
+  }
+
   Dwarf_Attribute* attribute(unsigned name, Dwarf_Attribute& found) const {
     return *this ? dwarf_attr_integrate(&die_, name, &found) : nullptr;
   }
@@ -86,5 +125,15 @@ class Entry {
  private:
   mutable Dwarf_Die die_{};  // libdw keeps a cache in it.
 };
+
+/// An entry for each translation unit.
+inline std::vector<Entry> units_of(const Module& module) {
+  std::vector<Entry> units;
+  Dwarf_Addr bias = 0;
+  Dwarf_Die* unit = nullptr;
+  while ((unit = dwfl_module_nextcu(module.handle, unit, &bias)) != nullptr)
+    units.emplace_back(*unit);
+  return units;
+}
 
 }  // namespace poolproof::check::story

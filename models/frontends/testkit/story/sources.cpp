@@ -1,7 +1,5 @@
 #include "frontends/testkit/story/sources.hpp"
 
-#include <elfutils/libdwfl.h>
-
 #include <algorithm>
 #include <array>
 
@@ -28,7 +26,7 @@ void enter_scope(const Entry& scope, Dwarf_Addr instruction, std::vector<Level>&
     if (tag == DW_TAG_variable || tag == DW_TAG_formal_parameter) {
       levels.back().variables.push_back(child);
     } else if (tag == DW_TAG_lexical_block || tag == DW_TAG_inlined_subroutine) {
-      if (dwarf_haspc(child.die(), instruction) == 1) inner = child;
+      if (child.has_code_at(instruction)) inner = child;
     }
   }
   if (inner.tag() == DW_TAG_inlined_subroutine) {
@@ -58,10 +56,8 @@ bool is_pools(std::string_view file) {
 // Each of the user's units is read, because clang writes no index of addresses.
 Sources::Sources() {
   for (const Module& module : image_.modules()) {
-    Dwarf_Addr bias = 0;
-    for (Dwarf_Die* unit = nullptr;
-         (unit = dwfl_module_nextcu(module.handle, unit, &bias)) != nullptr;) {
-      if (is_users('/' + std::string(Entry(*unit).name()))) index(module, Entry(*unit));
+    for (const Entry& unit : units_of(module)) {
+      if (is_users('/' + std::string(unit.name()))) index(module, unit);
     }
     std::erase_if(symbols_.emplace_back(module.symbols()), [](const Symbol& symbol) {
       return symbol.size == 0 || symbol.kind == Symbol::Kind::function;
@@ -83,7 +79,10 @@ void Sources::index(const Module& module, const Entry& parent) {
         }
         break;
       case DW_TAG_subprogram:
-        add_function(module, entry);
+        for (const auto& [first, last] : entry.code()) {
+          // The linker leaves a copy that it has dropped at address 0.
+          if (first != 0) functions_[first + module.bias] = {last + module.bias, &module, entry};
+        }
         index(module, entry);
         break;
       case DW_TAG_class_type:
@@ -101,16 +100,6 @@ void Sources::index(const Module& module, const Entry& parent) {
   }
 }
 
-void Sources::add_function(const Module& module, const Entry& function) {
-  Dwarf_Addr base = 0;
-  Dwarf_Addr start = 0;
-  Dwarf_Addr end = 0;
-  for (std::ptrdiff_t at = 0; (at = dwarf_ranges(function.die(), at, &base, &start, &end)) > 0;) {
-    // The linker leaves a copy that it has dropped at address 0.
-    if (start != 0) functions_[start + module.bias] = {end + module.bias, &module, function};
-  }
-}
-
 const Site& Sources::site_of(std::uintptr_t instruction) {
   const auto [site, is_new] = sites_.try_emplace(instruction);
   if (is_new) site->second = read_site(instruction);
@@ -125,12 +114,7 @@ Site Sources::read_site(std::uintptr_t instruction) const {
 
   std::vector<Level> levels{{function.entry}};
   enter_scope(function.entry, in_file, levels);
-  Dwarf_Die unit;
-  dwarf_diecu(function.entry.die(), &unit, nullptr, nullptr);
-  if (Dwarf_Line* const line = dwarf_getsrc_die(&unit, in_file)) {
-    levels.back().place.file = dwarf_linesrc(line, nullptr, nullptr);
-    dwarf_lineno(line, &levels.back().place.line);
-  }
+  levels.back().place = function.entry.place_at(in_file);
   for (Level& level : levels) {
     level.users = level.place.line > 0 && is_users(level.place.file);
     std::erase_if(level.variables, [&](const Entry& variable) {

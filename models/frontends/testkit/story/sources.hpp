@@ -9,22 +9,12 @@
 #include <vector>
 
 #include "frontends/testkit/story/entry.hpp"
-#include "support/symbols.hpp"
-#include "support/text.hpp"
 
 namespace poolproof::check::story {
 
 /// Whether the file is neither ours, nor GoogleTest's, nor the standard library's.
 bool is_users(std::string_view file);
 bool is_pools(std::string_view file);
-
-struct Place {
-  std::string file;
-  int line = 0;
-
-  /// "queue.hpp:12", or nothing.
-  [[nodiscard]] std::string text() const { return short_place(file, line); }
-};
 
 /// A function that is in progress at some instruction, inlined or not.
 struct Level {
@@ -67,7 +57,6 @@ class Sources {
   };
 
   void index(const Module& module, const Entry& parent);
-  void add_function(const Module& module, const Entry& function);
   [[nodiscard]] Site read_site(std::uintptr_t instruction) const;
 
   Image image_;
