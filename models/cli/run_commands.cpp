@@ -5,7 +5,6 @@
 #include <cstdlib>
 #include <fstream>
 #include <iostream>
-#include <sstream>
 
 #include "frontends/testkit/wire.hpp"
 #include "report/output.hpp"

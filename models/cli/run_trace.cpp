@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <stdexcept>
 
 #include "cli/run_build.hpp"

@@ -1,7 +1,6 @@
 #include "fuzz/shrink.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <set>
 #include <utility>
 

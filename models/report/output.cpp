@@ -5,7 +5,6 @@
 
 #include <cstdio>
 #include <iostream>
-#include <utility>
 
 #include "pool/scenario/files.hpp"
 #include "report/formats.hpp"

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <set>
 
 #include "cli/commands.hpp"
 #include "support/text.hpp"

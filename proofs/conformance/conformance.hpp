@@ -1,7 +1,6 @@
 // Runs the real pool under the checker, and follows each execution through the table.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>

@@ -1,7 +1,6 @@
 // From a table and its claims to a verdict on each theorem.
 #pragma once
 
-#include <cstddef>
 #include <optional>
 #include <string>
 #include <vector>

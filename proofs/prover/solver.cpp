@@ -3,8 +3,6 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
-#include <sstream>
-
 #include "support/process.hpp"
 #include "support/text.hpp"
 

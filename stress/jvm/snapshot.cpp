@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <iterator>
-#include <sstream>
 #include <vector>
 
 #include "pool/scenario/format.hpp"

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <filesystem>
 #include <nlohmann/json.hpp>
-#include <sstream>
 
 #include "jvm/snapshot.hpp"
 #include "pool/scenario/format.hpp"

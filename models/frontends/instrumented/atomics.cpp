@@ -4,7 +4,6 @@
 #include <atomic>
 #include <cstring>
 #include <mutex>
-#include <type_traits>
 #include <utility>
 
 #include "frontends/instrumented/calls/table.hpp"

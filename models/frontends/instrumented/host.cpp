@@ -14,8 +14,6 @@
 #include <string>
 #include <thread>
 
-#include <poolproof/checker/model.hpp>
-
 #include "engine/state/pages.hpp"
 #include "engine/state/thread_locals.hpp"
 #include "frontends/instrumented/calls/clock.hpp"

@@ -1,7 +1,6 @@
 #include "frontends/instrumented/modules.hpp"
 
 #include <algorithm>
-#include <array>
 
 #include "frontends/instrumented/runtime.hpp"
 

@@ -1,6 +1,5 @@
 #include "pool/advise/flags.hpp"
 
-#include <algorithm>
 #include <array>
 
 #include "pool/advise/read.hpp"

@@ -2,8 +2,6 @@
 #include <fmt/core.h>
 #include <yaml.h>
 
-#include <algorithm>
-#include <charconv>
 #include <set>
 #include <span>
 

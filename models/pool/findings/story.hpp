@@ -1,7 +1,6 @@
 // Questions about a counterexample, answered from the words that the harness's narrator gave it.
 #pragma once
 
-#include <optional>
 #include <span>
 #include <string>
 #include <string_view>

@@ -1,6 +1,5 @@
 #include "pool/relacy/engine.hpp"
 
-#include <array>
 #include <memory>
 
 #include "pool/harness/narrator.hpp"

@@ -1,7 +1,6 @@
 // Finding and loading scenario files.
 #pragma once
 
-#include <cstddef>
 #include <filesystem>
 #include <string>
 #include <vector>

@@ -1,8 +1,6 @@
 // toml++, set up to read whatever a user writes.
 #pragma once
 
-#include <cstdint>
-
 // It is compiled from its headers, because its prebuilt library takes bare keys in ASCII only.
 #define TOML_ENABLE_UNRELEASED_FEATURES 1
 

@@ -2,7 +2,6 @@
 
 #include <sys/time.h>
 
-#include <cmath>
 #include <vector>
 
 #include "frontends/instrumented/calls/table.hpp"

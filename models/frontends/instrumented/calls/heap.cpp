@@ -2,7 +2,6 @@
 #include <malloc.h>
 
 #include <bit>
-#include <cerrno>
 #include <cstring>
 
 #include "frontends/instrumented/calls/table.hpp"

@@ -2,7 +2,6 @@
 // these says so first, and then calls the real function. They rely on the library's ABI.
 #include <cxxabi.h>
 
-#include <bit>
 #include <exception>
 #include <istream>
 #include <list>

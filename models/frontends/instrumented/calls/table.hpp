@@ -3,7 +3,6 @@
 #pragma once
 
 #include <string_view>
-#include <type_traits>
 #include <unordered_map>
 
 #include "frontends/instrumented/runtime.hpp"

@@ -5,7 +5,6 @@
 // unless that is `this`.
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <deque>
 #include <functional>
