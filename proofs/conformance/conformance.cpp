@@ -7,18 +7,18 @@ namespace poolproof::proofs {
 namespace {
 
 std::uint64_t digest_of(const Parameters& parameters, const std::vector<Sighting>& sightings) {
+  const std::hash<std::string_view> hash;
   std::vector<int> words{parameters.core, parameters.max, parameters.capacity,
                          static_cast<int>(parameters.core_timeout),
                          static_cast<int>(parameters.resizable)};
   for (const Sighting& sighting : sightings) {
-    words.push_back(sighting.access ? static_cast<int>(*sighting.access) : -1);
+    words.push_back(sighting.access ? static_cast<int>(hash(sighting.access->words)) : -1);
     words.push_back(sighting.thread);
     words.push_back(sighting.settled ? 1 : 0);
     for (const auto& reading : sighting.readings) words.push_back(reading ? reading->value : 0);
   }
   const void* const bytes = words.data();
-  return std::hash<std::string_view>()(
-      {static_cast<const char*>(bytes), words.size() * sizeof(int)});
+  return hash({static_cast<const char*>(bytes), words.size() * sizeof(int)});
 }
 
 }  // namespace

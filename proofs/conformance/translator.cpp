@@ -19,12 +19,12 @@ constexpr int director = 0;
 
 Access call_for(Verb verb, Variant variant) {
   const Verb sets_width = variant.threads_first() ? Verb::set_max : Verb::set_core;
-  if (verb == sets_width && follows_resizing(variant)) return Access::calls_resize;
-  if (scenario::gives_task(verb)) return Access::calls_submit;
-  if (verb == Verb::shutdown) return Access::calls_shutdown;
-  if (verb == Verb::shutdown_now) return Access::calls_shutdown_now;
-  if (verb == Verb::remove) return Access::calls_remove;
-  return verb == Verb::purge ? Access::calls_purge : Access::calls_other;
+  if (verb == sets_width && follows_resizing(variant)) return access::calls_resize;
+  if (scenario::gives_task(verb)) return access::calls_submit;
+  if (verb == Verb::shutdown) return access::calls_shutdown;
+  if (verb == Verb::shutdown_now) return access::calls_shutdown_now;
+  if (verb == Verb::remove) return access::calls_remove;
+  return verb == Verb::purge ? access::calls_purge : access::calls_other;
 }
 
 /// No scenario has enough tasks or threads to tell a larger size from this one.
@@ -39,8 +39,8 @@ Parameters parameters_of(const scenario::Plan& plan) {
           .max = capped(plan.pool.max),
           .capacity = capped(plan.pool.queue.value_or(largest_size)),
           .core_timeout = plan.pool.core_timeout,
-          .resizable = plan.uses(Verb::set_core) || plan.uses(Verb::set_max) ||
-                       plan.uses(Verb::core_timeout) || plan.uses(Verb::renew_threads)};
+          .resizable =
+              plan.uses(Verb::set_core, Verb::set_max, Verb::core_timeout, Verb::renew_threads)};
 }
 
 }  // namespace
@@ -70,7 +70,7 @@ std::vector<Sighting> Translator::sightings() const {
   if (!first_.resizable || renews_ || last_.core > last_.max) return all;
   std::set<int> up_to_date;
   for (Sighting& sighting : std::span(all).subspan(settled_from_)) {
-    if (sighting.access == Access::loads_ctl) up_to_date.insert(sighting.thread);
+    if (sighting.access == access::loads_ctl) up_to_date.insert(sighting.thread);
     if (sighting.access && up_to_date.contains(sighting.thread)) sighting.settled = last_;
   }
   return all;
@@ -90,15 +90,15 @@ void Translator::translate(const Operation& operation) {
     if (const auto cue = harness::cue_in(operation)) on_cue(operation, *cue);
     if (const auto note = harness::note_in(operation)) on_note(operation, *note);
   } else if (operation.action == Action::rest) {
-    end_call(director, Access::returns);
+    end_call(director, access::returns);
     sightings_.emplace_back();
   } else if (operation.action == Action::spawn) {
     if (!std::exchange(thread.holds_new_count, false)) return;
     const auto child = static_cast<int>(operation.after);
-    see(operation, Access::starts_thread).child = child;
+    see(operation, access::starts_thread).child = child;
     threads_[child].is_worker = true;
   } else if (operation.action == Action::exit) {
-    if (thread.is_worker) see(operation, Access::ends_thread);
+    if (thread.is_worker) see(operation, access::ends_thread);
   } else if (const auto field = harness::field_of(operation.object); field == harness::Field::ctl) {
     on_ctl(operation);
   } else if (field == harness::Field::submitted) {
@@ -107,7 +107,7 @@ void Translator::translate(const Operation& operation) {
              field == harness::Field::core_timeout) {
     on_size(operation, field);
   } else if (field == harness::Field::main_lock && operation.succeeded) {
-    see(operation, operation.action == Action::unlock ? Access::unlocks : Access::locks);
+    see(operation, operation.action == Action::unlock ? access::unlocks : access::locks);
   }
 }
 
@@ -118,30 +118,30 @@ void Translator::on_cue(const Operation& operation, const harness::Cue& cue) {
     calls.push_back({call_of_step_.at(cue.step->index)});
   } else if (cue.kind == Kind::step_end) {
     const bool threw =
-        calls.back().access == Access::calls_submit && cue.result != scenario::StepResult::done;
-    end_call(operation.thread, threw ? Access::throws : Access::returns);
+        calls.back().access == access::calls_submit && cue.result != scenario::StepResult::done;
+    end_call(operation.thread, threw ? access::throws : access::returns);
   } else if (cue.kind == Kind::closing_shutdown) {
-    end_call(director, Access::returns);
-    calls.push_back({Access::calls_shutdown});
+    end_call(director, access::returns);
+    calls.push_back({access::calls_shutdown});
   } else if (cue.kind == Kind::task_begin) {
-    see(operation, Access::starts_task);
+    see(operation, access::starts_task);
   } else if (cue.kind == Kind::task_end) {
-    see(operation, Access::ends_task);
+    see(operation, access::ends_task);
   } else if (cue.kind == Kind::terminated) {
-    see(operation, Access::runs_hook);
+    see(operation, access::runs_hook);
   }
 }
 
 void Translator::on_note(const Operation& operation, const detail::Note& note) {
   using detail::Did;
   static const std::map<Did, Access> accesses{
-      {Did::fail_thread, Access::gets_no_thread}, {Did::decline, Access::declines},
-      {Did::enqueue, Access::enqueues},           {Did::find_full, Access::finds_full},
-      {Did::dequeue, Access::dequeues},           {Did::extract, Access::extracts}};
+      {Did::fail_thread, access::gets_no_thread}, {Did::decline, access::declines},
+      {Did::enqueue, access::enqueues},           {Did::find_full, access::finds_full},
+      {Did::dequeue, access::dequeues},           {Did::extract, access::extracts}};
   if (note.what == Did::reserve || note.what == Did::release) {
     threads_[operation.thread].holds_new_count = note.what == Did::reserve;
   } else if (note.what == Did::find_size) {
-    see(operation, Access::reads_queue_size).readings = {
+    see(operation, access::reads_queue_size).readings = {
         Reading{var::queued.slot, static_cast<int>(note.value)}};
   } else if (accesses.contains(note.what)) {
     see(operation, accesses.at(note.what));
@@ -149,11 +149,11 @@ void Translator::on_note(const Operation& operation, const detail::Note& note) {
 }
 
 void Translator::on_ctl(const Operation& operation) {
-  Access access = Access::loads_ctl;
-  if (operation.action == Action::store) access = Access::stores_ctl;
-  if (operation.action == Action::modify) access = Access::decrements_ctl;
+  Access access = access::loads_ctl;
+  if (operation.action == Action::store) access = access::stores_ctl;
+  if (operation.action == Action::modify) access = access::decrements_ctl;
   if (operation.action == Action::compare) {
-    access = operation.succeeded ? Access::swaps_ctl : Access::fails_to_swap_ctl;
+    access = operation.succeeded ? access::swaps_ctl : access::fails_to_swap_ctl;
   }
   const auto ctl = static_cast<detail::Ctl>(operation.after);
   see(operation, access).readings = {
@@ -168,11 +168,11 @@ void Translator::on_submitted(const Operation& operation) {
   const auto see_value = [&](Access access) {
     see(operation, access).readings = {Reading{var::submitted.slot, value}};
   };
-  if (value == after) see_value(Access::loads_submitted);
+  if (value == after) see_value(access::loads_submitted);
   while (value != after) {
     const bool rises = value < after;
     value += rises ? 1 : -1;
-    see_value(rises ? Access::increments_submitted : Access::decrements_submitted);
+    see_value(rises ? access::increments_submitted : access::decrements_submitted);
   }
 }
 
@@ -181,7 +181,7 @@ void Translator::on_size(const Operation& operation, harness::Field field) {
   const int change = after - capped(static_cast<std::int64_t>(operation.before));
   if (change == 0) return;
   for (int unit = 0; field == width_ && unit < std::abs(change); ++unit) {
-    see(operation, change > 0 ? Access::raises_width : Access::lowers_width);
+    see(operation, change > 0 ? access::raises_width : access::lowers_width);
   }
   if (field == harness::Field::core) last_.core = after;
   if (field == harness::Field::max) last_.max = after;
@@ -198,7 +198,7 @@ void Translator::end_call(int thread, Access how) {
 
 Sighting& Translator::see(const Operation& operation, Access access) {
   std::vector<Call>& calls = threads_[operation.thread].calls;
-  if (calls.empty() && operation.thread == director) calls.push_back({Access::calls_other});
+  if (calls.empty() && operation.thread == director) calls.push_back({access::calls_other});
   if (!calls.empty() && !std::exchange(calls.back().entered, true)) {
     sightings_.push_back({calls.back().access, operation.thread});
   }

@@ -36,19 +36,19 @@ Row Steps::resume(const std::string& caller, const std::string& callee,
 }
 
 Row Steps::lock(const std::string& location, Entry entry) const {
-  const Row row = at(location, Access::locks);
+  const Row row = at(location, access::locks);
   return entry == Entry::reentrant ? row : row.when(locked == 0).set(locked, 1);
 }
 
 Row Steps::unlock(const std::string& location, Entry entry) const {
-  const Row row = at(location, Access::unlocks);
+  const Row row = at(location, access::unlocks);
   return entry == Entry::reentrant ? row : row.set(locked, 0);
 }
 
 /// Writes the failure of a compare-and-set, and returns its success.
 Row Steps::swap_ctl(const std::string& location, const Expr& tests, const Next& retry) const {
-  at(location, Access::fails_to_swap_ctl).spends(stale).realistic_if(!tests).go(retry);
-  return at(location, Access::swaps_ctl).when(tests);
+  at(location, access::fails_to_swap_ctl).spends(stale).realistic_if(!tests).go(retry);
+  return at(location, access::swaps_ctl).when(tests);
 }
 
 Expr Steps::threads_at(const std::string& location) const {
@@ -103,8 +103,8 @@ void Steps::renew_allowances() {
   const Expr holding_copy =
       table_.threads("holding_copy", {"*.swap*", "*.empty*", "*try_terminate.lock"});
   for (Step& step : table_.steps) {
-    if (step.access == Access::swaps_ctl || step.access == Access::decrements_ctl ||
-        step.access == Access::stores_ctl) {
+    if (step.access == access::swaps_ctl || step.access == access::decrements_ctl ||
+        step.access == access::stores_ctl) {
       step.effects.push_back({stale, holding_copy});
       step.effects.push_back({restless, 3 * roster});
     }

@@ -3,8 +3,8 @@
 
 namespace poolproof::proofs {
 
-using namespace var;  // NOLINT(*-using-namespace): the steps read as formulas.
-using enum Access;
+using namespace var;     // NOLINT(*-using-namespace): the steps read as formulas.
+using namespace access;  // NOLINT(*-using-namespace)
 
 std::string Steps::add_worker_name(First first) {
   return first == First::task ? "add_worker(task)" : "add_worker(null)";

@@ -3,8 +3,8 @@
 
 namespace poolproof::proofs {
 
-using namespace var;  // NOLINT(*-using-namespace): the steps read as formulas.
-using enum Access;
+using namespace var;     // NOLINT(*-using-namespace): the steps read as formulas.
+using namespace access;  // NOLINT(*-using-namespace)
 
 void Steps::execute() {
   const Row load = at("execute.load", loads_ctl);

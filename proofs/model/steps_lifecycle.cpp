@@ -3,8 +3,8 @@
 
 namespace poolproof::proofs {
 
-using namespace var;  // NOLINT(*-using-namespace): the steps read as formulas.
-using enum Access;
+using namespace var;     // NOLINT(*-using-namespace): the steps read as formulas.
+using namespace access;  // NOLINT(*-using-namespace)
 
 /// shutdown and shutdown_now, which end in the same way.
 void Steps::shutdown() {

@@ -3,8 +3,8 @@
 
 namespace poolproof::proofs {
 
-using namespace var;  // NOLINT(*-using-namespace): the steps read as formulas.
-using enum Access;
+using namespace var;     // NOLINT(*-using-namespace): the steps read as formulas.
+using namespace access;  // NOLINT(*-using-namespace)
 
 void Steps::submit() {
   constexpr int most_idle_rounds = 16;

@@ -12,46 +12,6 @@
 
 namespace poolproof::proofs {
 
-std::string_view name_of(Access access) {
-  constexpr auto names = std::to_array<std::string_view>({"goes on",
-                                                          "finds no task",
-                                                          "calls execute",
-                                                          "calls shutdown",
-                                                          "calls shutdown_now",
-                                                          "calls remove",
-                                                          "calls purge",
-                                                          "calls a setter",
-                                                          "makes another call",
-                                                          "returns",
-                                                          "throws",
-                                                          "loads ctl",
-                                                          "swaps ctl",
-                                                          "fails to swap ctl",
-                                                          "decrements ctl",
-                                                          "stores ctl",
-                                                          "loads submitted",
-                                                          "increments submitted",
-                                                          "decrements submitted",
-                                                          "raises a size by 1",
-                                                          "lowers a size by 1",
-                                                          "locks",
-                                                          "unlocks",
-                                                          "declines the task",
-                                                          "enqueues",
-                                                          "finds the queue full",
-                                                          "dequeues",
-                                                          "extracts a task",
-                                                          "reads the queue's size",
-                                                          "starts a thread",
-                                                          "gets no thread",
-                                                          "ends",
-                                                          "starts a task",
-                                                          "ends a task",
-                                                          "runs the terminated hook"});
-  static_assert(names.size() == static_cast<std::size_t>(Access::runs_hook) + 1);
-  return names.at(static_cast<std::size_t>(access));
-}
-
 Expr constant(RunState value) {
   return named(std::string(to_string(value)), static_cast<int>(value));
 }
@@ -116,8 +76,8 @@ Expr Table::at_rest() const {
 
 std::string Table::describe(const Step& step) const {
   std::string text = step.from ? names_[*step.from] : "a client";
-  text += ": " + (step.resumes ? "resumes " + names_[*step.resumes]
-                               : std::string(proofs::name_of(step.access)));
+  text +=
+      ": " + (step.resumes ? "resumes " + names_[*step.resumes] : std::string(step.access.words));
   if (!clauses_of(step.guard).empty()) text += ", if " + to_string(step.guard);
   return step.to.empty() ? text : text + " -> " + names_[step.to.back()];
 }

@@ -23,45 +23,51 @@
 namespace poolproof::proofs {
 
 /// What an observer of the code sees of a step.
-enum class Access : std::uint8_t {
-  none,           ///< Nothing. The step stays possible until its thread's next access.
-  finds_no_task,  ///< Nothing, but its guard may hold for only a moment.
-  calls_submit,
-  calls_shutdown,
-  calls_shutdown_now,
-  calls_remove,
-  calls_purge,
-  calls_resize,
-  calls_other,
-  returns,
-  throws,
-  loads_ctl,
-  swaps_ctl,
-  fails_to_swap_ctl,
-  decrements_ctl,
-  stores_ctl,
-  loads_submitted,
-  increments_submitted,
-  decrements_submitted,
-  raises_width,
-  lowers_width,
-  locks,
-  unlocks,
-  declines,
-  enqueues,
-  finds_full,
-  dequeues,
-  extracts,
-  reads_queue_size,
-  starts_thread,
-  gets_no_thread,
-  ends_thread,
-  starts_task,
-  ends_task,
-  runs_hook,
+struct Access {
+  std::string_view words;  ///< No two have the same.
+
+  bool operator==(const Access&) const = default;
 };
 
-std::string_view name_of(Access access);
+namespace access {
+/// Nothing. The step stays possible until its thread's next access.
+inline constexpr Access none{"goes on"};
+/// Nothing, but its guard may hold for only a moment.
+inline constexpr Access finds_no_task{"finds no task"};
+inline constexpr Access calls_submit{"calls execute"};
+inline constexpr Access calls_shutdown{"calls shutdown"};
+inline constexpr Access calls_shutdown_now{"calls shutdown_now"};
+inline constexpr Access calls_remove{"calls remove"};
+inline constexpr Access calls_purge{"calls purge"};
+inline constexpr Access calls_resize{"calls a setter"};
+inline constexpr Access calls_other{"makes another call"};
+inline constexpr Access returns{"returns"};
+inline constexpr Access throws{"throws"};
+inline constexpr Access loads_ctl{"loads ctl"};
+inline constexpr Access swaps_ctl{"swaps ctl"};
+inline constexpr Access fails_to_swap_ctl{"fails to swap ctl"};
+inline constexpr Access decrements_ctl{"decrements ctl"};
+inline constexpr Access stores_ctl{"stores ctl"};
+inline constexpr Access loads_submitted{"loads submitted"};
+inline constexpr Access increments_submitted{"increments submitted"};
+inline constexpr Access decrements_submitted{"decrements submitted"};
+inline constexpr Access raises_width{"raises a size by 1"};
+inline constexpr Access lowers_width{"lowers a size by 1"};
+inline constexpr Access locks{"locks"};
+inline constexpr Access unlocks{"unlocks"};
+inline constexpr Access declines{"declines the task"};
+inline constexpr Access enqueues{"enqueues"};
+inline constexpr Access finds_full{"finds the queue full"};
+inline constexpr Access dequeues{"dequeues"};
+inline constexpr Access extracts{"extracts a task"};
+inline constexpr Access reads_queue_size{"reads the queue's size"};
+inline constexpr Access starts_thread{"starts a thread"};
+inline constexpr Access gets_no_thread{"gets no thread"};
+inline constexpr Access ends_thread{"ends"};
+inline constexpr Access starts_task{"starts a task"};
+inline constexpr Access ends_task{"ends a task"};
+inline constexpr Access runs_hook{"runs the terminated hook"};
+}  // namespace access
 
 enum class Urge : std::uint8_t {
   forced,    ///< While it is enabled, the pool is not at rest.
@@ -77,7 +83,7 @@ struct Assignment {
 struct Step {
   std::optional<Slot> from;     ///< None for the start of a call.
   std::optional<Slot> resumes;  ///< For a return: the caller's location, which it also leaves.
-  Access access = Access::none;
+  Access access = access::none;
   Expr guard = always();
   std::vector<Assignment> effects;
   std::vector<Slot> to;        ///< For a call, the caller's location and then the callee's.

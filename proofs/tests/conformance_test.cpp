@@ -41,7 +41,7 @@ TEST(Conformance, AMismatchShowsTheFirstStepThatDiffersAndWhatTheTableAllows) {
 
 /// A pool of one core thread, whose first task has been given to a new worker.
 std::vector<Sighting> first_submission() {
-  using enum Access;
+  using namespace access;  // NOLINT(*-using-namespace)
   std::vector<Sighting> sightings;
   for (const Access access : {calls_submit, loads_ctl, loads_ctl, swaps_ctl, locks, loads_ctl,
                               unlocks, starts_thread, returns}) {
@@ -65,14 +65,14 @@ TEST(Conformance, TheCodeMayRestOnlyWhereTheTableDoes) {
   sightings.emplace_back();
   EXPECT_THAT(Follower(table).follow({.core = 1}, sightings),
               Optional(HasSubstr("not in the table: the pool comes to rest")));
-  sightings.insert(sightings.end() - 1, {{Access::loads_ctl, 2}, {Access::starts_task, 2}});
+  sightings.insert(sightings.end() - 1, {{access::loads_ctl, 2}, {access::starts_task, 2}});
   Follower follower(table);
   EXPECT_EQ(follower.follow({.core = 1}, sightings), std::nullopt);
   EXPECT_EQ(follower.coverage().certain.count(), 13U);  // The accesses, and two unseen steps.
 }
 
 TEST(Conformance, ACompareAndSetMayFailOnlyAfterAWrite) {
-  using enum Access;
+  using namespace access;  // NOLINT(*-using-namespace)
   const Table table(Variant::jdk);
   std::vector<Sighting> sightings{
       {calls_submit, 3}, {loads_ctl, 3}, {loads_ctl, 3}, {fails_to_swap_ctl, 3}};
@@ -84,7 +84,7 @@ TEST(Conformance, ACompareAndSetMayFailOnlyAfterAWrite) {
 
 /// The first task has run, and its worker has gone to wait.
 std::vector<Sighting> first_task_done() {
-  using enum Access;
+  using namespace access;  // NOLINT(*-using-namespace)
   std::vector<Sighting> sightings = first_submission();
   for (const Access access : {loads_ctl, starts_task, ends_task, loads_ctl}) {
     sightings.push_back({access, 2});
@@ -96,7 +96,7 @@ TEST(Conformance, AWorkerMayNotKeepWakingWithNoCause) {
   const Table table(Variant::jdk);
   std::vector<Sighting> sightings = first_task_done();
   EXPECT_EQ(Follower(table).follow({.core = 1}, sightings), std::nullopt);
-  sightings.insert(sightings.end(), 4, {Access::loads_ctl, 2});
+  sightings.insert(sightings.end(), 4, {access::loads_ctl, 2});
   EXPECT_THAT(Follower(table).follow({.core = 1}, sightings),
               Optional(HasSubstr("thread 2 loads")));
 }
@@ -105,7 +105,7 @@ TEST(Conformance, NorMayItInAResizablePoolOnceTheSizesHaveSettled) {
   const Table table(Variant::jdk);
   const Parameters resizable{.core = 1, .resizable = true};
   std::vector<Sighting> sightings = first_task_done();
-  sightings.insert(sightings.end(), 4, {Access::loads_ctl, 2});
+  sightings.insert(sightings.end(), 4, {access::loads_ctl, 2});
   EXPECT_EQ(Follower(table).follow(resizable, sightings), std::nullopt);
   for (Sighting& sighting : sightings) sighting.settled = {.core = 1};
   EXPECT_THAT(Follower(table).follow(resizable, sightings), Optional(HasSubstr("thread 2 loads")));

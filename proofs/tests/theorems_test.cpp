@@ -88,7 +88,7 @@ TEST(Theorems, OneWhoseHypothesisIsNeverTrueIsNotProved) {
 
 TEST(Theorems, ATrueOneThatTheLemmasDoNotGiveIsNotViolated) {
   Table table(Variant::jdk);
-  std::erase_if(table.steps, [](const Step& step) { return step.access == Access::calls_submit; });
+  std::erase_if(table.steps, [](const Step& step) { return step.access == access::calls_submit; });
   const Theorem beyond{"beyond", "", {}, var::resizable == 0, var::owed <= var::max};
   const Judgement judgement = prove_with_z3(table, {beyond}).judgements.at(0);
   EXPECT_EQ(judgement.verdict, Verdict::inconclusive);
@@ -191,29 +191,29 @@ constexpr const char* add_a_worker = "add_worker(null)/reserve(max).load";
 INSTANTIATE_TEST_SUITE_P(
     Theorems, WithAFault,
     testing::Values(
-        Fault{"blind-increment", "add_worker(task)/reserve(core).swap", Access::swaps_ctl,
+        Fault{"blind-increment", "add_worker(task)/reserve(core).swap", access::swaps_ctl,
               unguarded(), "worker-count"},
-        Fault{"count-kept-after-failure", "add_worker_failed.release", Access::decrements_ctl,
+        Fault{"count-kept-after-failure", "add_worker_failed.release", access::decrements_ctl,
               without_effect_on(var::count), "worker-count"},
-        Fault{"blind-tidying", "try_terminate.swap", Access::swaps_ctl, unguarded(), "run-state"},
-        Fault{"taken-task-stays-queued", "get_task.take", Access::dequeues,
+        Fault{"blind-tidying", "try_terminate.swap", access::swaps_ctl, unguarded(), "run-state"},
+        Fault{"taken-task-stays-queued", "get_task.take", access::dequeues,
               without_effect_on(var::queued), "at-most-once"},
-        Fault{"no-state-recheck", "recheck_queued.load", Access::loads_ctl,
+        Fault{"no-state-recheck", "recheck_queued.load", access::loads_ctl,
               diverted("recheck_queued.take_back", "recheck_queued.accepted"), "no-lost-task"},
-        Fault{"no-count-recheck", "recheck_queued.load", Access::loads_ctl,
+        Fault{"no-count-recheck", "recheck_queued.load", access::loads_ctl,
               diverted(add_a_worker, "recheck_queued.accepted"), "no-lost-task"},
-        Fault{"thrower-not-replaced", "process_worker_exit(abrupt).load", Access::loads_ctl,
+        Fault{"thrower-not-replaced", "process_worker_exit(abrupt).load", access::loads_ctl,
               diverted(add_a_worker, "run_worker.end"), "no-lost-task"},
-        Fault{"submitted-count-ignored", "recheck_queued.submitted", Access::loads_submitted,
+        Fault{"submitted-count-ignored", "recheck_queued.submitted", access::loads_submitted,
               diverted(add_a_worker, "recheck_queued.accepted"), "no-stranding"},
         Fault{"queue-ignored-on-leaving", "needs_replacement.empty_again(needed)",
-              Access::reads_queue_size, diverted(add_a_worker, "run_worker.end"),
+              access::reads_queue_size, diverted(add_a_worker, "run_worker.end"),
               "replacement-worker"},
-        Fault{"leaver-does-not-terminate", "process_worker_exit.unlock", Access::unlocks,
+        Fault{"leaver-does-not-terminate", "process_worker_exit.unlock", access::unlocks,
               diverted("try_terminate.load", "process_worker_exit.load"), "termination"},
-        Fault{"no-wake-up-chain", "try_terminate.interrupt", Access::locks,
+        Fault{"no-wake-up-chain", "try_terminate.interrupt", access::locks,
               without_effect_on(var::woken), "termination"},
-        Fault{"task-not-counted-out", "run_task.count_out", Access::decrements_submitted,
+        Fault{"task-not-counted-out", "run_task.count_out", access::decrements_submitted,
               without_effect_on(var::submitted), "submitted-count"}),
     [](const auto& each) { return test_name(each.param.name); });
 
@@ -232,10 +232,10 @@ TEST_P(WithASpin, OnlyLivenessIsViolatedAndThePathEndsInALoop) {
 
 INSTANTIATE_TEST_SUITE_P(
     Theorems, WithASpin,
-    testing::Values(Fault{"worker-never-takes", "get_task.load", Access::loads_ctl,
+    testing::Values(Fault{"worker-never-takes", "get_task.load", access::loads_ctl,
                           diverted("get_task.take", "get_task.load"), "eventual-start"},
                     Fault{"worker-polls-after-shutdown", "get_task.empty(draining)",
-                          Access::reads_queue_size, diverted("get_task.release", "get_task.load"),
+                          access::reads_queue_size, diverted("get_task.release", "get_task.load"),
                           "eventual-termination"}),
     [](const auto& each) { return test_name(each.param.name); });
 
@@ -248,11 +248,11 @@ TEST(Theorems, NoRankingHidesALoopOfSeveralThreads) {
     step.guard = step.guard && var::resizable == 1;
   };
   for (const Fault& fault :
-       {Fault{"need not fall", "needs_replacement.empty", Access::reads_queue_size,
+       {Fault{"need not fall", "needs_replacement.empty", access::reads_queue_size,
               always_replaced},
-        Fault{"need not fall", "add_worker(task).refused", Access::none,
+        Fault{"need not fall", "add_worker(task).refused", access::none,
               diverted("admit(no_thread).load", "admit(refused).load")},
-        Fault{"does not cover", "run_task.check", Access::loads_ctl, only_if_resizable}}) {
+        Fault{"does not cover", "run_task.check", access::loads_ctl, only_if_resizable}}) {
     const Table table = table_with(fault);
     const Budget ample;
     const Proof proof = prove(table, theorems_named(table, table.variant(), {eventual_start}),

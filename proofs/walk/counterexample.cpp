@@ -43,7 +43,7 @@ std::size_t fingerprint(const State& state, std::size_t current) {
 int price_of(const Step& step) {
   if (step.urge == Urge::mishap) return 2;
   if (step.from) return 0;
-  return step.access == Access::calls_submit || step.access == Access::calls_shutdown ? 1 : 3;
+  return step.access == access::calls_submit || step.access == access::calls_shutdown ? 1 : 3;
 }
 
 class PathSearch {
@@ -82,7 +82,7 @@ class PathSearch {
   /// The search takes short cuts: it reads the sizes as they are, even beside a setter, as a pool
   /// that is not resizable does. So this takes the path once more, by the table alone.
   bool confirm(std::size_t looping) {
-    const auto resizes = [](const Move& move) { return move.step->access == Access::calls_resize; };
+    const auto resizes = [](const Move& move) { return move.step->access == access::calls_resize; };
     path_.parameters.resizable = std::ranges::any_of(path_.moves, resizes);
     path_.looping = looping;
     std::vector<State> states{State(path_.parameters)};
@@ -110,7 +110,7 @@ class PathSearch {
     if (std::ranges::any_of(loop, &Step::finite, &Move::step)) return false;
     for (std::size_t thread = 0; thread < searched_threads; ++thread) {
       const auto must_go = [&](const Step* step) {
-        return (step->urge == Urge::forced || step->access == Access::ends_task) &&
+        return (step->urge == Urge::forced || step->access == access::ends_task) &&
                state.can_take(*step, thread);
       };
       const bool moves = std::ranges::count(loop, thread, &Move::thread) > 0;
@@ -178,13 +178,13 @@ class PathSearch {
   }
 
   static bool writes(Access access) {
-    return access == Access::swaps_ctl || access == Access::decrements_ctl ||
-           access == Access::enqueues || access == Access::dequeues || access == Access::extracts ||
-           access == Access::locks;
+    return access == access::swaps_ctl || access == access::decrements_ctl ||
+           access == access::enqueues || access == access::dequeues || access == access::extracts ||
+           access == access::locks;
   }
 
   static bool is_open(const State& state, const Step& step, std::size_t thread) {
-    if (!step.from) return step.access != Access::calls_other;
+    if (!step.from) return step.access != access::calls_other;
     return state.can_take(step, thread) && step.realistic.holds(state.values);
   }
 
@@ -237,7 +237,7 @@ std::string to_text(const Table& table, const Path& path) {
     state = state.after(*step, thread, child);
     if (step->resumes) continue;
     rows.push_back({names.at(thread), step->from ? table.name_of(*step->from) : "",
-                    std::string(name_of(step->access)),
+                    std::string(step->access.words),
                     pool_text(state) == before ? "" : pool_text(state)});
   }
   std::vector<std::string> last;

@@ -19,7 +19,7 @@ bool agrees(const State& state, const Sighting& sighting) {
 
 std::string sighting_text(const Table& table, const Sighting& sighting) {
   if (!sighting.access) return "the pool comes to rest";
-  std::string text = fmt::format("thread {} {}", sighting.thread, name_of(*sighting.access));
+  std::string text = fmt::format("thread {} {}", sighting.thread, sighting.access->words);
   for (const std::optional<Reading>& reading : sighting.readings) {
     if (reading) text += fmt::format(", {} = {}", table.name_of(reading->slot), reading->value);
   }
@@ -56,8 +56,8 @@ bool Follower::advance(const Sighting& sighting) {
   if (sighting.access) {
     const std::size_t thread = stack_of(sighting.thread);
     const std::size_t child =
-        sighting.access == Access::starts_thread ? stack_of(sighting.child) : thread;
-    take_unseen(thread, Access::none);
+        sighting.access == access::starts_thread ? stack_of(sighting.child) : thread;
+    take_unseen(thread, access::none);
     for (const Candidate& candidate : candidates_) {
       for (const auto steps : {index_.from(candidate.state.threads[thread]), index_.calls()}) {
         for (const Step* step : steps) {
@@ -79,7 +79,7 @@ bool Follower::advance(const Sighting& sighting) {
   if (next_.empty()) return false;
   candidates_.swap(next_);
   for (std::size_t thread = 0; thread < owners_.size(); ++thread) {
-    if (owners_[thread]) take_unseen(thread, Access::finds_no_task);
+    if (owners_[thread]) take_unseen(thread, access::finds_no_task);
   }
   return true;
 }
