@@ -12,9 +12,9 @@ target_include_directories(poolproof_engine SYSTEM PRIVATE ${third_party_headers
 # Relacy and allocator.cpp each define operator new, so neither may share a unit with anything. The
 # other two are slow to compile and seldom change.
 set_source_files_properties(state/relacy.cpp state/allocator.cpp search/components.cpp
-  search/by_states/report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+  search/report.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 # It runs once for each helper in a pass.
-set_source_files_properties(search/by_states/report.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(search/report.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # Lazy binding would leave the dynamic linker's scratch on whichever thread first calls a function,
 # and make equal states look different.
@@ -25,7 +25,7 @@ if(POOLPROOF_TESTS)
   # distributions fortify everything. Being objects, it leaves the linker no use for the library,
   # except for the two slow units, which assert nothing.
   get_target_property(sources poolproof_engine SOURCES)
-  list(REMOVE_ITEM sources search/components.cpp search/by_states/report.cpp)
+  list(REMOVE_ITEM sources search/components.cpp search/report.cpp)
   add_library(checked_engine OBJECT ${sources})
   target_include_directories(checked_engine PUBLIC include ${PROJECT_SOURCE_DIR}/models)
   target_include_directories(checked_engine SYSTEM PUBLIC ${third_party_headers})

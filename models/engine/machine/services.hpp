@@ -30,7 +30,13 @@ inline void* allocate(Execution& execution, std::size_t bytes, std::size_t align
                         Use::write);
   // With a byte to spare, a pointer to the end of one block is not one to the start of the next.
   const std::size_t spare = execution.nameless && bytes != SIZE_MAX ? 1 : 0;
-  void* const block = execution.heaps.allocate(execution.current, bytes + spare, alignment);
+  // A shape tells blocks apart by the low bytes of their addresses.
+  const bool may_move = execution.options.renames && !execution.schedule.choices().empty();
+  const auto find_room = [&](std::size_t boundary) {
+    return execution.heaps.allocate(execution.current, bytes + spare, boundary);
+  };
+  void* block = may_move ? find_room(std::max(alignment, Memory::move_bytes)) : nullptr;
+  if (block == nullptr) block = find_room(alignment);
   if (block == nullptr) execution.hit_limit("the limit on a thread's heap");
   return block;
 }

@@ -5,16 +5,6 @@
 #include <cstring>
 
 namespace poolproof::checker::detail {
-namespace {
-
-/// The thread that holds the mutex whose Cell begins with this word, or -1.
-int holder_in(std::uint64_t word) {
-  const auto cell = std::bit_cast<Cell>(std::array<std::uint64_t, 2>{word, 0});
-  const bool is_mutex = cell.tag == Cell::alive && cell.kind <= std::uint32_t(Reentry::allowed);
-  return is_mutex && cell.owner <= max_threads ? cell.owner - 1 : -1;
-}
-
-}  // namespace
 
 template <class Fill>
 Outline Outlines::find_or_make(Key lines, std::span<const std::byte> own, Fill fill) {
@@ -80,6 +70,7 @@ void Outlines::add_record(const ThreadRecord& record) {
   };
   add_pointer(record.home);
   std::ranges::for_each(record.held, add_pointer);
+  std::ranges::for_each(record.roots, add_pointer);
 }
 
 // Each pointer leaves a note at the end, of where it was and what it is.

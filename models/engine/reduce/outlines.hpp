@@ -5,6 +5,8 @@
 // are listed.
 #pragma once
 
+#include <array>
+#include <bit>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,6 +14,13 @@
 #include "engine/state/heap.hpp"
 
 namespace poolproof::checker::detail {
+
+/// The thread that holds the mutex whose Cell begins with this word, or -1.
+inline int holder_in(std::uint64_t word) {
+  const auto cell = std::bit_cast<Cell>(std::array<std::uint64_t, 2>{word, 0});
+  const bool is_mutex = cell.tag == Cell::alive && cell.kind <= std::uint32_t(Reentry::allowed);
+  return is_mutex && cell.owner <= max_threads ? cell.owner - 1 : -1;
+}
 
 struct Outline {
   Key digest;

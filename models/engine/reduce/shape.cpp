@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <tuple>
 
 #include "engine/semantics/footprint.hpp"
 
@@ -13,6 +14,10 @@ enum class Target : std::uint8_t { nothing = 1, thread, block };
 
 constexpr std::uint64_t pointer_to(Target target, std::uint64_t name = 0, std::uint64_t place = 0) {
   return std::uint64_t(target) << 62U | name << 32U | place;
+}
+
+constexpr std::uint64_t pointer_to_nothing(std::uint64_t pointer) {
+  return pointer_to(Target::nothing, 0, pointer % Memory::move_bytes);
 }
 
 constexpr std::size_t granule_bytes = Memory::granule_bytes;
@@ -49,6 +54,7 @@ void Shape::start_walk() {
   threads_.clear();
   blocks_walked_ = threads_walked_ = granules_left_ = 0;
   thread_names_ = {};
+  reachable_stacks_ = 0;
   std::size_t granules = 0;
   for (int thread = 0; thread < world_.thread_count; ++thread) {
     first_granules_[thread] = granules;
@@ -83,19 +89,24 @@ std::uint64_t Shape::rename(std::uint64_t pointer) {
   if (!memory_.may_move(pointer)) return pointer;
   const void* const address = pointer_of<void>(pointer);
   const int owner = memory_.owner_of(address);
-  if (owner >= world_.thread_count) return pointer_to(Target::nothing);
   const std::uint64_t height = pointer - word_of(memory_.heap(owner));
   if (height / granule_bytes < world_.threads[owner].heap_granules) {
     Name name = block_names_[first_granules_[owner] + height / granule_bytes];
     if (name == 0 && heaps_.is_anchored(address)) return pointer;
     if (names && name == 0) name = name_block(owner, height / granule_bytes);
-    if (name == 0) return pointer_to(Target::nothing);
+    if (name == 0) return pointer_to_nothing(pointer);
     return pointer_to(Target::block, name, pointer - word_of(blocks_[name - 1].data()));
   }
+  const Memory::Region region = memory_.region_of(pointer);
+  if (region == Memory::Region::none) return pointer;
   // Whatever is in no block and no frame is zeros, as a destroyed object is.
-  const bool is_token = memory_.is_guard(address);
+  const bool is_token = region == Memory::Region::token;
   const std::uint64_t depth = word_of(memory_.stack_top(owner)) - pointer;
-  if (!is_token && depth > world_.threads[owner].frame_bytes) return pointer_to(Target::nothing);
+  const std::uint32_t frame_bytes = world_.threads[owner].frame_bytes;
+  const bool is_absent = frame_bytes == 0 && includes(world_.unfinished, owner);
+  const bool in_frame = region == Memory::Region::stack && (is_absent || depth <= frame_bytes);
+  if (!is_token && !in_frame) return pointer_to_nothing(pointer);
+  if (names && in_frame) reachable_stacks_ |= only(owner);
   Name name = thread_names_[owner];
   if (names && name == 0) name = name_thread(owner);
   return pointer_to(Target::thread, name,
@@ -136,7 +147,8 @@ void Shape::walk_on() {
         handle_arrays_.push_back(blocks_walked_);
         outline.pointers = {};
       }
-      words_.push_back(heaps_.is_home(block.data()) ? 1 : 0);
+      const std::uint64_t low_byte = word_of(block.data()) % Memory::move_bytes;
+      words_.push_back(2 * low_byte + (heaps_.is_home(block.data()) ? 1 : 0));
       add(outline);
     } else if (threads_walked_ < threads_.size()) {
       const int thread = threads_[threads_walked_++];
@@ -149,21 +161,21 @@ void Shape::walk_on() {
 }
 
 // These are the threads that nothing leads to. They go in an order that their numbers do not
-// decide, unless they look the same.
+// decide, unless they look the same. It mostly outlasts a change in the blocks' names.
 void Shape::walk_from_strangers() {
-  std::array<std::pair<std::uint64_t, int>, max_threads> looks{};
+  std::array<std::tuple<std::uint64_t, std::uint64_t, int>, max_threads> looks{};
   std::size_t count = 0;
   for (const int thread : ThreadsIn{world_.unfinished}) {
     if (thread_names_[thread] != 0) continue;
     const Outline outline = outlines_.of_thread(thread);
-    std::uint64_t look = outline.digest.low;
+    std::uint64_t targets = 0;
     for (const std::uint64_t pointer : outline.pointers) {
-      look = (std::rotl(look, 29) ^ rename<false>(pointer)) * 0x9E3779B97F4A7C15U;
+      targets = 3 * targets + (rename<false>(pointer) >> 32U);
     }
-    looks[count++] = {look, thread};
+    looks[count++] = {outline.digest.low, targets, thread};
   }
   std::ranges::sort(std::span(looks).first(count));
-  for (const auto& [look, thread] : std::span(looks).first(count)) {
+  for (const auto& [digest, targets, thread] : std::span(looks).first(count)) {
     if (thread_names_[thread] == 0) name_thread(thread);
     walk_on();
   }

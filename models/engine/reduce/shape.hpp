@@ -27,6 +27,13 @@ class Shape {
   /// Commits the memory. There is no key once an anchored block has been freed.
   std::optional<Key> key();
 
+  // Of the state whose key was last asked for.
+
+  /// Its unfinished threads, in the order of their names.
+  std::span<const int> threads() const { return threads_; }
+  /// The threads into whose frames something points, other than their own stacks.
+  ThreadSet reachable_stacks() const { return reachable_stacks_; }
+
  private:
   using Name = std::uint32_t;
 
@@ -58,6 +65,7 @@ class Shape {
   std::array<std::size_t, max_threads> first_granules_{};
   std::array<Name, max_threads> thread_names_{};
   std::vector<int> threads_;  ///< Those that have a name and are unfinished.
+  ThreadSet reachable_stacks_ = 0;
   Name next_thread_name_ = 0;
   std::size_t blocks_walked_ = 0;
   std::size_t threads_walked_ = 0;

@@ -3,6 +3,7 @@
 //
 // Only a pass that came to its end, fresh and with no execution cut short, counts as coverage.
 #include <algorithm>
+#include <array>
 #include <new>
 #include <stdexcept>
 
@@ -53,14 +54,14 @@ class Explorer {
   }
 
   /// A pass is stale only if it has learned something, and there is only so much to learn.
-  PassEnd run_until_fresh(const PassPlan& plan) {
+  PassEnd run_until_fresh(const PassPlan& plan, PassEnd (*run_pass)(Search&, const PassPlan&)) {
     constexpr std::uint64_t long_pass = 5000;  // In moves.
     const bool may_be_long = plan.bound.value_or(warm_up_bound + 1) > warm_up_bound;
     std::uint64_t effort = may_be_long ? std::min(search_.budget.moves, long_pass) : 0;
     for (;;) {
       if (effort > 0 && search_.uses("local-steps")) scout(search_, plan, effort);
       const std::uint64_t start = search_.budget.moves;
-      const PassEnd end = run_state_pass(search_, plan);
+      const PassEnd end = run_pass(search_, plan);
       if (end != PassEnd::stale) return end;
       const std::uint64_t wasted = search_.budget.moves - start;
       effort = wasted >= long_pass ? wasted / 4 : 0;
@@ -69,7 +70,8 @@ class Explorer {
 
   /// Returns how much was covered. An execution that was cut short leaves a hole in any pass.
   PassEnd cover(std::optional<int> bound, Merging merging) {
-    const PassEnd end = run_until_fresh({bound, merging, [this] { return satisfied(); }});
+    const PassEnd end =
+        run_until_fresh({bound, merging, [this] { return satisfied(); }}, run_state_pass);
     return search_.findings.limit.empty() ? end : PassEnd::stopped;
   }
 
@@ -85,38 +87,79 @@ class Explorer {
     }
   }
 
+  // Most searches are small, and those are faster by single states.
   void drop_bound() {
     const std::uint64_t patience = search_.options.states_before_sets;
-    // With threads that come and go, as nameless ones do, sets gain only in the largest searches.
-    if (!search_.program.nameless) try_briefly_then_by_sets(patience / 40, Persistence::on_trial);
-    try_briefly_then_by_sets(search_.renames(std::nullopt) ? 2 * patience : patience,
-                             Persistence::to_the_end);
+    if (search_.moves_parts()) {
+      if (falls_short_by_states(after_states(patience / 1000))) try_by_sets();
+    } else if (!search_.renames(std::nullopt)) {
+      if (falls_short_by_states(after_states(patience / 40))) try_by_sets(/*on_trial=*/true);
+    }
+    if (falls_short_by_states(
+            after_states(search_.renames(std::nullopt) ? 2 * patience : patience))) {
+      search_.findings.needs_names = true;
+      try_by_sets();
+    }
     if (!covered_all_ && may_go_on()) {
       covered_all_ = cover(std::nullopt, widest_merging()) != PassEnd::stopped;
     }
     simplify_traces();
   }
 
+  // A pass by sets would take a fault of its own for one of these, were that known.
   bool sets_may_serve() const {
-    return search_.uses("sets") && search_.uses("cache") && !search_.follows_executions() &&
-           search_.program.native == nullptr && !search_.is_weak() &&
-           search_.findings.violations.empty() && search_.findings.limit.empty();
+    const auto is_found = [&](const char* property) {
+      return search_.findings.violations.contains(property);
+    };
+    return !covered_all_ && may_go_on() && search_.uses("sets") && search_.uses("cache") &&
+           !search_.follows_executions() && search_.program.native == nullptr &&
+           !search_.is_weak() && search_.findings.limit.empty() &&
+           std::ranges::none_of(std::array{"crash", "data-race", "exception"}, is_found);
   }
 
-  // Most searches are small, and those are faster by single states.
-  void try_briefly_then_by_sets(std::uint64_t states, Persistence persistence) {
-    if (covered_all_ || !may_go_on() || !sets_may_serve()) return;
-    const std::uint64_t enough = search_.budget.used.states + states;
-    const auto done = [&] {
-      return satisfied() || (search_.budget.used.states >= enough && sets_may_serve());
-    };
-    PassEnd end = run_until_fresh({std::nullopt, widest_merging(), done});
-    if (end == PassEnd::stopped && may_go_on() && sets_may_serve()) {
-      search_.findings.needs_names = true;  // A tuple has a place for each thread.
-      do {
-        end = run_set_pass(search_, widest_merging(), persistence);
-      } while (end == PassEnd::stale);
+  /// Searches singly until there is `enough`, and says whether sets should take over.
+  bool falls_short_by_states(const std::function<bool()>& enough) {
+    if (!sets_may_serve()) return false;
+    const auto done = [&] { return satisfied() || (enough() && sets_may_serve()); };
+    conclude_from(run_until_fresh({std::nullopt, widest_merging(), done}, run_state_pass));
+    return sets_may_serve();
+  }
+
+  std::function<bool()> after_states(std::uint64_t count) const {
+    const std::uint64_t& states = search_.budget.used.states;
+    return [&states, last = states + count] { return states >= last; };
+  }
+
+  // Sets pass over a violation that has a trace already.
+  void try_by_sets(bool on_trial = false) {
+    const PassPlan plan{.merging = widest_merging(), .on_trial = on_trial};
+    const auto& violations = search_.findings.violations;
+    for (;;) {
+      // With no promise that parts may move, a tuple has a place for each thread.
+      if (!search_.moves_parts()) search_.findings.needs_names = true;
+      const PassEnd end = run_until_fresh(plan, run_set_pass);
+      if (end != PassEnd::glimpsed) return conclude_from(end);
+      const auto is_traced = [&, known = violations.size()] { return violations.size() > known; };
+      // Most violations need few preemptions, and a search with no bound may wander past them.
+      const auto is_late = after_states(search_.options.states_before_sets);
+      int last = 0;  // That pass goes on to its end, for the shortest trace.
+      climb(warm_up_bound + 1, [&](int bound) {
+        if (!is_traced()) last = bound;
+        return bound > last || is_late();
+      });
+      if (is_traced() ? !sets_may_serve() : !falls_short_by_states(is_traced)) return;
     }
+  }
+
+  /// Runs passes from that bound up, for their violations alone, until there is `enough` at one.
+  void climb(int first, const std::function<bool(int bound)>& enough) {
+    for (int bound = first; !enough(bound); ++bound) {
+      const PassPlan plan{bound, widest_merging(), [&] { return enough(bound); }};
+      if (run_until_fresh(plan, run_state_pass) != PassEnd::covered) return;
+    }
+  }
+
+  void conclude_from(PassEnd end) {
     covered_all_ = end != PassEnd::stopped && search_.findings.limit.empty();
   }
 
@@ -126,17 +169,11 @@ class Explorer {
     const int fewest = covered_bound_.value_or(-1) + 1;
     shorten(search_.program, search_.findings, fewest);
     const std::uint64_t give_up_at = 2 * search_.budget.moves + 100'000;
-    for (int bound = fewest;; ++bound) {
-      const auto done = [&] {
-        return search_.budget.moves > give_up_at ||
-               std::ranges::all_of(search_.findings.violations, [&](const auto& entry) {
-                 return entry.second.preemptions <= bound;
-               });
-      };
-      if (done()) return;
-      const PassEnd end = run_until_fresh({bound, widest_merging(), done});
-      if (end != PassEnd::covered) return;
-    }
+    climb(fewest, [&](int bound) {
+      const auto is_short = [&](const auto& entry) { return entry.second.preemptions <= bound; };
+      return search_.budget.moves > give_up_at ||
+             std::ranges::all_of(search_.findings.violations, is_short);
+    });
   }
 
   Search search_;

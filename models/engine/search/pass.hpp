@@ -7,6 +7,7 @@
 
 #include "engine/machine/machine.hpp"
 #include "engine/reduce/conflicts.hpp"
+#include "engine/state/moved_stack.hpp"
 #include "engine/trace/budget.hpp"
 
 namespace poolproof::checker::detail {
@@ -27,12 +28,20 @@ struct Search {
     return findings.weaker_orders && program.memory_model == MemoryModel::rc11;
   }
 
-  /// Whether states are compared by their Shape, which knows nothing of old stores. Under a bound,
-  /// or with no two threads to exchange, that costs more than it saves.
-  bool renames(std::optional<int> bound) const {
-    return !bound && findings.has_twins && uses("symmetry") && uses("cache") && !is_weak() &&
-           !findings.needs_names;
+  bool is_movable() const {
+    return program.nameless && program.movable && program.native == nullptr &&
+           MovedStack::is_possible;
   }
+
+  /// Whether states are compared by their Shape, which knows nothing of old stores. Under a bound,
+  /// or with no two threads to exchange and no parts to move, that costs more than it saves.
+  bool renames(std::optional<int> bound) const {
+    return !bound && (findings.has_twins || is_movable()) && uses("symmetry") && uses("cache") &&
+           !is_weak() && !findings.needs_names;
+  }
+
+  /// Whether a pass by sets can keep to that.
+  bool moves_parts() const { return renames(std::nullopt) && is_movable(); }
 
   MachineOptions machine_options(std::optional<int> bound) {
     using Races = MachineOptions::Races;
@@ -55,6 +64,7 @@ struct PassPlan {
   std::optional<int> bound;
   Merging merging = Merging::local_steps;
   std::function<bool()> satisfied;  ///< Says that the findings are enough.
+  bool on_trial = false;            ///< A pass by sets then stops early if it gains little.
 };
 
 enum class PassEnd : std::uint8_t {
@@ -62,6 +72,7 @@ enum class PassEnd : std::uint8_t {
   covered_all,  ///< Every schedule at all, because the bound ruled out no move.
   stale,        ///< It learned of a conflict, a suspect or a habit too late, and must be repeated.
   stopped,      ///< By a limit, or because it was satisfied.
+  glimpsed,     ///< A pass by sets has met a new violation, to which it knows no path.
 };
 
 /// Makes about so many random moves, for the sake of what Conflicts learns from them.
@@ -70,11 +81,7 @@ void scout(Search& search, const PassPlan& plan, std::uint64_t moves);
 /// Depth first, a state at a time.
 PassEnd run_state_pass(Search& search, const PassPlan& plan);
 
-/// A pass on trial stops early if it turns out to gain little.
-enum class Persistence : std::uint8_t { on_trial, to_the_end };
-
 /// Every schedule, many states at a time. It stops wherever run_state_pass must decide instead.
-PassEnd run_set_pass(Search& search, Merging merging,
-                     Persistence persistence = Persistence::to_the_end);
+PassEnd run_set_pass(Search& search, const PassPlan& plan);
 
 }  // namespace poolproof::checker::detail

@@ -57,8 +57,7 @@ void Fibers::use_locals_of(int fiber) const {
 }
 
 // A fiber is made once, and every later thread of that number starts from the same registers.
-void Fibers::prepare(int thread) {
-  if (locals_) locals_->start(memory_.thread_pointer(thread));
+void Fibers::create(int thread) {
   if (memory_.stack_top(thread) == nullptr) {
     starting_fibers = this;
     relacy::create_fiber(thread, memory_.stack(thread), entry);
@@ -67,6 +66,11 @@ void Fibers::prepare(int thread) {
     scrub_below(memory_.stack_top(thread), 32);
   }
   prepared_ |= only(thread);
+}
+
+void Fibers::prepare(int thread) {
+  if (locals_) locals_->start(memory_.thread_pointer(thread));
+  create(thread);
   memory_.world().threads[thread].registers = beginnings_[thread];
 }
 

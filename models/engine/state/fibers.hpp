@@ -44,6 +44,9 @@ class Fibers {
   /// Every thread begins in `thread_main`, which never returns.
   Fibers(Memory& memory, void (*thread_main)()) : memory_(memory), thread_main_(thread_main) {}
 
+  /// Makes the fiber for a thread of that number, unless it has been made.
+  void create(int thread);
+
   /// Sets a thread up so that run() will start it.
   void prepare(int thread);
 

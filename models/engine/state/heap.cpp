@@ -14,13 +14,13 @@ void* Heaps::allocate(int thread, std::size_t bytes, std::size_t alignment) {
   std::uint8_t* const map = memory_.heap_map(thread);
   std::byte* const heap = memory_.heap(thread);
   const auto next_free = [&](std::size_t from) {
-    return std::size_t(static_cast<std::uint8_t*>(rawmemchr(map + from, 0)) - map);
+    const std::size_t free = static_cast<std::uint8_t*>(rawmemchr(map + from, 0)) - map;
+    return free + (-word_of(heap + free * granule) & (alignment - 1)) / granule;
   };
   std::size_t start = next_free(0);
   for (std::size_t end = start; end - start < wanted; ++end) {
     if (end >= heap_bytes / granule) return nullptr;
-    const bool misaligned = (word_of(heap + start * granule) & (alignment - 1)) != 0;
-    if (map[end] == 0 && !misaligned) continue;
+    if (map[end] == 0) continue;
     start = next_free(end + 1);
     end = start - 1;
   }
@@ -53,11 +53,11 @@ bool Heaps::release(void* block) {
   const std::ptrdiff_t start = granule_of(thread, block);
   if (start < 0 || (memory_.heap_map(thread)[start] & starts_block) == 0) return false;
   const std::span<std::uint8_t> granules = block_at(thread, start);
-  if (is_home(block)) {
-    for (ThreadRecord& record :
-         std::span(memory_.world().threads).first(memory_.world().thread_count)) {
-      if (record.home == memory_.offset_of(block)) record.home = 0;
-    }
+  const Offset place = memory_.offset_of(block);
+  for (const int each : ThreadsIn{memory_.world().unfinished}) {
+    ThreadRecord& record = memory_.world().threads[each];
+    if (record.home == place) record.home = 0;
+    std::ranges::replace(record.roots, place, 0U);
   }
   for (std::uint8_t& bits : granules) bits &= pinned;
   memory_.world().threads[thread].granules_in_use -= granules.size();

@@ -54,7 +54,9 @@ std::size_t checked_span(std::size_t bytes) {
 }
 
 // Slots are a power of two apart, so without this their busy parts would share cache sets.
-std::size_t stagger(int thread) { return static_cast<std::size_t>(thread) * 13 % 64 * 64; }
+std::size_t stagger(int thread) {
+  return static_cast<std::size_t>(thread) * 5 % 16 * Memory::move_bytes;
+}
 
 using Ranges = std::span<const std::span<Line>>;
 
@@ -119,6 +121,7 @@ Memory::Memory(Layout layout)
       outside_(layout_.outside, base_ + slots_end_),
       changed_(span_ / line_bytes, Sharing::copied),
       new_hashes_(span_ / line_bytes, Sharing::copied) {
+  if (mprotect(pointer_of<void>(nowhere(0)), guard_bytes, PROT_READ) != 0) throw std::bad_alloc();
   for (int thread = 0; thread < max_threads; ++thread) {
     if (mprotect(slot(thread), guard_bytes, PROT_NONE) != 0) throw std::bad_alloc();
     const std::uint64_t map = word_of(slot(thread)) + guard_bytes + stack_bytes_ + gap_bytes;
@@ -141,6 +144,15 @@ std::byte* Memory::thread_pointer(int thread) const {
 
 bool Memory::is_guard(const void* address) const {
   return contains(address) && owner_of(address) >= 0 && place_in_slot(address) < guard_bytes;
+}
+
+Memory::Region Memory::region_of(std::uint64_t word) const {
+  const int owner = owner_of(pointer_of<void>(word));
+  if (owner >= world_->thread_count) return Region::none;
+  if (word - word_of(slot(owner)) < move_bytes) return Region::token;
+  if (word - word_of(heap(owner)) < layout_.room.heap_bytes) return Region::heap;
+  const bool in_stack = word_of(stack(owner).data()) <= word && word < word_of(stack_top(owner));
+  return in_stack ? Region::stack : Region::none;
 }
 
 void Memory::hide_stacks(ThreadSet threads) {

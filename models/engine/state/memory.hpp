@@ -51,6 +51,10 @@ class Memory {
   static constexpr std::size_t line_bytes = sizeof(Line);
   static constexpr std::size_t granule_bytes = 16;
 
+  /// A program may keep a small value in the low byte of a word that once held an address. So two
+  /// addresses are taken for one only if they are a multiple of this apart.
+  static constexpr std::size_t move_bytes = 256;
+
   // The world comes first, then one slot for each thread, then the mirrors of what lies outside.
   // A slot is a guard, the stack, the heap's map, the heap and the thread_local variables.
   static constexpr std::size_t guard_bytes = 64 << 10U;
@@ -120,6 +124,15 @@ class Memory {
     const std::uint64_t first = word_of(heap_map(0));
     const bool is_token = word - word_of(slot(0)) < guard_bytes;
     return is_token || word - first < word_of(base_) + slots_end_ - first;
+  }
+
+  /// What such a word could be the address of, in a thread that has started.
+  enum class Region : std::uint8_t { none, token, stack, heap };
+  Region region_of(std::uint64_t word) const;
+
+  /// Stands for any address that is no longer in use. It reads as zeros, and cannot be written.
+  std::uint64_t nowhere(std::uint64_t word) const {
+    return word_of(slot(0)) - guard_bytes + word % move_bytes;
   }
 
   std::uint64_t token_of(int thread, Token kind) const {

@@ -96,6 +96,7 @@ struct alignas(64) ThreadRecord {
   std::uint32_t frame_bytes;  ///< The program's part of stack_bytes, with its registers.
   Offset home;                ///< If nameless: the block of its first operation. See Roles.
   ThreadNotes notes;
+  std::array<Offset, 14> roots;  ///< While it is absent: what its part points to. See Parts.
 
   // These stay zeros unless the program is native.
   ThreadSet ended;                       ///< Like `joined`, and a new thread has its parent's.
@@ -137,6 +138,7 @@ struct World {
   }
 };
 
-static_assert(sizeof(Request) == 40 && std::is_trivially_copyable_v<World>);
+static_assert(sizeof(Request) == 40 && sizeof(ThreadRecord) == 256 &&
+              std::is_trivially_copyable_v<World>);
 
 }  // namespace poolproof::checker::detail

@@ -15,7 +15,7 @@ inline std::optional<std::set<std::string>> by_sets(const Program& program,
                                                     const SearchOptions& options) {
   detail::Search search{program, options};
   for (;;) {
-    const detail::PassEnd end = run_set_pass(search, detail::Merging::transactions);
+    const detail::PassEnd end = run_set_pass(search, {.merging = detail::Merging::transactions});
     if (end == detail::PassEnd::stale) continue;
     if (end != detail::PassEnd::covered_all) return std::nullopt;
     return std::set<std::string>(search.findings.outcomes.begin(), search.findings.outcomes.end());

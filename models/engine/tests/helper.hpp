@@ -20,17 +20,26 @@ inline bool has_running_child() {
   return waitid(P_ALL, 0, &ended, WEXITED | WNOHANG | WNOWAIT) == 0 && ended.si_pid == 0;
 }
 
+/// When it acts.
+enum class Turn : std::uint8_t { last, every };
+
 /// It does something else in any process but this one. This one waits for that, or it could search
 /// every state before a helper had had the processor.
-inline Body with_helper_doing(const Body& action) {
+inline Body with_helper_doing(const Body& action, Turn turn = Turn::last) {
   const auto acted = std::make_shared<detail::Pages<std::atomic<bool>>>(1, detail::Sharing::shared);
-  return [action, acted, first = getpid()] {
-    tickets(many_rounds);
+  const Body act = [action, acted, first = getpid()] {
     if (getpid() != first) {
       acted->data()->store(true);
       return action();
     }
-    while (!acted->data()->load() && has_running_child()) usleep(1000);
+    // Not for ever: in a pass by sets, a helper has only the errands that this process has posted.
+    for (int naps = 0; naps < 500 && !acted->data()->load() && has_running_child(); ++naps) {
+      usleep(1000);
+    }
+  };
+  return [act, turn] {
+    tickets(many_rounds, turn == Turn::every ? &act : nullptr);
+    act();
   };
 }
 

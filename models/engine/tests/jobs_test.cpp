@@ -1,9 +1,10 @@
 // One search in several processes.
 #include <csignal>
 
+#include "alone.hpp"
 #include "engine/search/by_states/path.hpp"
-#include "engine/search/by_states/report.hpp"
 #include "engine/search/pass.hpp"
+#include "engine/search/report.hpp"
 #include "helper.hpp"
 #include "support.hpp"
 
@@ -57,6 +58,23 @@ TEST(Jobs, VisitEveryStateOnce) {
     return result.states;
   };
   EXPECT_EQ(states(2), states(1));
+}
+
+TEST(Jobs, ShareAPassBySets) {
+  const Program program{with_helper_doing([] { model::record_outcome("far"); }, Turn::every)};
+  std::optional<Names> together = by_sets(program, {.jobs = 2});
+  ASSERT_TRUE(together);
+  EXPECT_EQ(together->erase("far"), 1);
+  EXPECT_EQ(together, by_sets(program, {}));
+}
+
+TEST(Jobs, CoverNothingBySetsIfAHelperFails) {
+  const std::vector<Body> failures{[] { require(false); }, [] { model::refuse("no"); },
+                                   [] { const std::vector<char> big(4 << 20U); },
+                                   [] { raise(SIGKILL); }};
+  for (const Body& failure : failures) {
+    EXPECT_EQ(by_sets({with_helper_doing(failure, Turn::every)}, {.jobs = 2}), std::nullopt);
+  }
 }
 
 TEST(Jobs, DivideTheUntriedMoves) {
@@ -120,13 +138,17 @@ TEST(Jobs, RepeatAPassThatAHelperFoundStale) {
           value.load();
         });
   };
-  const Program program{with_helper_doing(sees_the_middle)};
-  SearchOptions options;
-  detail::Search search{program, options};
-  const detail::PassPlan plan{.satisfied = [] { return false; }};
-  while (run_state_pass(search, plan) == detail::PassEnd::stale) continue;
-  options.jobs = 2;
-  EXPECT_EQ(run_state_pass(search, plan), detail::PassEnd::stale);
+  const Body observes = model::observe;
+  for (const auto& [run_pass, lesson] : {std::pair(&detail::run_state_pass, Body(sees_the_middle)),
+                                         std::pair(&detail::run_set_pass, observes)}) {
+    const Program program{with_helper_doing(lesson)};
+    SearchOptions options;
+    detail::Search search{program, options};
+    const detail::PassPlan plan{.satisfied = [] { return false; }};
+    while (run_pass(search, plan) == detail::PassEnd::stale) continue;
+    options.jobs = 2;
+    EXPECT_EQ(run_pass(search, plan), detail::PassEnd::stale);
+  }
 }
 
 TEST(Jobs, FindAConflictThatNeitherSawAlone) {

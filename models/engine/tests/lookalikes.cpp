@@ -5,10 +5,6 @@
 #include <memory>
 #include <random>
 
-#include <poolproof/checker/nameless.hpp>
-
-#include "support.hpp"
-
 namespace poolproof::checker::test {
 namespace {
 

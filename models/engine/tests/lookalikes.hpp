@@ -2,11 +2,32 @@
 // Their outcome is what the threads saw, in no order.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <string>
 #include <vector>
 
+#include <poolproof/checker/nameless.hpp>
+
+#include "support.hpp"
+
 namespace poolproof::checker::test {
+
+inline void run_twins(int count, const Body& body) {
+  std::vector<NamelessThread> threads;
+  threads.reserve(count);
+  for (int twin = 0; twin < count; ++twin) threads.emplace_back([&] { body(); });
+  for (NamelessThread& thread : threads) thread.join();
+}
+
+inline void run_both(const Body& first, const Body& second) {
+  std::array threads{NamelessThread([&] { first(); }), NamelessThread([&] { second(); })};
+  for (NamelessThread& thread : threads) thread.join();
+}
+
+inline Program movable(const Body& body) {
+  return {.main = body, .nameless = true, .movable = true};
+}
 
 struct Lookalikes {
   enum class Op : std::uint8_t {

@@ -78,6 +78,23 @@ TEST(Sets, LeaveAViolationToTheSearchThatCanTraceIt) {
   EXPECT_FALSE(result.violations.front().events.empty());
 }
 
+// The first violation needs no preemption. The second needs several, and sets meet it first.
+TEST(Sets, PassOverAViolationThatHasATraceAndFindTheNext) {
+  for (const bool faulty : {false, true}) {
+    const Program program{[=] {
+      model::violate("early", "It is always so.");
+      readers(faulty);
+    }};
+    const SearchResult reduced = explore(program, {.bound = no_bound, .states_before_sets = 0});
+    EXPECT_TRUE(reduced.complete);
+    EXPECT_EQ(violated(reduced), (faulty ? Names{"assertion", "early"} : Names{"early"}));
+    EXPECT_EQ(reduced.violations.front().preemptions, faulty ? 4 : 0);
+    if (!faulty) {
+      EXPECT_EQ(reduced.executions, search_readers(false).executions);
+    }
+  }
+}
+
 TEST(Sets, StopAtALimit) {
   const auto counts_alone = [] {
     Atomic<bool> done;

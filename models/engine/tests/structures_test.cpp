@@ -73,7 +73,7 @@ using PlainSet = std::set<Tuple>;
 PlainSet tuples_of(const TupleSets& sets, TupleSets::Set set) {
   PlainSet tuples;
   sets.for_each_where(
-      set, [](Part /*part*/) { return true; }, [&](const Tuple& tuple) { tuples.insert(tuple); });
+      set, [](Place /*place*/) { return true; }, [&](const Tuple& tuple) { tuples.insert(tuple); });
   return tuples;
 }
 
@@ -82,7 +82,7 @@ PlainSet closure(PlainSet tuples, const std::vector<TupleSets::Shift>& shifts) {
     known = tuples.size();
     for (const auto& [taken, given] : shifts) {
       for (Tuple tuple : PlainSet(tuples)) {
-        std::ranges::replace(tuple, taken, given);
+        std::ranges::replace(tuple, taken, Place{taken.level, given});
         tuples.insert(tuple);
       }
     }
@@ -90,25 +90,40 @@ PlainSet closure(PlainSet tuples, const std::vector<TupleSets::Shift>& shifts) {
   return tuples;
 }
 
+PlainSet reordered(const PlainSet& tuples, const std::vector<std::uint8_t>& levels) {
+  PlainSet moved;
+  for (Tuple tuple : tuples) {
+    for (Place& place : tuple) place.level = levels[place.level];
+    std::ranges::sort(tuple);
+    moved.insert(tuple);
+  }
+  return moved;
+}
+
 TEST(TupleSets, AgreeWithPlainSetsOfTuples) {
   std::mt19937 random;
-  const auto part = [&](unsigned thread) { return Part(random() % 3 * max_threads + thread); };
+  const auto place = [&](unsigned level) { return Place{level, Part(1 + random() % 3)}; };
+  const auto shift = [&](unsigned level) { return TupleSets::Shift{place(level), place(0).part}; };
+  std::vector<std::uint8_t> levels{0, 1, 2};
   TupleSets sets;
   for (int round = 0; round < 500; ++round) {
     TupleSets::Set set = TupleSets::empty;
     PlainSet expected;
     for (int count = 0; count < 3; ++count) {
-      const Tuple tuple{part(1), part(2), part(3)};
-      set = sets.add_image(set, TupleSets::unit, {}, tuple);
+      const Tuple tuple{place(0), place(1), place(2)};
+      TupleSets::Set alone = TupleSets::unit;
+      for (const Place each : tuple) alone = sets.insert(alone, each);
+      set = sets.unite(set, alone);
       expected.insert(tuple);
     }
     if (round % 2 == 0) sets.keep_only({&set, 1});
     ASSERT_EQ(tuples_of(sets, set), expected);
-    for (unsigned thread = 1; thread <= 2; ++thread) {
-      const std::vector<TupleSets::Shift> shifts{
-          {part(thread), part(thread)}, {part(thread), part(thread)}, {part(3), part(3)}};
+    for (unsigned level = 0; level < 2; ++level) {
+      const std::vector shifts{shift(level), shift(level), shift(2)};
       ASSERT_EQ(tuples_of(sets, sets.close(set, shifts)), closure(expected, shifts));
     }
+    std::ranges::next_permutation(levels);
+    ASSERT_EQ(tuples_of(sets, sets.reorder(set, levels)), reordered(expected, levels));
   }
 }
 

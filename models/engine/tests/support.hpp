@@ -49,7 +49,7 @@ inline void race(const Body& first, const Body& second) {
 
 /// Three threads take `rounds` tickets each. The outcome is who got the last one. In a short game,
 /// the assertion fails if they took turns from first to last.
-inline void tickets(int rounds) {
+inline void tickets(int rounds, const Body* at_each_turn = nullptr) {
   Atomic<int> next;
   int last = 0;
   int turns = 0;
@@ -59,6 +59,7 @@ inline void tickets(int rounds) {
       model::observe();
       const int self = model::current_thread();
       turns += std::exchange(last, self) != self ? 1 : 0;
+      if (at_each_turn != nullptr) (*at_each_turn)();
     }
   };
   Thread third(take);

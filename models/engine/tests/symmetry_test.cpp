@@ -12,25 +12,18 @@
 namespace poolproof::checker::test {
 namespace {
 
-/// With the reduction, which must find what the cache alone does.
-Found renamed(const Body& body, bool spurious_wakeups = true) {
+/// With the reduction, which must find what the cache alone does. So must a pass by sets that moves
+/// parts, unless it gives up. `covered` counts those that do not.
+Found renamed(const Body& body, bool spurious_wakeups = true, std::uint32_t* covered = nullptr) {
   const Program program{.main = body, .nameless = true};
   const Found found = by_states(program, {.spurious_wakeups = spurious_wakeups});
   EXPECT_EQ(found, by_states(program, {.spurious_wakeups = spurious_wakeups,
                                        .disabled = {"symmetry", "local-steps"}}));
+  if (const auto outcomes = by_sets(movable(body), {.spurious_wakeups = spurious_wakeups})) {
+    EXPECT_EQ(found, Found{*outcomes});
+    if (covered != nullptr) ++*covered;
+  }
   return found;
-}
-
-void run_twins(int count, const Body& body) {
-  std::vector<NamelessThread> threads;
-  threads.reserve(count);
-  for (int twin = 0; twin < count; ++twin) threads.emplace_back([&] { body(); });
-  for (NamelessThread& thread : threads) thread.join();
-}
-
-void run_both(const Body& first, const Body& second) {
-  std::array threads{NamelessThread([&] { first(); }), NamelessThread([&] { second(); })};
-  for (NamelessThread& thread : threads) thread.join();
 }
 
 Program careless_counters(int twins) {
@@ -46,15 +39,17 @@ TEST(Symmetry, ChangesNoAnswerOfThreadsThatAreOrLookAlike) {
   constexpr std::uint32_t count = 240;
   Names violations;
   std::uint32_t kept_to_the_end = 0;
+  std::uint32_t covered_by_sets = 0;
   for (std::uint32_t index = 0; index < count && !HasFailure(); ++index) {
     const Lookalikes program(count * GTEST_FLAG_GET(random_seed) + index);
     SCOPED_TRACE(program.describe());
-    Found found = renamed([&] { program.run(); }, index % 5 == 0);
+    Found found = renamed([&] { program.run(); }, index % 5 == 0, &covered_by_sets);
     violations.merge(found.violated);
     kept_to_the_end += found.renamed ? 1 : 0;
   }
   EXPECT_EQ(violations, (Names{"data-race", "deadlock"}));
   EXPECT_GT(kept_to_the_end, count * 3 / 4);
+  EXPECT_GT(covered_by_sets, count * 2 / 3);
 }
 
 TEST(Symmetry, SavesStatesAndCanBeSwitchedOff) {
@@ -185,6 +180,31 @@ TEST(Symmetry, KeepsWhichBlockAPointerLeadsTo) {
     model::record_outcome(std::to_string(**last));
   });
   EXPECT_EQ(found.outcomes, (Names{"1", "2"}));
+}
+
+/// As a compiler does when it keeps a bool in a register that last held an address.
+[[gnu::noinline]] std::uint64_t over_an_address(const void* address, const Atomic<int>& flag) {
+  return (detail::word_of(address) & ~std::uint64_t{0xFF}) | std::uint64_t(flag.load() + 1);
+}
+
+TEST(Symmetry, KeepsTheLowByteOfAWordThatOnceHeldAnAddress) {
+  for (const bool is_freed : {false, true}) {
+    std::uint32_t covered = 0;
+    const auto body = [=] {
+      Atomic<int> flag;
+      const Body look = [&] {
+        auto block = std::make_unique<std::array<char, 40>>();
+        const void* const address = block.get();
+        if (is_freed) block.reset();
+        const volatile std::uint64_t word = over_an_address(address, flag);
+        model::pause();
+        if (flag.load() == 1) model::record_outcome(std::to_string(word % 256));
+      };
+      run_both(look, [&] { flag.store(1); });
+    };
+    EXPECT_EQ(renamed(body, true, &covered).outcomes, (Names{"1", "2"}));
+    EXPECT_EQ(covered, 1);
+  }
 }
 
 // In another state of the same shape, another thread's mutex may lie at that address.

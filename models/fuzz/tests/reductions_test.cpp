@@ -91,13 +91,16 @@ TEST(Reductions, SymmetryAndStatisticsChangeNothing) {
 
 TEST(Reductions, SetsChangeNothing) {
   on_invented(setting("POOLPROOF_SCENARIOS", 30) / 2, [](const checker::Program& program) {
-    const checker::SearchResult expected =
-        checker::explore(program, short_search(std::nullopt, 30'000));
+    checker::SearchOptions plain = short_search(std::nullopt, 30'000);
+    plain.disabled = {"symmetry"};
+    const checker::SearchResult expected = checker::explore(program, plain);
     if (!expected.complete) return false;
-    const auto outcomes = checker::test::by_sets(program, {});
-    if (!outcomes) return false;  // It may always give up, but must then make up the number.
-    EXPECT_EQ(properties_in(expected), std::set<std::string>{});
-    EXPECT_EQ(*outcomes, expected.outcomes);
+    for (const std::set<std::string>& disabled : {std::set<std::string>{}, {"symmetry"}}) {
+      const auto outcomes = checker::test::by_sets(program, {.disabled = disabled});
+      if (!outcomes) return false;  // It may always give up, but must then make up the number.
+      EXPECT_EQ(properties_in(expected), std::set<std::string>{});
+      EXPECT_EQ(*outcomes, expected.outcomes);
+    }
     return expected.states > 1000;
   });
 }

@@ -61,7 +61,8 @@ checker::Program pool_program(const scenario::Scenario& scenario, Variant varian
   // pool.
   return {.main = main,
           .narrator = [plan, variant, sight] { return make_narrator(plan, variant, sight); },
-          .nameless = !plan->uses(scenario::Verb::destroy)};
+          .nameless = !plan->uses(scenario::Verb::destroy),
+          .movable = true};
 }
 
 }  // namespace poolproof::harness

@@ -137,7 +137,7 @@ class Monitor {
   Mask saw_failure_ = 0;
   Mask saw_running_ = 0;  ///< Only under discard-oldest, as is the next.
   Mask saw_empty_ = 0;
-  Mask was_queued_ = 0;
+  Mask was_queued_ = 0;  ///< Only in a queue-first pool.
 
   /// The tasks still queued that the latest worker to retire left behind, and the count it found.
   Mask left_behind_ = 0;

@@ -14,7 +14,7 @@ void Monitor::on_enqueued(std::size_t task) {
             fmt::format("{} enters a queue that is full.", plan_.names_of(bit(task))));
   }
   line_.join(task);
-  was_queued_ |= bit(task) & submitting_;
+  if (!threads_first_) was_queued_ |= bit(task) & submitting_;
   widen_excuses();
 }
 

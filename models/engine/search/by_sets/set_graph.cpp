@@ -1,7 +1,6 @@
 #include "engine/search/by_sets/set_graph.hpp"
 
 #include <algorithm>
-#include <string>
 #include <utility>
 
 #include "engine/search/components.hpp"
@@ -9,38 +8,31 @@
 namespace poolproof::checker::detail {
 namespace {
 
-/// A thread's place in its own graph: its part among `parts`, or else one place for all the time
-/// that it spends in the core.
-std::uint32_t place_of(int thread, const Tuple& parts) {
-  const auto own = std::ranges::find(parts, thread, thread_of);
-  return own != parts.end() ? *own + max_threads : thread;
-}
-
-Arc way_of(int thread, const Rule& rule) {
-  return {place_of(thread, rule.taken), place_of(thread, rule.given)};
+Arc way_of(const Rule::Change& change) {
+  const auto node_of = [](Place place) {
+    return 2 * place.part + (place.level == Rule::no_level ? 1 : 0);
+  };
+  return {node_of(change.before), node_of(change.after)};
 }
 
 }  // namespace
 
-void SetGraph::add(CoreId from, const Rule& rule, CoreId to) {
-  std::string text{char(rule.kind), char(rule.thread), char(rule.taken.size())};
-  text += bytes_of(rule.taken.data(), rule.taken.size());
-  text += bytes_of(rule.given.data(), rule.given.size());
-  const std::uint32_t number = rule_numbers_.number_of(text);
-  if (number == rules_.size()) rules_.push_back(rule);
+void SetGraph::add(CoreId from, Link link) {
+  if (link.rule >= rules_.size()) rules_.resize(link.rule + 1);
+  if (rules_[link.rule].changes.empty()) rules_[link.rule] = Rule::decode(depot_[link.rule]);
 
   if (from >= links_.size()) links_.resize(from + 1);
   std::vector<Link>& links = links_[from];
   room_for_links_ -= links.capacity();
   // Links take much of the memory, so their room grows by a quarter instead of doubling.
   if (links.size() == links.capacity()) links.reserve(links.size() * 5 / 4 + 4);
-  links.push_back({number, to});
+  links.push_back(link);
   room_for_links_ += links.capacity();
-  if (to != 0 && to != from) ++steps_between_cores_;
+  if (link.to != 0 && link.to != from) ++steps_between_cores_;
 }
 
 std::size_t SetGraph::bytes_used() const {
-  return 2 * rule_numbers_.bytes_used() + links_.size() * (sizeof(std::vector<Link>) + 32) +
+  return 2 * depot_.bytes_used() + links_.size() * (sizeof(std::vector<Link>) + 32) +
          room_for_links_ * sizeof(Link) + steps_between_cores_ * Components::bytes_per_arc;
 }
 
@@ -73,25 +65,21 @@ bool SetGraph::may_cycle(Budget& budget) const {
   return false;
 }
 
-// A cycle of whole states goes round a cycle of cores, as these steps do, and takes each thread
-// round a cycle of its own places. Steps that fail one test are dropped, and the rest take the
-// other test again, until none is left or all pass both.
+// A cycle of whole states goes round a cycle of cores, as these steps do. It also gives back each
+// part that it takes, so every change that it makes to a thread lies on a cycle of such changes.
+// Steps that fail one test are dropped, and the rest take the other test again, until none is left
+// or all pass both.
 bool SetGraph::may_cycle_among(std::vector<Step> steps, Budget& budget) const {
   if (steps.empty()) return false;
   if (!budget.has_time()) return true;
   std::vector<Arc> arcs;
   for (const Step& step : steps) {
-    const Rule& rule = rules_[step.rule];
-    // A step moves other threads too: one that it wakes leaves the core.
-    ThreadSet moved = only(rule.thread);
-    for (const Part part : rule.taken) moved |= only(thread_of(part));
-    for (const Part part : rule.given) moved |= only(thread_of(part));
-    for (; moved != 0; moved &= moved - 1) arcs.push_back(way_of(first_of(moved), rule));
+    for (const Rule::Change& change : rules_[step.rule].changes) arcs.push_back(way_of(change));
   }
   const Components places(std::move(arcs));
   const std::size_t dropped = std::erase_if(steps, [&](const Step& step) {
-    const Rule& rule = rules_[step.rule];
-    return !places.on_a_cycle(way_of(rule.thread, rule));
+    const auto comes_back = [&](const auto& change) { return places.on_a_cycle(way_of(change)); };
+    return !std::ranges::all_of(rules_[step.rule].changes, comes_back);
   });
   if (dropped == 0) return true;
   if (steps.empty()) return false;

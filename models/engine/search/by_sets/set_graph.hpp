@@ -6,42 +6,22 @@
 #include <deque>
 #include <vector>
 
-#include "engine/search/by_sets/interner.hpp"
+#include "engine/search/by_sets/rule.hpp"
 #include "engine/search/by_sets/split_state.hpp"
 #include "engine/trace/budget.hpp"
 
 namespace poolproof::checker::detail {
 
-/// What a move does to the private parts.
-struct Rule {
-  enum class Kind : std::uint8_t {
-    step,
-    waking,   ///< A time-out or a spurious wake-up.
-    blocked,  ///< The part that is taken has no move.
-  };
-
-  Kind kind;
-  int thread;
-  Tuple taken;
-  Tuple given;
-
-  /// Whether the thread that moves was loose, so that its part alone is taken.
-  bool is_of_a_part() const { return thread != 0 && !taken.empty(); }
-};
-
 class SetGraph {
  public:
-  struct Link {
-    std::uint32_t rule;
-    CoreId to;  ///< Or 0, if it leads nowhere.
-  };
+  explicit SetGraph(const Depot& rules) : depot_(rules) {}
 
-  void add(CoreId from, const Rule& rule, CoreId to);
+  void add(CoreId from, Link link);
 
   std::span<const Link> links_from(CoreId core) const {
     return core < links_.size() ? std::span(links_[core]) : std::span<const Link>();
   }
-  const Rule& rule_of(const Link& link) const { return rules_[link.rule]; }
+  const Rule& rule_of(Link link) const { return rules_[link.rule]; }
 
   /// If this is false, no cycle of whole states is made of steps alone. It is true once the time is
   /// spent.
@@ -57,13 +37,11 @@ class SetGraph {
     std::uint32_t rule;
   };
 
-  bool is_step(const Link& link) const {
-    return link.to != 0 && rule_of(link).kind == Rule::Kind::step;
-  }
+  bool is_step(Link link) const { return link.to != 0 && rule_of(link).kind != Rule::Kind::waking; }
   bool may_cycle_among(std::vector<Step> steps, Budget& budget) const;
 
-  Interner rule_numbers_;
-  std::deque<Rule> rules_;
+  const Depot& depot_;
+  std::vector<Rule> rules_;              ///< By id: those that a link has.
   std::deque<std::vector<Link>> links_;  ///< By core.
   std::size_t room_for_links_ = 0;
   std::size_t steps_between_cores_ = 0;

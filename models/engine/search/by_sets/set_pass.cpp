@@ -1,19 +1,21 @@
 // A pass by sets: a search of every schedule, which keeps for each core the set of tuples of parts
 // that go with it (see split_state.hpp). It runs a move once for a core and the moving thread's
-// part, and applies the resulting rule to every tuple that has that part.
+// part, and applies the resulting rule to every tuple that has that part. The first process keeps
+// the sets, and any process may run the moves.
 //
-// The sets hold only reachable states. A core that is not pending has had every move of its every
-// tuple run and applied, so when none is pending they hold all. The pass keeps no paths, so it can
+// The sets hold only reachable states. A core that is settled has had every move of its every
+// tuple run and applied, so when all are settled they hold all. The pass keeps no paths, so it can
 // only show that nothing is violated. docs/checker.md has the argument.
 #include <algorithm>
 #include <deque>
+#include <string>
+#include <thread>
 #include <utility>
 
+#include "engine/search/by_sets/errands.hpp"
 #include "engine/search/by_sets/set_graph.hpp"
-#include "engine/search/by_sets/split_state.hpp"
-#include "engine/search/by_sets/tuple_sets.hpp"
-#include "engine/search/pass.hpp"
-#include "engine/state/invariant.hpp"
+#include "engine/search/team.hpp"
+#include "engine/state/address_space.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -21,6 +23,7 @@ namespace {
 using Set = TupleSets::Set;
 
 constexpr std::uint64_t work_between_checks = 256;
+constexpr std::uint64_t work_before_sharing = 20'000;
 constexpr std::size_t fewest_bytes_to_collect = 16U << 20U;
 
 // Where a move stands for fewer states than this, the search by single states is as fast.
@@ -29,56 +32,160 @@ constexpr std::uint64_t fewest_states_a_move = 3;
 
 class SetPass {
  public:
-  SetPass(Search& search, Persistence persistence)
+  SetPass(Search& search, bool on_trial)
       : search_(search),
-        persistence_(persistence),
+        on_trial_(on_trial),
         budget_(search.budget),
-        machine_(search.program, findings_, search.machine_options(std::nullopt)),
-        state_(machine_) {}
+        maker_(search, depots_, [this] { return may_go_on(); }),
+        errands_(search.jobs()) {}
 
   PassEnd run() {
-    const SplitState::Pieces first = state_.split();
-    if (first.core != 0) reach(first.core, TupleSets::unit, {.given = first.parts});
-    for (; !pending_.empty() && may_go_on(); pending_.pop_front()) {
-      visit(pending_.front());
-      if (persistence_ == Persistence::on_trial) judge_trial();
+    const Link first = maker_.start();
+    if (first.to != 0) reach(Rule::decode(depots_.rules[first.rule]), TupleSets::unit, first.to);
+    while (!is_done() && may_go_on()) {
+      if (work_ >= work_before_sharing && search_.jobs() > 1 && !team_) hire();
+      advance();
+      if (on_trial_) judge_trial();
     }
+    const bool was_cut_short = cut_short_;
+    Findings findings = maker_.findings();
+    const bool helper_had_trouble = team_ && dismiss(findings);
     budget_.used.states += sets_.count(reached_);
-    if (has_trouble() || !budget_.exhausted.empty()) return PassEnd::stopped;
-    if (machine_.has_new_habits()) return PassEnd::stopped;
+    if (findings.needs_names) search_.findings.needs_names = true;
+    if (findings.violations.size() > search_.findings.violations.size()) return PassEnd::glimpsed;
+    if (maker_.has_trouble() || helper_had_trouble || !budget_.exhausted.empty()) {
+      return PassEnd::stopped;
+    }
     if (search_.conflicts.stale()) return PassEnd::stale;
-    if (cut_short_ || graph_.may_cycle(budget_)) return PassEnd::stopped;
-    POOLPROOF_INVARIANT(pending_.empty());
-    search_.findings.absorb(findings_);
+    if (was_cut_short) return PassEnd::stopped;
+    if (!findings.violations.contains("deadlock") && graph_.may_cycle(budget_)) {
+      return PassEnd::stopped;
+    }
+    POOLPROOF_INVARIANT(is_done());
+    findings.violations.clear();
+    search_.findings.absorb(findings);
     return PassEnd::covered_all;
   }
 
  private:
-  /// What the current visit knows of a part.
-  struct Trial {
-    std::uint64_t visit = 0;  ///< The latest that has it among its links.
-    bool blocked = false;
-  };
+  enum class Standing : std::uint8_t { settled, pending, away };
 
-  bool has_trouble() const { return !findings_.violations.empty() || !findings_.limit.empty(); }
+  bool is_done() const { return pending_.empty() && errands_.empty(); }
 
   /// Once this is false it stays so. It is asked before each piece of work.
   bool may_go_on() {
-    if (has_trouble() || cut_short_) return false;
+    if (maker_.has_trouble() || cut_short_) return false;
     if (++work_ % work_between_checks != 0) return true;
     // A stale pass goes on for a little, so that one repeat serves for many lessons.
     if (search_.conflicts.stale()) give_up_at_ = std::min(give_up_at_, work_ * 17 / 16 + 2000);
-    const std::size_t bytes = state_.bytes_used() + graph_.bytes_used() + sets_.bytes_used();
-    cut_short_ = bytes > budget_.limits().memory_bytes || state_.full() || sets_.full() ||
-                 work_ >= give_up_at_ || !budget_.has_time();
+    std::size_t bytes = graph_.bytes_used() + sets_.bytes_used();
+    for (const Depot* depot : depots_.all()) bytes += depot->bytes_used();
+    if (team_) team_->settle_accounts();
+    cut_short_ = bytes > budget_.limits().memory_bytes || sets_.full() ||
+                 std::ranges::any_of(depots_.all(), &Depot::full) || work_ >= give_up_at_ ||
+                 !budget_.has_time() || (team_ && team_->stopped());
     return !cut_short_;
   }
 
   void judge_trial() {
     const std::uint64_t moves = budget_.moves - first_move_;
     if (moves < moves_on_trial) return;
-    persistence_ = Persistence::to_the_end;
+    on_trial_ = false;
     if (sets_.count(reached_) < fewest_states_a_move * moves) cut_short_ = true;
+  }
+
+  void advance() {
+    bool has_news = false;
+    errands_.collect([&](CoreId core, std::span<const Link> links) {
+      for (const Link link : links) graph_.add(core, link);
+      standings_[core] = Standing::pending;
+      pending_.push_front(core);
+      has_news = true;
+    });
+    if (!pending_.empty() && errands_.has_room()) {
+      const CoreId core = pending_.front();
+      pending_.pop_front();
+      visit(core);
+    } else if (!has_news && !errands_.run_one(maker_)) {
+      if (team_->has_lost_child()) cut_short_ = true;
+      std::this_thread::yield();
+    }
+  }
+
+  /// Adds to a core's set what a rule makes of `source`.
+  void reach(const Rule& rule, Set source, CoreId core) {
+    if (core >= reached_.size()) {
+      reached_.resize(core + 1);
+      standings_.resize(core + 1);
+      is_visited_.resize(core + 1);
+    }
+    const Set all = rule.apply(sets_, reached_[core], source);
+    if (std::exchange(reached_[core], all) == all || standings_[core] != Standing::settled) return;
+    standings_[core] = Standing::pending;
+    pending_.push_back(core);
+  }
+
+  /// Sends the core away if it has a part whose moves are unknown, and otherwise settles it.
+  void visit(CoreId core) {
+    POOLPROOF_INVARIANT(standings_[core] == Standing::pending);
+    collect_garbage();
+    const Set tuples = close(core);
+    if (send_away(core)) return;
+    standings_[core] = Standing::settled;  // A link back to this core calls for another visit.
+    const auto is_blocked = [&](Place place) {
+      return std::ranges::count(blocked_, place) != 0 && may_go_on();
+    };
+    sets_.for_each_where(tuples, is_blocked, [&](const Tuple& tuple) { try_rest(core, tuple); });
+    for (const Link link : graph_.links_from(core)) {
+      if (link.to != 0 && !is_shift(core, link)) reach(graph_.rule_of(link), tuples, link.to);
+    }
+  }
+
+  /// Whether a move changes one part and nothing else.
+  bool is_shift(CoreId core, Link link) const {
+    return link.to == core && graph_.rule_of(link).replaces();
+  }
+
+  /// Shifts come first and all at once, or each would cost a visit of its own.
+  Set close(CoreId core) {
+    shifts_.clear();
+    for (const Link link : graph_.links_from(core)) {
+      const Rule::Change& change = graph_.rule_of(link).changes.front();
+      if (is_shift(core, link)) shifts_.push_back({change.before, change.after.part});
+    }
+    return reached_[core] = sets_.close(reached_[core], shifts_);
+  }
+
+  bool send_away(CoreId core) {
+    errand_.core = core;
+    errand_.is_first = !is_visited_[core];
+    is_visited_[core] = true;
+    errand_.tried.clear();
+    blocked_.clear();
+    for (const Link link : graph_.links_from(core)) {
+      const Rule& rule = graph_.rule_of(link);
+      if (rule.is_of_a_part()) errand_.tried.push_back(rule.changes.front().before);
+      if (rule.kind == Rule::Kind::blocked) blocked_.push_back(errand_.tried.back());
+    }
+    std::ranges::sort(errand_.tried);
+    sets_.list_parts(reached_[core], errand_.parts);
+    std::erase_if(errand_.parts,
+                  [&](Place place) { return std::ranges::binary_search(errand_.tried, place); });
+    if (errand_.parts.empty() && !errand_.is_first) return false;
+    standings_[core] = Standing::away;
+    errands_.post(errand_);
+    return true;
+  }
+
+  void try_rest(CoreId core, const Tuple& tuple) {
+    const auto is_known = [&](Link link) {
+      const Rule& rule = graph_.rule_of(link);
+      return rule.kind == Rule::Kind::rest && rule.parts(&Rule::Change::before) == tuple;
+    };
+    if (std::ranges::any_of(graph_.links_from(core), is_known) || !may_go_on()) return;
+    std::vector<Link> links;
+    maker_.run_rest(core, tuple, links);
+    for (const Link link : links) graph_.add(core, link);
   }
 
   void collect_garbage() {
@@ -87,145 +194,70 @@ class SetPass {
     collect_at_ = 2 * sets_.bytes_used() + fewest_bytes_to_collect;
   }
 
-  /// Adds to a core's set what a rule makes of `source`.
-  void reach(CoreId core, Set source, const Rule& rule) {
-    if (core >= reached_.size()) {
-      reached_.resize(state_.cores() + 1);
-      is_pending_.resize(reached_.size());
-      is_visited_.resize(reached_.size());
-    }
-    const Set all = sets_.add_image(reached_[core], source, rule.taken, rule.given);
-    if (all == reached_[core]) return;
-    reached_[core] = all;
-    if (is_pending_[core]) return;
-    is_pending_[core] = true;
-    pending_.push_back(core);
-  }
-
-  void visit(CoreId core) {
-    POOLPROOF_INVARIANT(is_pending_[core] && reached_[core] != TupleSets::empty);
-    ++visits_;
-    collect_garbage();
-    if (!is_visited_[core]) try_moves(core, {});
-    is_visited_[core] = true;
-    try_new_parts(core);
-    if (!may_go_on()) return;
-    // Shifts come first and all at once, or each would cost a visit of its own.
-    shifts_.clear();
-    for (const SetGraph::Link& link : graph_.links_from(core)) {
-      const Rule& rule = graph_.rule_of(link);
-      if (is_shift(core, link)) shifts_.push_back({rule.taken[0], rule.given[0]});
-    }
-    const Set tuples = sets_.close(reached_[core], shifts_);
-    reached_[core] = tuples;
-    is_pending_[core] = false;  // From here on, a link back to this core calls for another visit.
-    sets_.for_each_where(
-        tuples, [&](Part part) { return trial_of(part).blocked && may_go_on(); },
-        [&](const Tuple& tuple) { try_rest(core, tuple); });
-    for (const SetGraph::Link& link : graph_.links_from(core)) {
-      if (link.to != 0 && !is_shift(core, link)) reach(link.to, tuples, graph_.rule_of(link));
+  void hire() {
+    const std::size_t bytes =
+        std::min(budget_.limits().memory_bytes / 2, address_space_left() / 10);
+    for (Depot* depot : depots_.all()) depot->share(bytes);
+    // A helper may start a thread that this process never has.
+    for (int thread = 0; thread < max_threads; ++thread) Arena::instance().fibers.create(thread);
+    errands_.open();
+    team_.emplace(search_.jobs(), budget_);
+    for (int job = 1; job < search_.jobs(); ++job) {
+      if (team_->try_fork() == Team::Fork::child) help();
     }
   }
 
-  /// Whether a move changes one part and nothing else.
-  bool is_shift(CoreId core, const SetGraph::Link& link) const {
-    return link.to == core && graph_.rule_of(link).is_of_a_part();
-  }
-
-  Trial& trial_of(Part part) {
-    if (part / max_threads >= trials_.size()) trials_.resize(state_.parts());
-    return trials_[part / max_threads];
-  }
-
-  /// Runs the moves of each part that the core's set has gained since its last visit.
-  void try_new_parts(CoreId core) {
-    for (const SetGraph::Link& link : graph_.links_from(core)) {
-      const Rule& rule = graph_.rule_of(link);
-      if (!rule.is_of_a_part()) continue;
-      trial_of(rule.taken[0]) = {visits_, rule.kind == Rule::Kind::blocked};
+  // A helper must not unwind into the caller's code, of which it has only a copy. Whatever it
+  // cannot decide is a limit, which the search by single states will meet for itself.
+  [[noreturn]] void help() {
+    for (Depot* depot : depots_.all()) depot->drop_batch();
+    bool has_trouble = true;
+    try {
+      while (may_go_on()) {
+        if (!errands_.run_one(maker_)) std::this_thread::yield();
+      }
+      has_trouble = maker_.has_trouble();
+    } catch (const std::exception&) {  // NOLINT(*-empty-catch): it has trouble.
     }
-    untried_.clear();
-    sets_.list_parts(reached_[core], untried_);
-    std::erase_if(untried_, [&](Part part) { return trial_of(part).visit == visits_; });
-    // To change the thread that is in place takes system calls.
-    std::ranges::sort(untried_, {}, thread_of);
-    while (!untried_.empty()) {
-      const Part part = untried_.back();
-      untried_.pop_back();
-      if (trial_of(part).visit == visits_) continue;
-      const bool moves = try_moves(core, {part});
-      trial_of(part) = {visits_, !moves};
-      if (!moves) graph_.add(core, {Rule::Kind::blocked, thread_of(part), {part}}, 0);
-    }
-  }
-
-  /// Runs the moves of the one part given, or else of the threads in the core. Says whether there
-  /// were any.
-  bool try_moves(CoreId core, const Tuple& part) {
-    return run_moves(core, part, [&](Move move) {
-      return part.empty() ? !is_rest(move) : move.thread == thread_of(part[0]);
+    team_->stop();
+    team_->resign([&] {
+      Report report{maker_.findings(), search_.conflicts.lessons(), budget_.exhausted};
+      if (has_trouble) report.findings.note_limit("a helper's trouble");
+      return report;
     });
   }
 
-  /// Only a state in which no loose thread can step may be a rest or a deadlock.
-  void try_rest(CoreId core, const Tuple& tuple) {
-    const auto is_known = [&](const SetGraph::Link& link) {
-      const Rule& rule = graph_.rule_of(link);
-      return rule.thread == 0 && !tuple.empty() && rule.taken == tuple;
-    };
-    if (std::ranges::any_of(graph_.links_from(core), is_known)) return;
-    run_moves(core, tuple, [&](Move move) { return is_rest(move); });
-  }
-
-  bool is_rest(Move move) const {
-    return meaning_of(machine_.world().request_of(move.thread)).directs;
-  }
-
-  template <class Wanted>
-  bool run_moves(CoreId core, const Tuple& parts, Wanted wanted) {
-    if (!may_go_on()) return false;
-    state_.assemble(core, parts);
-    moves_.clear();
-    machine_.list_moves(moves_);
-    std::erase_if(moves_, [&](Move move) { return !wanted(move); });
-    for (std::size_t index = 0; index < moves_.size() && !has_trouble(); ++index) {
-      const Move move = moves_[index];
-      if (index > 0) state_.assemble(core, parts);
-      machine_.take(move);
-      ++budget_.moves;
-      const std::size_t cores = state_.cores();
-      SplitState::Pieces after = state_.split();
-      if (state_.cores() == cores) ++budget_.used.executions;
-      if (after.core == core) {  // The new part goes with this core too.
-        untried_.insert(untried_.end(), after.parts.begin(), after.parts.end());
-      }
-      const auto kind = move.kind == MoveKind::step ? Rule::Kind::step : Rule::Kind::waking;
-      graph_.add(core, {kind, move.thread, parts, std::move(after.parts)}, after.core);
-    }
-    return !moves_.empty();
+  /// Adds the helpers' findings, and says whether any had trouble.
+  bool dismiss(Findings& findings) {
+    team_->stop();
+    team_->gather([&](const Report& report) {
+      findings.absorb(report.findings);
+      search_.conflicts.absorb(report.lessons);
+      budget_.stop(report.exhausted);
+    });
+    return !findings.limit.empty();
   }
 
   Search& search_;
-  Persistence persistence_;
+  bool on_trial_;
   Budget& budget_;
   std::uint64_t first_move_ = budget_.moves;
-  Findings findings_;  ///< Its traces mean nothing.
-  Machine machine_;
-  SplitState state_;
+  Depots depots_;
+  RuleMaker maker_;
+  Errands errands_;
   TupleSets sets_;
-  SetGraph graph_;
+  SetGraph graph_{depots_.rules};
+  std::optional<Team> team_;
 
   // By core.
   std::vector<Set> reached_;
-  std::vector<bool> is_pending_;
+  std::vector<Standing> standings_;
   std::vector<bool> is_visited_;
 
   std::deque<CoreId> pending_;
-  std::vector<Trial> trials_;
-  std::vector<Part> untried_;
+  Errand errand_;
+  std::vector<Place> blocked_;
   std::vector<TupleSets::Shift> shifts_;
-  std::vector<Move> moves_;
-  std::uint64_t visits_ = 0;
   std::uint64_t work_ = 0;
   bool cut_short_ = false;
   std::uint64_t give_up_at_ = ~std::uint64_t{0};
@@ -234,9 +266,10 @@ class SetPass {
 
 }  // namespace
 
-PassEnd run_set_pass(Search& search, Merging merging, Persistence persistence) {
-  search.conflicts.begin_pass(merging);
-  return SetPass(search, persistence).run();
+PassEnd run_set_pass(Search& search, const PassPlan& plan) {
+  search.budget.used.bound = std::nullopt;
+  search.conflicts.begin_pass(plan.merging);
+  return SetPass(search, plan.on_trial).run();
 }
 
 }  // namespace poolproof::checker::detail

@@ -15,16 +15,23 @@ struct PlacedLine {
 
 }  // namespace
 
-// The base has no stack but thread 0's, so going back to it touches none that is hidden.
-SplitState::SplitState(Machine& machine) : machine_(machine) {
+// The base has no loose thread's stack, so going back to it touches none that is hidden.
+SplitState::SplitState(Machine& machine, Findings& findings, Depots& depots)
+    : machine_(machine),
+      findings_(findings),
+      depots_(depots),
+      parts_(memory_, depots.parts, machine.renames()) {
+  if (machine.renames()) shape_.emplace(memory_);
   memory_.commit();
-  Tuple all;
-  for (ThreadSet left = world_.unfinished & ~only(0); left != 0; left &= left - 1) {
-    all.push_back(lift(first_of(left)));
+  std::array<Part, max_threads> lifted{};
+  for (const int thread : ThreadsIn{world_.unfinished & ~only(0)}) {
+    lifted[thread] = parts_.lift(thread);
   }
   memory_.touch();
-  base_ = memory_.commit();
-  for (const Part part : all) put(part);
+  loaded_mark_ = base_ = memory_.commit();
+  for (const int thread : ThreadsIn{world_.unfinished}) {
+    if (lifted[thread] != 0) put(lifted[thread], thread);
+  }
 }
 
 SplitState::~SplitState() {
@@ -32,67 +39,49 @@ SplitState::~SplitState() {
   clear_stale_stacks();
 }
 
-bool SplitState::is_loose(int thread) const {
-  return thread != 0 && !is_exposed(world_.request_of(thread));
-}
-
-// What Fibers::retire leaves of a record is for other threads, and stays in the core.
-Part SplitState::lift(int thread) {
-  ThreadRecord record = world_.threads[thread];
-  record.joined = 0;
-  record.heap_granules = record.granules_in_use = 0;
-  scratch_ = bytes_of(&record);
-  scratch_ += bytes_of(memory_.stack_top(thread) - record.stack_bytes, record.stack_bytes);
-  Arena::instance().fibers.retire(thread);
-  return parts_.number_of(scratch_) * max_threads + thread;
-}
-
-void SplitState::put(Part part) {
-  const std::string_view bytes = parts_[part / max_threads];
-  ThreadRecord& record = world_.threads[thread_of(part)];
-  const ThreadRecord in_core = record;
-  std::memcpy(&record, bytes.data(), sizeof record);
-  record.joined = in_core.joined;
-  record.heap_granules = in_core.heap_granules;
-  record.granules_in_use = in_core.granules_in_use;
-  std::memcpy(memory_.stack_top(thread_of(part)) - record.stack_bytes, &bytes[sizeof record],
-              record.stack_bytes);
-  placed_.push_back(part);
+void SplitState::put(Part part, int thread) {
+  parts_.put(part, thread);
+  placed_.emplace_back(thread, world_.threads[thread].stack_bytes);
 }
 
 // Memory zeroes what a stack has given up since a commit, but a part is put in place without one.
 void SplitState::clear_stale_stacks() {
-  for (const Part part : placed_) {
-    const std::size_t then = parts_[part / max_threads].size() - sizeof(ThreadRecord);
-    const std::size_t now = world_.threads[thread_of(part)].stack_bytes;
-    if (then > now) std::memset(memory_.stack_top(thread_of(part)) - then, 0, then - now);
+  for (const auto& [thread, then] : placed_) {
+    const std::size_t now = world_.threads[thread].stack_bytes;
+    if (then > now) std::memset(memory_.stack_top(thread) - then, 0, then - now);
   }
   placed_.clear();
 }
 
 void SplitState::load(CoreId core) {
-  const Core& stored = cores_[core - 1];
-  memory_.hide_stacks(absent_ & stored.loose);
+  Words stored = depots_.cores[core];
+  const ThreadSet was_guarded = head_.guarded;
+  take(stored, &head_);
+  lines_.resize(head_.lines);
+  take(stored, lines_.data(), lines_.size());
+  memory_.hide_stacks(shape_ ? 0 : absent_ & was_guarded & head_.guarded);
   memory_.restore(base_);
-  for (std::size_t index = 0; index < stored.lines; ++index) {
+  differences_.clear();
+  for (const Depot::Id id : lines_) {
     PlacedLine line{};
-    std::memcpy(&line, lines_[line_lists_[stored.first_line + index]].data(), sizeof line);
-    *line.place = line.content;
+    std::memcpy(&line, depots_.lines[id].data(), sizeof line);
+    differences_.push_back({line.place, id, std::exchange(*line.place, line.content)});
   }
   memory_.touch();
   loaded_ = core;
   loaded_mark_ = memory_.commit();
-  POOLPROOF_INVARIANT(numbers_.contains(loaded_mark_.key) && numbers_.at(loaded_mark_.key) == core);
+  POOLPROOF_INVARIANT(depots_.cores.key_of(core) == (shape_ ? shape_->key() : loaded_mark_.key));
 }
 
-void SplitState::assemble(CoreId core, std::span<const Part> parts) {
+void SplitState::assemble(CoreId core, std::span<const Place> places) {
   clear_stale_stacks();
   if (loaded_ != 0) memory_.restore(loaded_mark_);
   if (loaded_ != core) load(core);
-  absent_ = cores_[core - 1].loose;
-  for (const Part part : parts) absent_ &= ~only(thread_of(part));
-  memory_.hide_stacks(absent_);
-  for (const Part part : parts) put(part);
+  absent_ = 0;
+  for (const int thread : levels().all()) absent_ |= only(thread);
+  for (const Place place : places) absent_ &= ~only(levels().all()[place.level]);
+  memory_.hide_stacks(absent_ & head_.guarded);
+  for (const Place place : places) put(place.part, levels().all()[place.level]);
   machine_.resume_without(absent_);
 }
 
@@ -101,32 +90,63 @@ SplitState::Pieces SplitState::split() {
   clear_stale_stacks();
   Pieces pieces;
   ThreadSet loose = absent_;
-  for (ThreadSet left = world_.unfinished & ~absent_; left != 0; left &= left - 1) {
-    if (!is_loose(first_of(left))) continue;
-    loose |= only(first_of(left));
-    pieces.parts.push_back(lift(first_of(left)));
+  for (const int thread : ThreadsIn{world_.unfinished & ~absent_ & ~only(0)}) {
+    if (!is_exposed(world_.request_of(thread))) pieces.parts[thread] = parts_.lift(thread);
+    if (pieces.parts[thread] != 0) loose |= only(thread);
   }
   memory_.touch();
-  const auto [entry, is_new] = numbers_.try_emplace(memory_.key(), cores_.size() + 1);
-  if (is_new) store_core(loose);
-  pieces.core = entry->second;
-  POOLPROOF_INVARIANT(cores_[pieces.core - 1].loose == loose);
+  const Key key = memory_.key();
+  Recent& recent = recent_[key.low % recent_count];
+  if (loaded_ != 0 && key == loaded_mark_.key) {
+    pieces.core = loaded_;
+    pieces.levels = levels();
+  } else if (recent.key == key) {
+    pieces.core = recent.core;
+    pieces.levels = recent.levels;
+  } else {
+    identify(pieces, loose);
+    recent = {key, pieces.core, pieces.levels};
+  }
+  POOLPROOF_INVARIANT(pieces.core == 0 || pieces.levels.count == std::popcount(loose));
   return pieces;
 }
 
-void SplitState::store_core(ThreadSet loose) {
-  const std::vector<Line*> changed = memory_.commit_and_list_changes_since(base_);
-  cores_.push_back({line_lists_.size(), static_cast<std::uint32_t>(changed.size()), loose});
-  for (Line* place : changed) {
-    const PlacedLine line{place, *place};
-    line_lists_.push_back(lines_.number_of(bytes_of(&line)));
+// Where addresses are plain pointers, no move can touch a stack that the shape has no way to.
+void SplitState::identify(Pieces& pieces, ThreadSet loose) {
+  const std::optional<Key> key = shape_ ? shape_->key() : memory_.key();
+  if (!key) {
+    findings_.needs_names = true;
+    return;
   }
+  const auto give_levels = [&](auto threads) {
+    for (const int thread : threads) {
+      if (includes(loose, thread)) pieces.levels.threads[pieces.levels.count++] = thread;
+    }
+  };
+  shape_ ? give_levels(shape_->threads()) : give_levels(ThreadsIn{loose});
+  pieces.core = depots_.cores.find(*key);
+  pieces.is_new = pieces.core == 0;
+  const ThreadSet guarded = shape_ ? loose & shape_->reachable_stacks() : loose;
+  if (pieces.is_new) pieces.core = store(*key, {pieces.levels, guarded});
 }
 
-std::size_t SplitState::bytes_used() const {
-  constexpr std::size_t per_core = sizeof(Core) + 56;  // With its entry in the map.
-  return parts_.bytes_used() + lines_.bytes_used() + cores_.size() * per_core +
-         line_lists_.size() * sizeof(std::uint32_t);
+CoreId SplitState::store(const Key& key, Head head) {
+  lines_.clear();
+  auto old = differences_.begin();
+  const auto is_before = [&](const Line* place) {
+    return old != differences_.end() && old->place <= place;
+  };
+  for (Line* place : memory_.commit_and_list_changes_since(loaded_mark_)) {
+    for (; is_before(place - 1); ++old) lines_.push_back(old->id);
+    if (is_before(place) && (old++)->in_base.words == place->words) continue;
+    lines_.push_back(depots_.lines.intern(words_of(PlacedLine{place, *place})));
+  }
+  for (; old != differences_.end(); ++old) lines_.push_back(old->id);
+  head.lines = lines_.size();
+  words_.clear();
+  append(words_, &head);
+  append(words_, lines_.data(), lines_.size());
+  return depots_.cores.add(key, words_);
 }
 
 }  // namespace poolproof::checker::detail

@@ -1,85 +1,107 @@
-// A program's state in pieces: a private part for each loose thread, and all the rest, the core.
+// A program's state in pieces: a part for each loose thread, and all the rest, the core.
 //
-// A private part is a thread's stack and its record. A thread is loose unless others act on it:
-// thread 0, a thread asleep on a condition and one in model::await stay in the core. A move runs
-// with only some parts in place. The stacks of the others are protected, so that a move which would
+// A thread is loose unless others act on it: thread 0, a thread asleep on a condition and one in
+// model::await stay in the core. A core gives each of its loose threads a level. A move runs with
+// only some parts in place. The stacks of the others are protected, so that a move which would
 // depend on them ends at a limit instead.
+//
+// Under "symmetry" a core is known by its Shape, and the first that had it is the one that is run.
+// Invariant: the levels follow the threads' names, so they mean the same in each core of one shape.
 #pragma once
 
-#include <cstddef>
+#include <array>
 #include <cstdint>
-#include <deque>
+#include <optional>
 #include <span>
-#include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "engine/machine/machine.hpp"
-#include "engine/search/by_sets/interner.hpp"
-#include "engine/search/by_sets/tuple_sets.hpp"
+#include "engine/reduce/shape.hpp"
+#include "engine/search/by_sets/parts.hpp"
 
 namespace poolproof::checker::detail {
 
-/// Counted from 1.
-using CoreId = std::uint32_t;
+using CoreId = Depot::Id;
 
 class SplitState {
  public:
-  struct Pieces {
-    CoreId core = 0;  ///< Or 0, if the execution has ended.
-    Tuple parts;      ///< Of the threads that were in place.
+  /// A core's loose threads, by level.
+  struct Levels {
+    std::array<std::uint8_t, max_threads - 1> threads;
+    std::uint8_t count;
+
+    std::span<const std::uint8_t> all() const { return std::span(threads).first(count); }
   };
 
-  explicit SplitState(Machine& machine);
+  struct Pieces {
+    CoreId core = 0;  ///< Or 0, if the execution has ended.
+    bool is_new = false;
+    Levels levels{};                        ///< By the numbers that the threads have just had.
+    std::array<Part, max_threads> parts{};  ///< By thread. Only those that were in place have one.
+  };
+
+  SplitState(Machine& machine, Findings& findings, Depots& depots);
   SplitState(const SplitState&) = delete;
   SplitState& operator=(const SplitState&) = delete;
   ~SplitState();
 
   /// Readies the machine for a move, with this core and these of its parts.
-  void assemble(CoreId core, std::span<const Part> parts);
+  void assemble(CoreId core, std::span<const Place> places);
+
+  /// Of the core that was last assembled.
+  const Levels& levels() const { return head_.levels; }
 
   /// Takes the machine's state apart.
   Pieces split();
 
-  std::size_t cores() const { return cores_.size(); }
-  std::size_t parts() const { return parts_.size(); }
-  bool full() const { return cores_.size() > 1U << 31U; }
-  std::size_t bytes_used() const;
-
  private:
-  struct Core {
-    std::size_t first_line;  ///< In line_lists_: where it differs from base_.
+  /// A stored core is this, and then the lines in which it differs from base_.
+  struct Head {
+    Levels levels;
+    ThreadSet guarded;  ///< The loose threads whose stacks a move might touch.
     std::uint32_t lines;
-    ThreadSet loose;
   };
 
-  struct HashKey {
-    std::size_t operator()(const Key& key) const noexcept { return key.low; }
+  /// A state whose shape was found lately, by its plain key.
+  struct Recent {
+    Key key;
+    CoreId core;
+    Levels levels;
   };
 
-  bool is_loose(int thread) const;
-  Part lift(int thread);
-  void put(Part part);
+  /// A line in which the loaded core differs from base_.
+  struct Difference {
+    Line* place;
+    Depot::Id id;
+    Line in_base;
+  };
+
+  static constexpr std::size_t recent_count = 1 << 15U;
+
+  void put(Part part, int thread);
   void clear_stale_stacks();
   void load(CoreId core);
-  void store_core(ThreadSet loose);
+  void identify(Pieces& pieces, ThreadSet loose);
+  CoreId store(const Key& key, Head head);
 
   Machine& machine_;
+  Findings& findings_;
+  Depots& depots_;
   Memory& memory_ = Arena::instance().memory;
   World& world_ = memory_.world();
+  Parts parts_;
+  std::optional<Shape> shape_;
+  Pages<Recent> recent_{recent_count, Sharing::copied};
 
-  Interner parts_;
-  Interner lines_;
-  std::unordered_map<Key, CoreId, HashKey> numbers_;
-  std::deque<Core> cores_;
-  std::deque<std::uint32_t> line_lists_;
-
-  Memory::Mark base_;  ///< The first core. Every other is stored as the lines in which it differs.
+  Memory::Mark base_;
   CoreId loaded_ = 0;
+  Head head_{};
+  std::vector<Difference> differences_;  ///< By place.
   Memory::Mark loaded_mark_;
   ThreadSet absent_ = 0;
-  Tuple placed_;  ///< Since the stacks were last cleared.
-  std::string scratch_;
+  std::vector<std::pair<int, std::size_t>> placed_;  ///< Threads, and their stacks' sizes then.
+  std::vector<Depot::Id> lines_;
+  std::vector<std::uint64_t> words_;
 };
 
 }  // namespace poolproof::checker::detail

@@ -4,15 +4,18 @@
 #include <bit>
 #include <utility>
 
-#include "engine/search/by_sets/interner.hpp"
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include "engine/state/invariant.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
 
-// Thread 0 has no private part, so its numbers are free for other uses.
-constexpr Part no_part = 0;
-constexpr Part closure_mark = max_threads;
+// A question to add_replaced() ends with a level, and each other with one of these.
+constexpr std::uint32_t union_mark = ~0U;
+constexpr std::uint32_t closure_mark = ~1U;
+constexpr std::uint32_t swap_mark = ~2U;
 
 constexpr std::size_t most_memos = 1U << 17U;
 
@@ -32,28 +35,29 @@ TupleSets::Set TupleSets::rest_of(Set set, Part part) const {
   return branches_[set].rest;
 }
 
-bool TupleSets::starts_before(Set set, int thread) const {
-  return set != unit && thread_of(branches_[set].part) < thread;
-}
-
 std::size_t TupleSets::Hash::operator()(Set set) const {
   const std::span<const Branch> branches = sets->branches_of(set);
-  return HashBytes()(bytes_of(branches.data(), branches.size()));
+  return XXH3_64bits(branches.data(), branches.size_bytes());
+}
+
+bool TupleSets::are_equal(const Branch* stored, std::span<const Branch> branches) {
+  for (const Branch branch : branches) {
+    if (*stored++ != branch) return false;
+  }
+  return stored->rest == empty;
 }
 
 bool TupleSets::Equal::operator()(Set one, Set other) const {
-  return std::ranges::equal(sets->branches_of(one), sets->branches_of(other));
+  return are_equal(&sets->branches_[one], sets->branches_of(other));
 }
 
 /// Makes a set of the drafts from `draft` on. It is often `likely`, which saves a look-up.
 TupleSets::Set TupleSets::finish(std::size_t draft, Set likely) {
   const std::span<const Branch> branches = std::span(drafts_).subspan(draft);
   POOLPROOF_INVARIANT(std::ranges::is_sorted(branches, {}, &Branch::part));
-  POOLPROOF_INVARIANT(std::ranges::all_of(branches, [&](const Branch& branch) {
-    return branch.rest != empty && thread_of(branch.part) == thread_of(branches[0].part);
-  }));
+  POOLPROOF_INVARIANT(std::ranges::count(branches, empty, &Branch::rest) == 0);
   Set made = branches.empty() ? empty : likely;
-  if (!std::ranges::equal(branches_of(made), branches)) {
+  if (!are_equal(&branches_[made], branches)) {
     // The index knows a set only by its number, so it is stored first, and taken back if known.
     const auto added = static_cast<Set>(branches_.size());
     branches_.insert(branches_.end(), branches.begin(), branches.end());
@@ -74,7 +78,12 @@ TupleSets::Set TupleSets::single(Part part, Set rest) {
 
 template <class Compute>
 TupleSets::Set TupleSets::remembered(const Question& question, Compute compute) {
-  const std::size_t hash = HashBytes()(bytes_of(&question));
+  std::uint64_t hash = 0;
+  for (const std::uint32_t word :
+       {question.one, question.two, question.three, question.four, question.kind}) {
+    hash = (hash + word) * 0x9E3779B97F4A7C15U;
+  }
+  hash >>= 32U;
   const Memo& memo = memos_[hash & (memos_.size() - 1)];
   if (memo.question == question) return memo.answer;
   const Set answer = compute();
@@ -107,49 +116,63 @@ TupleSets::Set TupleSets::merge(Set target, Set source, Combine combine) {
 TupleSets::Set TupleSets::unite(Set one, Set other) {
   if (other == empty || other == one) return one;
   if (one == empty) return other;
-  POOLPROOF_INVARIANT(thread_of(branches_[one].part) == thread_of(branches_[other].part));
-  return remembered({one, other, no_part, no_part}, [&] {
+  POOLPROOF_INVARIANT(one != unit && other != unit);
+  return remembered({one, other, 0, 0, union_mark}, [&] {
     return merge(one, other, [&](Set known, Set added) { return unite(known, added); });
   });
 }
 
-// The parts are of one thread, but either may be no_part.
-TupleSets::Set TupleSets::add_replaced(Set target, Set source, Part taken, Part given) {
+TupleSets::Set TupleSets::add_replaced(Set target, Set source, Place taken, Part given) {
   if (source == empty) return target;
-  return remembered({target, source, taken, given}, [&] {
-    if (starts_before(source, thread_of(taken != no_part ? taken : given))) {
-      return merge(target, source,
-                   [&](Set known, Set added) { return add_replaced(known, added, taken, given); });
-    }
-    const Set rest = taken != no_part ? rest_of(source, taken) : source;
+  if (taken.level == 0) {
+    const Set rest = taken.part != no_part ? rest_of(source, taken.part) : source;
     if (given == no_part) return unite(target, rest);
     return rest_of(target, given) == rest ? target : unite(target, single(given, rest));
+  }
+  POOLPROOF_INVARIANT(source != unit);
+  return remembered({target, source, taken.part, given, taken.level}, [&] {
+    return merge(target, source, [&](Set known, Set added) {
+      return add_replaced(known, added, {taken.level - 1, taken.part}, given);
+    });
   });
 }
 
-TupleSets::Set TupleSets::add_image(Set target, Set source, std::span<const Part> taken,
-                                    std::span<const Part> given) {
-  if (taken.size() == 1 && given.size() == 1 && thread_of(taken[0]) == thread_of(given[0])) {
-    return add_replaced(target, source, taken[0], given[0]);
+TupleSets::Set TupleSets::swap_with_next(Set set, std::uint32_t level) {
+  return remembered({set, level, 0, 0, swap_mark}, [&] {
+    if (level > 0) {
+      return merge(empty, set, [&](Set, Set rest) { return swap_with_next(rest, level - 1); });
+    }
+    Set swapped = empty;
+    for (Set next = set; branches_[next].rest != empty; ++next) {
+      const Branch branch = branches_[next];
+      swapped = add_replaced(swapped, branch.rest, {1, no_part}, branch.part);
+    }
+    return swapped;
+  });
+}
+
+TupleSets::Set TupleSets::reorder(Set set, std::vector<std::uint8_t> levels) {
+  for (;;) {
+    const auto misplaced = std::ranges::adjacent_find(levels, std::greater());
+    if (misplaced == levels.end()) return set;
+    std::iter_swap(misplaced, misplaced + 1);
+    set = swap_with_next(set, misplaced - levels.begin());
   }
-  for (const Part part : taken) source = add_replaced(empty, source, part, no_part);
-  for (const Part part : given) source = add_replaced(empty, source, no_part, part);
-  return unite(target, source);
 }
 
 TupleSets::Set TupleSets::close(Set set, std::span<const Shift> shifts) {
   ++closures_;  // It stands for these shifts in the memos.
-  return shifts.empty() ? set : close_below(set, shifts);
+  return shifts.empty() ? set : close_below(set, 0, shifts);
 }
 
 // One thread's shifts do not affect another's, so each level is closed by itself.
-TupleSets::Set TupleSets::close_below(Set set, std::span<const Shift> shifts) {
+TupleSets::Set TupleSets::close_below(Set set, std::uint32_t level, std::span<const Shift> shifts) {
   if (set == unit) return unit;
   const auto [low, high] = std::bit_cast<std::array<std::uint32_t, 2>>(closures_);
-  return remembered({set, low, closure_mark, high}, [&] {
+  return remembered({set, low, high, 0, closure_mark}, [&] {
     const std::size_t draft = drafts_.size();
     for (Set next = set; branches_[next].rest != empty; ++next) {
-      const Set rest = close_below(branches_[next].rest, shifts);
+      const Set rest = close_below(branches_[next].rest, level + 1, shifts);
       drafts_.push_back({branches_[next].part, rest});
     }
     const auto place_of = [&](Part part) {
@@ -159,7 +182,8 @@ TupleSets::Set TupleSets::close_below(Set set, std::span<const Shift> shifts) {
     for (bool grew = true; grew;) {
       grew = false;
       for (const Shift& shift : shifts) {
-        const auto from = place_of(shift.taken);
+        if (shift.taken.level != level) continue;
+        const auto from = place_of(shift.taken.part);
         if (from == std::ssize(drafts_)) continue;
         const auto to = place_of(shift.given);
         if (to == std::ssize(drafts_)) drafts_.push_back({shift.given, empty});
@@ -173,27 +197,33 @@ TupleSets::Set TupleSets::close_below(Set set, std::span<const Shift> shifts) {
   });
 }
 
-void TupleSets::list_parts(Set set, std::vector<Part>& parts) {
+void TupleSets::list_parts(Set set, std::vector<Place>& places) {
+  places.clear();
   listed_.resize(branches_.size());
-  std::vector<Set> reached{set};
-  for (std::size_t done = 0; done < reached.size(); ++done) {  // NOLINT(*-loop-convert): it grows
-    for (const Branch& branch : branches_of(reached[done])) {
-      parts.push_back(branch.part);
-      if (!listed_[branch.rest]) reached.push_back(branch.rest);
-      listed_[branch.rest] = true;
+  listing_.assign({set});
+  for (std::uint32_t level = 0, done = 0; done < listing_.size(); ++level) {
+    for (const std::size_t end = listing_.size(); done < end; ++done) {
+      for (const Branch& branch : branches_of(listing_[done])) {
+        places.push_back({level, branch.part});
+        if (!listed_[branch.rest]) listing_.push_back(branch.rest);
+        listed_[branch.rest] = true;
+      }
     }
   }
-  for (const Set each : reached) listed_[each] = false;
+  for (const Set each : listing_) listed_[each] = false;
+  std::ranges::sort(places);
+  places.erase(std::ranges::unique(places).begin(), places.end());
 }
 
-void TupleSets::for_each_where(Set set, const std::function<bool(Part)>& test,
+void TupleSets::for_each_where(Set set, const std::function<bool(Place)>& test,
                                const std::function<void(const Tuple&)>& visit,
                                const Tuple& start) const {
   if (set == unit) return visit(start);
   for (const Branch& branch : branches_of(set)) {
-    if (!test(branch.part)) continue;
+    const Place place{std::uint32_t(start.size()), branch.part};
+    if (!test(place)) continue;
     Tuple longer = start;
-    longer.push_back(branch.part);
+    longer.push_back(place);
     for_each_where(branch.rest, test, visit, longer);
   }
 }
@@ -231,7 +261,7 @@ void TupleSets::keep_only(std::span<Set> sets) {
 }
 
 std::size_t TupleSets::bytes_used() const {
-  return branches_.size() * sizeof(Branch) + index_.bucket_count() * 2 * sizeof(Set) +
+  return branches_.size() * sizeof(Branch) + index_.bucket_count() * 3 * sizeof(Set) +
          memos_.size() * sizeof(Memo);
 }
 

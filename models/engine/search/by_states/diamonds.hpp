@@ -13,7 +13,7 @@
 #include <vector>
 
 #include "engine/reduce/uses.hpp"
-#include "engine/search/by_states/visited_set.hpp"
+#include "engine/search/visited_set.hpp"
 
 namespace poolproof::checker::detail {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "engine/search/by_states/visited_set.hpp"
+#include "engine/search/visited_set.hpp"
 
 namespace poolproof::checker::detail {
 

@@ -15,7 +15,7 @@
 #include <tuple>
 #include <vector>
 
-#include "engine/search/by_states/visited_set.hpp"
+#include "engine/search/visited_set.hpp"
 
 namespace poolproof::checker::detail {
 

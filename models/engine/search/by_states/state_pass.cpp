@@ -12,9 +12,9 @@
 #include "engine/search/by_states/path.hpp"
 #include "engine/search/by_states/renamings.hpp"
 #include "engine/search/by_states/spins.hpp"
-#include "engine/search/by_states/team.hpp"
 #include "engine/search/components.hpp"
 #include "engine/search/pass.hpp"
+#include "engine/search/team.hpp"
 #include "engine/state/address_space.hpp"
 
 namespace poolproof::checker::detail {

@@ -65,6 +65,9 @@ struct Program {
   /// A promise that it does the same wherever its objects lie, and whichever of its NamelessThreads
   /// is which. It turns on the reduction "symmetry", and the search cannot tell if it is broken.
   bool nameless = false;
+  /// With `nameless`, a promise that it keeps each address as a plain pointer, in a word of its
+  /// own. The search may then move its blocks and stacks, and so join "sets" to "symmetry".
+  bool movable = false;
 };
 
 struct Progress {

@@ -10,7 +10,7 @@
 #include <functional>
 #include <vector>
 
-#include "engine/search/by_states/report.hpp"
+#include "engine/search/report.hpp"
 #include "engine/state/pages.hpp"
 #include "engine/trace/budget.hpp"
 
@@ -25,13 +25,19 @@ class Team {
   Team& operator=(const Team&) = delete;
   ~Team();
 
-  /// Brings the budget up to date with the other processes, and forks if a job is free.
+  /// Brings the budget up to date with the other processes.
+  void settle_accounts();
+
+  /// Does that, and forks if a job is free.
   Fork try_fork();
 
   /// Tells every process that the pass cannot be completed.
   void stop() const { board_->stopped = true; }
   bool stopped() const { return board_->stopped; }
   bool is_helper() const { return helper_; }
+
+  /// Whether a process that this one forked has ended, with or without a report.
+  bool has_lost_child();
 
   /// Ends a helper's process.
   [[noreturn]] void resign(const std::function<Report()>& make_report);
@@ -52,7 +58,6 @@ class Team {
     std::atomic<std::uint64_t> moves;
   };
 
-  void settle_accounts();
   void wait_for_children();
 
   Budget& budget_;

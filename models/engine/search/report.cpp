@@ -1,4 +1,4 @@
-#include "engine/search/by_states/report.hpp"
+#include "engine/search/report.hpp"
 
 #include <bit>
 #include <sstream>

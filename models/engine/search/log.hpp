@@ -43,6 +43,14 @@ class Log {
 
   void keep() { ++batch_next_; }
 
+  /// Adds that many places in a row, and returns the first.
+  std::uint32_t add_places(std::size_t count) {
+    if (!is_shared() && size() + count > capacity()) items_.grow((size() + count) * 3 / 2);
+    const std::size_t first = size_->fetch_add(count, std::memory_order_relaxed);
+    if (first + count > capacity()) throw std::bad_alloc();
+    return first;
+  }
+
   /// A forked process must not fill its parent's batch.
   void drop_batch() { batch_next_ = batch_end_; }
 

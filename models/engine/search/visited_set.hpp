@@ -11,7 +11,7 @@
 #include <utility>
 
 #include "engine/machine/machine.hpp"
-#include "engine/search/by_states/log.hpp"
+#include "engine/search/log.hpp"
 
 namespace poolproof::checker::detail {
 

@@ -1,4 +1,4 @@
-#include "engine/search/by_states/team.hpp"
+#include "engine/search/team.hpp"
 
 #include <sys/prctl.h>
 #include <sys/wait.h>
@@ -89,13 +89,17 @@ void Team::resign(const std::function<Report()>& make_report) {
   _exit(0);
 }
 
+bool Team::has_lost_child() {
+  const auto has_ended = [](pid_t child) { return waitpid(child, nullptr, WNOHANG) != 0; };
+  return std::erase_if(children_, has_ended) > 0;
+}
+
 void Team::gather(const std::function<void(const Report&)>& receive) {
   POOLPROOF_INVARIANT(!helper_);
   ++board_->free_jobs;
-  const auto has_ended = [](pid_t child) { return waitpid(child, nullptr, WNOHANG) != 0; };
   // This polls, because only the first process reports progress and hears of an interruption.
   for (;;) {
-    std::erase_if(children_, has_ended);
+    has_lost_child();
     settle_accounts();
     if (children_.empty()) break;
     if (!budget_.has_time()) stop();

@@ -1,4 +1,4 @@
-#include "engine/search/by_states/visited_set.hpp"
+#include "engine/search/visited_set.hpp"
 
 #include <algorithm>
 #include <bit>

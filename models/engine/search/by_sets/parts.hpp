@@ -1,0 +1,79 @@
+// Lifts a thread's stack and record out of the state as its part, and puts a part back.
+//
+// Where parts move, a part has no address in it. A pointer into its own stack is a depth. Any other
+// is a distance from a root: a block, or a place in another thread's slot. The roots stay in the
+// thread's record, where Shape names them. So the part fits any state of that shape.
+//
+// Invariant: to put back what was lifted changes only what is dead: pointers to freed memory, and
+// the checker's own frames.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "engine/search/by_sets/depot.hpp"
+#include "engine/search/by_sets/tuple_sets.hpp"
+#include "engine/state/heap.hpp"
+
+namespace poolproof::checker::detail {
+
+class Parts {
+ public:
+  Parts(Memory& memory, Depot& depot, bool move)
+      : memory_(memory), heaps_(memory), depot_(depot), move_(move) {}
+
+  /// Returns 0, and leaves the thread in place, if it has something that a part cannot hold.
+  Part lift(int thread);
+
+  void put(Part part, int thread);
+
+ private:
+  using Roots = decltype(ThreadRecord::roots);
+
+  /// A word of a part that is a pointer.
+  struct Pointer {
+    static constexpr std::uint32_t own_stack = ~0U;
+
+    std::uint32_t place;
+    std::uint32_t root;
+  };
+
+  /// What a pointer leads to. It has no root if that is no longer in use.
+  struct Target {
+    Offset root = 0;
+    std::uint32_t bytes = 0;  ///< Of a block.
+
+    bool operator==(const Target&) const = default;
+  };
+
+  /// What the program depends on, of a record. Each address is a whole word.
+  struct Head {
+    Request request;
+    Exceptions exceptions;
+    ThreadNotes notes;
+    std::array<std::uint64_t, std::tuple_size_v<Held>> held;
+    std::uint32_t stack_bytes;
+    std::uint32_t frame_bytes;
+  };
+
+  Part lift_movable(int thread, Roots& roots);
+  bool blank_pointers(int thread, Roots& roots);
+  /// Nothing, if the word is to be kept as it is.
+  std::optional<Target> target_of(std::uint64_t word, int thread) const;
+  std::uint64_t window_of(Offset root) const;
+  void put_movable(Words stored, int thread, const Roots& roots);
+
+  Memory& memory_;
+  World& world_ = memory_.world();
+  Heaps heaps_;
+  Depot& depot_;
+  bool move_;
+
+  // Of the part in hand.
+  std::vector<std::uint64_t> words_;
+  std::vector<Pointer> pointers_;
+  std::vector<Target> targets_;
+};
+
+}  // namespace poolproof::checker::detail
