@@ -45,3 +45,9 @@ if(TARGET poolproof::instrumented)
   set_target_properties(twin-unmodified PROPERTIES EXPORT_COMPILE_COMMANDS OFF
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/baseline)
 endif()
+
+add_executable(promise EXCLUDE_FROM_ALL promise.cpp)
+target_include_directories(promise PRIVATE ${PROJECT_SOURCE_DIR}/models)
+target_link_libraries(promise PRIVATE poolproof::checker)
+poolproof_settings(promise FAST)
+set_target_properties(promise PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/baseline)

@@ -31,6 +31,13 @@ Execution& active() {
   return announce(execution, {object, first, second, where, 0, 0, action, flags});
 }
 
+/// The thread's number must stay out of the frames that wait, or it would tell shapes apart.
+POOLPROOF_GATE bool begin_join(std::uint64_t token, const void* handle, Where where) {
+  const int number = active().memory.owner_of(pointer_of<void>(token));
+  return begin_step(Action::join, nullptr, std::uint64_t(number), word_of(handle), where,
+                    sequential);
+}
+
 /// It has a frame of its own, to put the program's registers where Heaps::reclaim will look.
 POOLPROOF_GATE void* allocate_with_registers_saved(std::size_t bytes, std::size_t alignment) {
   __builtin_unwind_init();
@@ -97,7 +104,9 @@ POOLPROOF_GATE void destroy(Cell& cell, Lifetime lifetime) {
 // An Observer may read what it likes.
 
 POOLPROOF_GATE void access_plain(const Cell& cell, Action action, Where where) {
-  if (side != Side::checker) serve<access_data, const Cell&>(cell, action, where);
+  if (side == Side::checker) return;
+  active().interrupt_joins();
+  serve<access_data, const Cell&>(cell, action, where);
 }
 
 POOLPROOF_GATE void access_guarded(const Cell& cell, Where where) {
@@ -141,8 +150,14 @@ POOLPROOF_GATE std::uint64_t spawn_nameless(void (*run)(void*), void* argument, 
 }
 
 POOLPROOF_GATE void join_nameless(std::uint64_t token, const void* handle, Where where) {
-  const int number = active().memory.owner_of(pointer_of<void>(token));
-  step(Action::join, nullptr, std::uint64_t(number), word_of(handle), where);
+  finish_step(begin_join(token, handle, where));
+  serve<services::note_join>(handle);
+}
+
+bool is_nameless() { return active().nameless; }
+
+POOLPROOF_GATE int number_of(std::uint64_t token) {
+  return active().reveal(active().memory.owner_of(pointer_of<void>(token)));
 }
 
 POOLPROOF_GATE int known_number() { return services::known_number(active()); }
@@ -200,7 +215,9 @@ void await(const std::function<bool()>& ready, Where where) {
 }
 
 POOLPROOF_GATE void observe() {
-  if (side == Side::program) detail::Session::active()->merger.observe();
+  if (side != Side::program) return;
+  detail::Session::active()->interrupt_joins();
+  detail::Session::active()->merger.observe();
 }
 
 POOLPROOF_GATE void watch(const void* object, void (*watcher)(const Operation&)) {

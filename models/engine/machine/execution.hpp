@@ -53,6 +53,12 @@ class Execution final : public Context {
   /// The program is about to be told the thread's number, which this returns.
   int reveal(int thread);
 
+  /// The thread does something other than join. If it is part of the way through an array of
+  /// handles, then their order matters, and a Shape leaves that out.
+  void interrupt_joins() {
+    if (is_between_joins) findings.needs_names = true;
+  }
+
   /// Whether the memory model has kept too little for what the program has since been seen to do.
   bool has_new_habits() const {
     return rc11 != nullptr ? rc11->has_learned() : may_be_weak_ && findings.weaker_orders;
@@ -71,6 +77,7 @@ class Execution final : public Context {
   Suspects own_suspects;
   std::optional<Accesses> accesses;  ///< For a native program.
   std::uint64_t calls = 0;           ///< That a native program has made.
+  bool is_between_joins = false;     ///< Only until the running thread's next operation.
 
   // See Machine::resume_without.
   ThreadSet absent = 0;

@@ -58,6 +58,8 @@ template <auto service, class... Arguments>
   const std::uint64_t top = word_of(execution.memory.stack_top(execution.current));
   request.depth = static_cast<std::uint32_t>(top - word_of(__builtin_frame_address(0)));
   execution.world.request_of(execution.current) = request;
+  if (request.action != Action::join) execution.interrupt_joins();
+  execution.is_between_joins = false;
   if (execution.nameless && execution.runner.launching()) {
     execution.heaps.claim_home(execution.current, request.cell);
   }

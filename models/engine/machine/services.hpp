@@ -116,6 +116,16 @@ inline std::uint64_t note_nameless(Execution& execution, int thread) {
   return execution.memory.token_of(thread, Token::handle);
 }
 
+/// The handle has just been joined, and has yet to be cleared.
+inline void note_join(Execution& execution, const void* handle) {
+  const std::span<const std::byte> block = execution.heaps.block_around(handle);
+  const std::span words(pointer_of<std::uint64_t>(word_of(block.data())), block.size() / 8);
+  const auto is_handle = [&](std::uint64_t word) { return execution.memory.is_handle(word); };
+  const auto handles = std::ranges::count_if(words, is_handle);
+  execution.is_between_joins =
+      handles > 1 && handles + std::ranges::count(words, 0U) == std::ssize(words);
+}
+
 inline std::uint64_t own_token(Execution& execution, Token kind) {
   return execution.memory.token_of(execution.current, kind);
 }

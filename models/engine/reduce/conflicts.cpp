@@ -16,8 +16,11 @@ bool same_thread(const SiteKey& one, const SiteKey& other) {
 }
 
 bool kept_apart(const SiteKey& one, const SiteKey& other) {
-  return std::max(one.thread, other.thread) < max_threads &&
-         ((one.apart & only(other.thread)) != 0 || (other.apart & only(one.thread)) != 0);
+  const auto excludes = [](const SiteKey& site, int thread) {
+    return thread == SiteKey::nameless ? site.apart == SiteKey::all_others
+                                       : thread < max_threads && includes(site.apart, thread);
+  };
+  return excludes(one, other.thread) || excludes(other, one.thread);
 }
 
 /// The trait that a step gets from its use of an object and another thread's, or null.

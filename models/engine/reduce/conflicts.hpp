@@ -26,6 +26,7 @@ namespace poolproof::checker::detail {
 /// Where a step starts, on what, and under which locks.
 struct SiteKey {
   static constexpr std::uint8_t nameless = max_threads + 1;  ///< A thread that may be any.
+  static constexpr ThreadSet all_others = ~ThreadSet{0};
 
   std::uint64_t where;
   Held held;        ///< Both before and after the operation.

@@ -43,7 +43,7 @@ class Roles {
     }
     if (!includes(memory_.world().numbered, key.thread)) key.thread = SiteKey::nameless;
     key.birth = key.thread;
-    key.apart = 0;
+    if (key.apart != SiteKey::all_others) key.apart = 0;
     if (!stays(key.object)) key.object = 0;
   }
 

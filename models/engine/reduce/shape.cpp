@@ -43,6 +43,7 @@ std::optional<Key> Shape::key() {
   walk_from_strangers();
   walk_from_lost_blocks();
   add_handles();
+  add_unjoined();
   add_facts();
   return digest_of(words_);
 }
@@ -204,6 +205,26 @@ void Shape::add_handles() {
   }
 }
 
+// Steps conflict with none once their thread has joined all the others, so that must not depend on
+// which state of a shape is run.
+void Shape::add_unjoined() {
+  auto unjoined = ThreadSet((std::uint64_t{1} << world_.thread_count) - 1) & ~world_.unfinished;
+  for (int thread = 0; thread < world_.thread_count; ++thread) {
+    unjoined &= ~world_.threads[thread].joined;
+  }
+  add_threads(unjoined);
+}
+
+void Shape::add_threads(ThreadSet threads) {
+  std::uint64_t names = 0;
+  bool has_unnamed = false;
+  for (const int thread : ThreadsIn{threads}) {
+    if (thread_names_[thread] != 0) names |= std::uint64_t{1} << (thread_names_[thread] - 1);
+    has_unnamed = has_unnamed || thread_names_[thread] == 0;
+  }
+  words_.insert(words_.end(), {names, has_unnamed ? 1U : 0U});
+}
+
 // Facts are sorted by numbers and addresses, so their hashes are summed.
 void Shape::add_facts() {
   const auto rename_object = [&](Offset object) {
@@ -216,14 +237,7 @@ void Shape::add_facts() {
   Knowledge(memory_).for_each_fact([&](Bytes bytes, Touch touch, ThreadSet threads, auto objects) {
     words_.push_back(rename_object(bytes.start));
     words_.push_back(std::uint64_t{bytes.end - bytes.start} << 8U | std::uint64_t(touch));
-    // What a thread with no name knew reaches thread 0 at a rest, and no other.
-    std::uint64_t names = 0;
-    bool is_left_behind = false;
-    for (const int thread : ThreadsIn{threads}) {
-      if (thread_names_[thread] != 0) names |= std::uint64_t{1} << (thread_names_[thread] - 1);
-      is_left_behind = is_left_behind || thread_names_[thread] == 0;
-    }
-    words_.insert(words_.end(), {names, is_left_behind ? 1U : 0U});
+    add_threads(threads);  // What one with no name knew reaches thread 0 at a rest, and no other.
     for (const Offset object : objects) words_.push_back(rename_object(object));
     std::sort(words_.begin() + first + 4, words_.end());
     sum += digest_of(std::span(words_).subspan(first));

@@ -42,7 +42,9 @@ class Shape {
   void walk_from_strangers();
   void walk_from_lost_blocks();
   void add_handles();
+  void add_unjoined();
   void add_facts();
+  void add_threads(ThreadSet threads);
   void add(const Outline& outline);
 
   /// The pointer by name. What it leads to gets one if it has none, or else counts as 0.

@@ -1,6 +1,7 @@
 // A pass by sets under "symmetry" runs a thread's part in other slots, and beside other blocks,
 // than those that it was lifted from. It must then do just what it would have done.
 #include <array>
+#include <exception>
 #include <memory>
 #include <optional>
 #include <stdexcept>
@@ -56,10 +57,14 @@ TEST(Moving, KeepsAnExceptionThatIsOnItsWay) {
     Atomic<int> turns;
     in_either_slot([&](int which) {
       try {
-        const std::shared_ptr<void> steps(&turns, [&](void*) { turns.fetch_add(1); });
+        const std::shared_ptr<void> steps(&turns, [&](void*) {
+          turns.fetch_add(1);
+          require(std::uncaught_exceptions() == 1);
+        });
         throw std::runtime_error(std::to_string(which));
       } catch (const std::runtime_error& error) {
         if (turns.fetch_add(1) == 3) model::record_outcome(error.what());
+        require(std::current_exception() != nullptr);
       }
     });
   });
@@ -74,6 +79,7 @@ TEST(Moving, FollowsAbsentThreadsThatChangeLevels) {
     const auto ids = std::make_unique<std::array<NamelessId, 2>>();
     const auto play = [&](int which) {
       return [&, which] {
+        const auto own = std::make_unique<int>(which);
         Lock lock(mutex);
         ids->at(which) = NamelessId::of_this_thread();
         lock.unlock();
@@ -81,7 +87,7 @@ TEST(Moving, FollowsAbsentThreadsThatChangeLevels) {
         lock.lock();
         const bool is_first = ids->front() == NamelessId::of_this_thread();
         model::record_outcome(std::to_string(seen) + (is_first ? " first" : ""));
-        ids->fill({});
+        require(*own == which);
       };
     };
     NamelessThread swapper([&] {
@@ -157,7 +163,18 @@ TEST(Moving, GivesUpIfAMoveReadsAnAbsentStack) {
   expect_no_cover(body, "assertion");
 }
 
-// The object is plain memory by the time that its block is freed, and another takes its place.
+TEST(Moving, ForgetsARootWhenItsBlockIsFreed) {
+  const Names outcomes = moved([] {
+    detail::Memory& memory = detail::Arena::instance().memory;
+    auto block = std::make_unique<int>();
+    detail::Offset& root = memory.world().threads[0].roots.back();
+    root = memory.offset_of(block.get());
+    block.reset();
+    model::record_outcome(std::to_string(root));
+  });
+  EXPECT_EQ(outcomes, Names{"0"});
+}
+
 TEST(Moving, GivesUpIfAnAbsentThreadsBlockIsFreed) {
   const Body body = [] {
     auto block = std::make_unique<std::optional<Atomic<int>>>(0);

@@ -6,6 +6,7 @@
 
 #include "alone.hpp"
 #include "generated.hpp"
+#include "lookalikes.hpp"
 #include "support.hpp"
 
 namespace poolproof::checker::test {
@@ -198,6 +199,40 @@ TEST(Sets, SeeACycleAmongStepsThatLeaveIt) {
     }).join();
   };
   EXPECT_EQ(by_sets({body}, {.disabled = {"local-steps"}}), std::nullopt);
+}
+
+TEST(Sets, PassOverACycleOnlyIfADeadlockIsKnown) {
+  for (const std::string known : {"assertion", "deadlock"}) {
+    const Program program{spins};
+    const SearchOptions options{.disabled = {"local-steps"}};
+    detail::Search search{program, options};
+    search.findings.add(known, "", {}, 0);
+    EXPECT_EQ(run_set_pass(search, {}) == detail::PassEnd::covered_all, known == "deadlock");
+  }
+}
+
+// Each sleep hides which round its thread is in, so a later round seems to lead to an earlier one.
+TEST(Sets, SeeNoCycleWhereOnlyThePartsSeemToFormOne) {
+  const auto body = [] {
+    Mutex mutex;
+    Condition freed;
+    bool is_free = true;
+    const auto pass_twice = [&] {
+      for (int round = 0; round < 2; ++round) {
+        Lock lock(mutex);
+        freed.wait(lock, [&] { return is_free; });
+        is_free = false;
+        lock.unlock();
+        model::pause();
+        lock.lock();
+        is_free = true;
+        freed.notify_one();
+      }
+    };
+    run_twins(3, pass_twice);
+    model::record_outcome("done");
+  };
+  EXPECT_EQ(by_sets(movable(body), {}), Names{"done"});
 }
 
 TEST(Sets, RunARestForEachTupleOfBlockedThreads) {

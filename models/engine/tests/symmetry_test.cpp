@@ -118,6 +118,50 @@ TEST(Symmetry, GivesWayOnceANumberCouldCountSpentSlots) {
   }
 }
 
+TEST(Symmetry, GivesWayToWorkBetweenTwoJoins) {
+  for (const int first : {0, 1}) {
+    const Found found = renamed([=] {
+      Atomic<int> steps;
+      std::vector<NamelessThread> threads;
+      threads.reserve(2);
+      while (threads.size() < 2) threads.emplace_back([&] { steps.fetch_add(1); });
+      model::pause();
+      threads[first].join();
+      model::record_outcome(std::to_string(steps.load()));
+      threads[1 - first].join();
+    });
+    EXPECT_EQ(found.outcomes, (Names{"1", "2"}));
+    EXPECT_FALSE(found.renamed);
+  }
+}
+
+[[gnu::noinline]] void join_on_some_schedules(Atomic<int>& value, int joins_at) {
+  Atomic<int> flag;
+  NamelessThread setter([&] { flag.store(1); });
+  NamelessThread writer([&value] {
+    value.store(1);
+    value.store(2);
+  });
+  const bool joins = flag.load() == joins_at;
+  setter.join();
+  joins ? writer.join() : writer.detach();
+}
+
+// Until the load is known to conflict, the stores are merged. Then the state in which the writer
+// has been joined looks like one in which it has only ended.
+TEST(Symmetry, KeepsApartOnlyAThreadThatHasJoinedAllOthers) {
+  for (const int joins_at : {0, 1}) {
+    const Found found = renamed([=] {
+      Atomic<int> value;
+      join_on_some_schedules(value, joins_at);
+      model::pause();
+      model::record_outcome(std::to_string(value.load()));
+      model::await_rest();
+    });
+    EXPECT_EQ(found.outcomes, (Names{"0", "1", "2"}));
+  }
+}
+
 TEST(Symmetry, KeepsTheOrderOfIds) {
   const Found found = renamed([] {
     Atomic<int> turns;
@@ -194,9 +238,8 @@ TEST(Symmetry, KeepsTheLowByteOfAWordThatOnceHeldAnAddress) {
       Atomic<int> flag;
       const Body look = [&] {
         auto block = std::make_unique<std::array<char, 40>>();
-        const void* const address = block.get();
+        const volatile std::uint64_t word = over_an_address(block.get(), flag);
         if (is_freed) block.reset();
-        const volatile std::uint64_t word = over_an_address(address, flag);
         model::pause();
         if (flag.load() == 1) model::record_outcome(std::to_string(word % 256));
       };

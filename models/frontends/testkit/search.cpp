@@ -72,6 +72,7 @@ Result hosted(const Request& request, bool in_place, const ProgramSearch& search
   const auto with_room = [&](checker::Program program) {
     program.room = {request.options.stack_bytes, request.options.heap_bytes};
     program.memory_model = request.options.memory_model;
+    program.nameless = program.movable = request.options.symmetric;
     return search(program);
   };
   if (front_end != nullptr) return front_end(request, in_place, with_room);
@@ -201,6 +202,9 @@ Result examine_orders(const checker::Program& program, const Request& request,
 Result examine(const checker::Program& program, const Request& request) {
   if (request.options.weaken && !instrumented()) {
     return wrong_option("to weaken orders needs poolproof::instrumented");
+  }
+  if (request.options.symmetric && instrumented()) {
+    return wrong_option("symmetric needs the checked types, and not poolproof::instrumented");
   }
   const Budget budget(request.options.time_limit.count());
   checker::SearchResult found = instrumented() ? search_native(program, request, budget)

@@ -88,6 +88,10 @@ std::vector<std::string> caveats_of(const checker::SearchResult& found,
         "Not seen: bare variables, std:: atomics and locks, thread_local, malloc. For those, see "
         "docs/instrumented.md.");
   }
+  if (program.nameless && passed) {
+    caveats.emplace_back(
+        "Taken on trust: the promise that the body is symmetric. No thread's id was reused.");
+  }
   if (!instrumented() && static_variables().empty()) {
     caveats.emplace_back("Writes to static variables were not looked for: that needs symbols.");
   }

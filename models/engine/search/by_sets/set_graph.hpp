@@ -1,5 +1,5 @@
-// The moves between cores that a pass by sets has found, and whether they might form a cycle. Each
-// move between whole states is an instance of one link.
+// The moves between cores that a pass by sets has found. Each move between whole states is an
+// instance of one link.
 #pragma once
 
 #include <cstdint>
@@ -8,7 +8,6 @@
 
 #include "engine/search/by_sets/rule.hpp"
 #include "engine/search/by_sets/split_state.hpp"
-#include "engine/trace/budget.hpp"
 
 namespace poolproof::checker::detail {
 
@@ -23,23 +22,13 @@ class SetGraph {
   }
   const Rule& rule_of(Link link) const { return rules_[link.rule]; }
 
-  /// If this is false, no cycle of whole states is made of steps alone. It is true once the time is
-  /// spent.
-  bool may_cycle(Budget& budget) const;
+  /// The last core that has a link, or 0.
+  CoreId last_core() const { return links_.empty() ? 0 : links_.size() - 1; }
 
-  /// With what may_cycle() will need.
+  /// With what has_cycle() will need.
   std::size_t bytes_used() const;
 
  private:
-  struct Step {
-    CoreId from;
-    CoreId to;
-    std::uint32_t rule;
-  };
-
-  bool is_step(Link link) const { return link.to != 0 && rule_of(link).kind != Rule::Kind::waking; }
-  bool may_cycle_among(std::vector<Step> steps, Budget& budget) const;
-
   const Depot& depot_;
   std::vector<Rule> rules_;              ///< By id: those that a link has.
   std::deque<std::vector<Link>> links_;  ///< By core.

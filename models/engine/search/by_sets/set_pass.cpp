@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "engine/search/by_sets/errands.hpp"
-#include "engine/search/by_sets/set_graph.hpp"
+#include "engine/search/by_sets/set_cycles.hpp"
 #include "engine/search/team.hpp"
 #include "engine/state/address_space.hpp"
 
@@ -58,7 +58,7 @@ class SetPass {
     }
     if (search_.conflicts.stale()) return PassEnd::stale;
     if (was_cut_short) return PassEnd::stopped;
-    if (!findings.violations.contains("deadlock") && graph_.may_cycle(budget_)) {
+    if (!findings.violations.contains("deadlock") && has_cycle(graph_, sets_, reached_, budget_)) {
       return PassEnd::stopped;
     }
     POOLPROOF_INVARIANT(is_done());

@@ -146,9 +146,20 @@ enum class Token : std::uint8_t { handle = 8, id = 16 };
 
 std::uint64_t own_token(Token kind);
 
+constexpr std::uint64_t id_in(std::uint64_t handle) {
+  return handle - std::uint64_t(Token::handle) + std::uint64_t(Token::id);
+}
+
 /// These two are steps. The token is a Token::handle.
 std::uint64_t spawn_nameless(void (*run)(void*), void* argument, Where where);
 void join_nameless(std::uint64_t token, const void* handle, Where where);
+
+/// Whether the program has promised Program::nameless.
+bool is_nameless();
+
+/// The number of the thread whose token this is. It ends "symmetry", unless no choice has been
+/// made.
+int number_of(std::uint64_t token);
 
 /// The calling thread's number if the program has been told it, and otherwise -1.
 int known_number();

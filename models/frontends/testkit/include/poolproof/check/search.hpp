@@ -56,6 +56,10 @@ struct Options {
 
   /// To explore: those of checker::reduction_names() to switch off.
   std::set<std::string> disabled{};
+
+  /// For the checked types, with no bound: a promise that threads which run the same code may be
+  /// taken for one another, and blocks be moved. docs/tutorial.md says what would break it.
+  bool symmetric = false;
 };
 
 /// What came of trying one atomic operation at weaker orders.

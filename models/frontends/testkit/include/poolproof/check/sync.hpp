@@ -21,6 +21,8 @@ struct PoolRuntime : checker::Runtime {
   using Thread = check::Thread;
   using Clock = checker::BasicClock<checker::Client::user>;
 
+  static ThreadId this_thread() { return ThreadId::of_users_thread(); }
+
   static void note(const poolproof::detail::Note& note, Where where = Where::current()) {
     using poolproof::detail::Did;
     if (note.what == Did::enqueue) check::note("queues a task", where);
@@ -60,7 +62,7 @@ struct CheckedSync {
   }
 
   struct this_thread {
-    static thread::id get_id() { return checker::Runtime::this_thread(); }
+    static thread::id get_id() { return thread::id::of_users_thread(); }
     static void yield(check::Where where = check::Where::current()) {
       checker::model::pause(where);
     }

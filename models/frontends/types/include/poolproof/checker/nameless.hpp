@@ -58,10 +58,7 @@ class NamelessThread {
   ~NamelessThread() { require_released(); }
 
   bool joinable() const { return token_ != 0; }
-  NamelessId get_id() const {
-    constexpr auto to_id = std::uint64_t(detail::Token::id) - std::uint64_t(detail::Token::handle);
-    return NamelessId(joinable() ? token_ + to_id : 0);
-  }
+  NamelessId get_id() const { return NamelessId(joinable() ? detail::id_in(token_) : 0); }
 
   void join(Where where = Where::current()) {
     require(joinable(), std::errc::invalid_argument);

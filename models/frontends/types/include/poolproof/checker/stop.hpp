@@ -62,7 +62,7 @@ class StopState {
   void remove(Callback& callback, Where where) {
     raise(0, unordered, where);
     std::erase(callbacks_, &callback);
-    if (running_ == &callback && runner_ == model::current_thread()) {
+    if (running_ == &callback && runner_ == own_token(Token::id)) {
       running_ = nullptr;
     } else if (running_ == &callback) {
       model::await([&] { return running_ != &callback; }, where);
@@ -80,7 +80,7 @@ class StopState {
 
   void run_last_callback(Where where) {
     running_ = callbacks_.back();
-    runner_ = model::current_thread();
+    runner_ = own_token(Token::id);
     callbacks_.pop_back();
     learn(running_);
     running_->run(*running_);
@@ -94,7 +94,7 @@ class StopState {
   mutable Cell flag_{.kind = 1};
   std::vector<Callback*> callbacks_;
   Callback* running_ = nullptr;
-  int runner_ = 0;
+  std::uint64_t runner_ = 0;
   int sources_ = 1;
 };
 

@@ -18,15 +18,29 @@ namespace poolproof::checker {
 
 /// A thread's identity. The default is that of no thread.
 struct ThreadId {
-  int number = -1;        ///< As in Operation::thread.
-  int identity = number;  ///< A thread may have that of one which has ended.
+  int number = -1;          ///< As in Operation::thread.
+  int identity = number;    ///< A thread may have that of one which has ended.
+  std::uint64_t token = 0;  ///< In place of both, for a user's thread in a nameless program.
 
-  bool operator==(const ThreadId& other) const { return identity == other.identity; }
-  auto operator<=>(const ThreadId& other) const { return identity <=> other.identity; }
+  /// What a user's thread calls its own.
+  static ThreadId of_users_thread() {
+    if (detail::is_nameless()) return {.token = detail::own_token(detail::Token::id)};
+    const int own = model::current_thread();
+    return {own, detail::identity_of(own)};
+  }
+
+  /// What ids are sorted and hashed by. To ask it of a token ends the reduction "symmetry".
+  int rank() const { return token != 0 ? detail::number_of(token) : identity; }
+
+  bool operator==(const ThreadId& other) const {
+    return identity == other.identity && token == other.token;
+  }
+  auto operator<=>(const ThreadId& other) const { return rank() <=> other.rank(); }
 };
 
 /// As std::thread. The new thread runs at once, up to its first operation. A user's takes the id of
-/// one that has ended and been joined or detached, as with glibc.
+/// one that has ended and been joined or detached, as with glibc. In a program that has promised
+/// Program::nameless it is as a NamelessThread instead.
 template <Client client>
 class BasicThread {
   using Where = detail::Where;
@@ -40,18 +54,19 @@ class BasicThread {
   template <class Body>
     requires(!is_users && std::invocable<std::decay_t<Body>>)
   explicit BasicThread(Body&& body, Where where = Where::current())
-      : id_(spawn(std::forward<Body>(body), where)) {}
+      : handle_(spawn(std::forward<Body>(body), where)) {}
 
   template <class F, class... Arguments>
     requires(is_users && std::invocable<std::decay_t<F>, std::decay_t<Arguments>...>)
   explicit BasicThread(F&& function, Arguments&&... arguments)
-      : id_(spawn(std::bind_front(std::forward<F>(function), std::forward<Arguments>(arguments)...),
+      : handle_(
+            spawn(std::bind_front(std::forward<F>(function), std::forward<Arguments>(arguments)...),
                   Where::current())) {}
 
-  BasicThread(BasicThread&& other) noexcept : id_(std::exchange(other.id_, {})) {}
+  BasicThread(BasicThread&& other) noexcept : handle_(std::exchange(other.handle_, 0)) {}
   BasicThread& operator=(BasicThread&& other) noexcept {
     require_released();
-    id_ = std::exchange(other.id_, {});
+    handle_ = std::exchange(other.handle_, 0);
     return *this;
   }
   ~BasicThread() { require_released(); }
@@ -59,23 +74,30 @@ class BasicThread {
   /// The search must try this on both sides of another thread's join.
   bool joinable() const {
     if constexpr (is_users) detail::touch(this, detail::Use::read);
-    return id_ != ThreadId();
+    return handle_ != 0;
   }
-  ThreadId get_id() const { return id_; }
+  ThreadId get_id() const {
+    if (has_token()) return {.token = detail::id_in(handle_)};
+    return {number(), static_cast<int>(handle_ >> 8U) - 1};
+  }
 
-  void swap(BasicThread& other) noexcept { std::swap(id_, other.id_); }
+  void swap(BasicThread& other) noexcept { std::swap(handle_, other.handle_); }
 
   void join(Where where = Where::current()) {
     if constexpr (is_users) detail::may_block(where);
     require_joinable();
-    const int number = id_.number;
-    if (number == model::current_thread()) {
+    const std::uint64_t handle = handle_;
+    if (has_token() ? get_id() == ThreadId::of_users_thread()
+                    : number() == model::current_thread()) {
       throw std::system_error(std::make_error_code(std::errc::resource_deadlock_would_occur),
                               "a thread joins itself");
     }
-    detail::step(Action::join, nullptr, static_cast<std::uint64_t>(number), detail::word_of(this),
-                 where);
-    if (id_.number != number) {
+    if (has_token()) {
+      detail::join_nameless(handle, this, where);
+    } else {
+      detail::step(Action::join, nullptr, std::uint64_t(number()), detail::word_of(this), where);
+    }
+    if (handle_ != handle) {
       detail::fail("data-race", "A thread is joined, detached or moved while another joins it.");
     }
     let_go();
@@ -89,7 +111,7 @@ class BasicThread {
 
  private:
   template <class Body>
-  static ThreadId spawn(Body&& body, Where where) {
+  static std::uint64_t spawn(Body&& body, Where where) {
     constexpr detail::Flags flags = is_users ? detail::reuses_id : detail::sequential;
     using Stored = std::decay_t<Body>;
     void (*const run)(void*) = [](void* stored) {
@@ -97,17 +119,21 @@ class BasicThread {
       std::move (*owned)();
     };
     auto* const stored = std::make_unique<Stored>(std::forward<Body>(body)).release();
-    const auto number = static_cast<int>(detail::step(Action::spawn, nullptr, detail::word_of(run),
-                                                      detail::word_of(stored), where, flags));
-    return {number, detail::identity_of(number)};
+    if (is_users && detail::is_nameless()) return detail::spawn_nameless(run, stored, where);
+    const auto child = static_cast<int>(detail::step(Action::spawn, nullptr, detail::word_of(run),
+                                                     detail::word_of(stored), where, flags));
+    return std::uint64_t(detail::identity_of(child) + 1) << 8U | std::uint64_t(child + 1);
   }
+
+  bool has_token() const { return handle_ > UINT16_MAX; }
+  int number() const { return static_cast<int>(handle_ & 0xFFU) - 1; }
 
   void let_go() {
     if constexpr (is_users) {
       detail::touch(this, detail::Use::write);
-      detail::give_up_identity(id_.number);
+      if (!has_token()) detail::give_up_identity(number());
     }
-    id_ = {};
+    handle_ = 0;
   }
 
   void require_joinable() const {
@@ -116,11 +142,12 @@ class BasicThread {
                             "a thread that is not joinable is joined or detached");
   }
   void require_released() const {
-    if (id_ != ThreadId())
+    if (handle_ != 0)
       detail::fail("exception", "A thread is destroyed while it is still joinable.");
   }
 
-  ThreadId id_;
+  std::uint64_t handle_ =
+      0;  ///< A token, or a byte each for one more than its identity and number.
 };
 
 using Thread = BasicThread<Client::harness>;
@@ -130,6 +157,6 @@ using Thread = BasicThread<Client::harness>;
 template <>
 struct std::hash<poolproof::checker::ThreadId> {
   std::size_t operator()(poolproof::checker::ThreadId id) const {
-    return std::hash<int>()(id.identity);
+    return std::hash<int>()(id.rank());
   }
 };
