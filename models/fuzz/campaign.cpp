@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <ctime>
-#include <iostream>
 #include <utility>
 
+#include "fuzz/settler.hpp"
 #include "pool/scenario/files.hpp"
 #include "pool/scenario/format.hpp"
 #include "report/formats.hpp"
@@ -19,18 +19,7 @@ namespace poolproof::fuzz {
 namespace {
 
 constexpr std::uint64_t trials_per_process_and_round = 16;
-constexpr double patience_seconds = 20;
 constexpr std::string_view trouble_label = "inconclusive";
-
-std::string packed(const Witness& witness) {
-  return report::to_json(
-      report::TraceFile{.scenario = scenario::to_toml(witness.scenario), .trace = witness.trace});
-}
-
-Witness unpacked(const std::string& text) {
-  report::TraceFile file = report::parse_trace(text);
-  return {scenario::parse(file.scenario), std::move(file.trace)};
-}
 
 class Runner {
  public:
@@ -51,15 +40,13 @@ class Runner {
       // News of a hardened variant is shrunk at once. The rest waits for the last third of the
       // time.
       const auto left = budget_.seconds_left();
-      settle(left && 2 * *left < budget_.seconds_used() ? Which::all : Which::urgent);
+      settler_.settle(left && 2 * *left < budget_.seconds_used() ? Which::all : Which::urgent);
     }
-    settle(Which::all);
+    settler_.settle(Which::all);
     return trials_run_;
   }
 
  private:
-  enum class Which : std::uint8_t { urgent, all };
-
   Tally& tally_of(const Trial& trial, const NamedVariant& variant) {
     return *std::ranges::find_if(campaign_.tallies, [&](const Tally& tally) {
       return tally.subject == trial.subject && tally.variant.name == variant.name;
@@ -69,7 +56,7 @@ class Runner {
   void run_round(const std::vector<Trial>& trials) {
     std::vector<JobEnd> ends(trials.size());
     const auto show = [&](std::size_t ended, std::uint64_t executions) {
-      show_progress(counted(trials_run_ + ended, "trial"), executions);
+      progress_.show(progress_of(campaign_, counted(trials_run_ + ended, "trial"), executions));
     };
     run_jobs({.count = trials.size(),
               .at_once = campaign_.jobs,
@@ -164,58 +151,6 @@ class Runner {
     }
   }
 
-  void settle(Which which) {
-    std::vector<std::pair<Finding*, const Tally*>> waiting;
-    for (Tally& tally : campaign_.tallies) {
-      for (Finding& finding : tally.findings) {
-        const bool urgent = tally.variant.hardened && !finding.known;
-        if (finding.settled || (which == Which::urgent && !urgent)) continue;
-        if (campaign_.no_shrink) {
-          settle(finding, tally, {});
-        } else {
-          waiting.emplace_back(&finding, &tally);
-        }
-      }
-    }
-    std::ranges::sort(waiting, {}, [](const auto& job) { return weight_of(job.first->witness); });
-    const auto shrink_one = [&](std::size_t i, WorkCounter& /*work*/) {
-      // The quickest come first, and each may take up to three even shares of the time left.
-      const double share = 3.0 * campaign_.jobs / static_cast<double>(waiting.size() - i);
-      const auto left = budget_.seconds_left();
-      const Budget slice(left ? std::optional(*left * std::min(share, 1.0)) : std::nullopt);
-      const auto [finding, tally] = waiting[i];
-      const Witness small = shrink(finding->witness, tally->variant, slice, tally->engine);
-      return report::to_json(
-          report::Report{.results = {{.complete = !slice.spent(), .traces = {packed(small)}}}});
-    };
-    const auto on_end = [&](std::size_t i, const JobEnd& end) {
-      settle(*waiting[i].first, *waiting[i].second, end);
-    };
-    const auto show = [&](std::size_t ended, std::uint64_t /*work*/) {
-      show_progress(fmt::format("shrunk {} of {}", ended, waiting.size()), 0);
-    };
-    run_jobs({waiting.size(), campaign_.jobs, shrink_one, on_end, show, patience_seconds}, budget_);
-  }
-
-  void settle(Finding& finding, const Tally& tally, const JobEnd& end) {
-    finding.settled = true;
-    if (end.output) {
-      const report::Result answer = report::parse_report(*end.output).results.at(0);
-      finding.witness = unpacked(answer.traces.at(0));
-      finding.shrunk = answer.complete;
-    }
-    try {
-      save(finding, tally, campaign_.folder);
-    } catch (const BadInput& error) {
-      return report_.add_unsaved(error);
-    }
-    if (finding.known) return;
-    progress_.clear();
-    std::cerr << fmt::format("{} violates {}: {}\n",
-                             report::variant_label(tally.variant.name, tally.variant.without),
-                             finding.witness.trace.property, printable(finding.scenario_path));
-  }
-
   [[nodiscard]] bool has_enough() const {
     const auto has_any = [](const Tally& tally) { return !tally.findings.empty(); };
     const auto has_all = [&](const Tally& tally) {
@@ -225,27 +160,29 @@ class Runner {
            (!campaign_.until.empty() && std::ranges::all_of(campaign_.tallies, has_all));
   }
 
-  void show_progress(std::string_view doing, std::uint64_t more_executions) {
-    std::uint64_t executions = more_executions;
-    std::size_t findings = 0;
-    for (const Tally& tally : campaign_.tallies) {
-      executions += tally.executions;
-      findings += tally.findings.size();
-    }
-    progress_.show(fmt::format("{}, {}, {}", doing, counted(executions, "execution"),
-                               counted(findings, "finding")));
-  }
-
   Campaign& campaign_;
   const Budget& budget_;
   report::Report& report_;
   const scenario::Expectations known_ = scenario::known_violations();
   ProgressLine progress_;
+  Settler settler_{campaign_, budget_, report_, progress_};
   std::uint64_t trials_run_ = 0;
   double cpu_seconds_ = 0;
 };
 
 }  // namespace
+
+std::string progress_of(const Campaign& campaign, std::string_view doing,
+                        std::uint64_t more_executions) {
+  std::uint64_t executions = more_executions;
+  std::size_t findings = 0;
+  for (const Tally& tally : campaign.tallies) {
+    executions += tally.executions;
+    findings += tally.findings.size();
+  }
+  return fmt::format("{}, {}, {}", doing, counted(executions, "execution"),
+                     counted(findings, "finding"));
+}
 
 Paths possible_files(const Campaign& campaign) {
   Paths paths;

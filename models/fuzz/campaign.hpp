@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <functional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "fuzz/findings.hpp"
@@ -29,6 +30,13 @@ struct Campaign {
   std::vector<std::string> until;  ///< If given, it stops once every tally has all of these.
   std::vector<Tally> tallies;      ///< One for each subject and variant that a trial may have.
 };
+
+/// A child process that outlasts the budget by this much is killed.
+inline constexpr double patience_seconds = 20;
+
+/// For the progress line, with some executions that the tallies lack as yet.
+std::string progress_of(const Campaign& campaign, std::string_view doing,
+                        std::uint64_t more_executions);
 
 /// All that it could save.
 Paths possible_files(const Campaign& campaign);

@@ -62,6 +62,16 @@ bool Tally::wants(const Witness& witness) const {
   });
 }
 
+std::string packed(const Witness& witness) {
+  return report::to_json(
+      report::TraceFile{.scenario = scenario::to_toml(witness.scenario), .trace = witness.trace});
+}
+
+Witness unpacked(const std::string& text) {
+  report::TraceFile file = report::parse_trace(text);
+  return {scenario::parse(file.scenario), std::move(file.trace)};
+}
+
 std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
                                     const std::filesystem::path& folder) {
   std::string stem =

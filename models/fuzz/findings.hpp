@@ -45,6 +45,10 @@ struct Tally {
   [[nodiscard]] bool wants(const Witness& witness) const;
 };
 
+/// As a trace file, by which a child process hands it back.
+std::string packed(const Witness& witness);
+Witness unpacked(const std::string& text);
+
 /// FOLDER/SUBJECT-VARIANT-LABEL.toml
 std::filesystem::path scenario_path(const Tally& tally, std::string_view label,
                                     const std::filesystem::path& folder);

@@ -1,6 +1,6 @@
 # Nothing here needs Java to build.
 add_library(poolproof_jvm STATIC
-  compare.cpp races.cpp scripts.cpp snapshot.cpp stepwise.cpp upstream.cpp)
+  compare.cpp races.cpp scripts.cpp snapshot.cpp stepwise.cpp suspects.cpp upstream.cpp)
 target_link_libraries(poolproof_jvm PUBLIC poolproof_harness poolproof_report
   PRIVATE poolproof_invent nlohmann_json::nlohmann_json)
 target_include_directories(poolproof_jvm PUBLIC ..)

@@ -10,8 +10,7 @@
 #include <poolproof/checker/search.hpp>
 
 #include "jvm/snapshot.hpp"
-#include "jvm/stepwise.hpp"
-#include "pool/invent/invent.hpp"
+#include "jvm/suspects.hpp"
 #include "pool/scenario/format.hpp"
 #include "pool/scenario/validate.hpp"
 #include "report/output.hpp"
@@ -104,51 +103,6 @@ class Comparer {
 
   static Result unfinished() { return {.note = fmt::format("stopped by {}", Budget::cause())}; }
 
-  /// A script, and the JVM's snapshots of one play of it.
-  struct Play {
-    Scenario script;
-    std::vector<std::string> snapshots;
-  };
-
-  Play play(Scenario script, Variant variant) {
-    std::vector<std::string> snapshots = upstream_.snapshots(script, variant);
-    return {std::move(script), std::move(snapshots)};
-  }
-
-  bool is_suspect(const Play& played, Variant variant) {
-    return !follow(played.script, variant, played.snapshots, budget_, Effort::quick).agrees();
-  }
-
-  /// Takes each cut after which the script is still suspect.
-  Play shrink(Play played, Variant variant) {
-    for (bool shrunk = true; std::exchange(shrunk, false);) {
-      for (Scenario& smaller : fuzz::smaller_than(played.script)) {
-        Play next = play(std::move(smaller), variant);
-        shrunk = is_suspect(next, variant);
-        if (budget_.spent()) return played;
-        if (!shrunk) continue;
-        played = std::move(next);
-        break;
-      }
-    }
-    return played;
-  }
-
-  /// A short script is much cheaper to search in full, so a suspect is shrunk first. If the short
-  /// one differs, it replaces `script`.
-  Comparison judge(Scenario& script, Variant variant) {
-    const Play whole = play(script, variant);
-    Comparison comparison = follow(script, variant, whole.snapshots, budget_, Effort::quick);
-    if (comparison.agrees()) return comparison;
-    Play small = shrink(whole, variant);
-    comparison = follow(small.script, variant, small.snapshots, budget_);
-    if (comparison.agreement != Agreement::differs) {
-      return follow(script, variant, whole.snapshots, budget_);
-    }
-    script = std::move(small.script);
-    return comparison;
-  }
-
   /// Stops at the first script that is not followed to its end.
   Result step_through(const std::string& stem, const NamedVariant& named, std::uint32_t count,
                       auto script_of) {
@@ -159,7 +113,7 @@ class Comparer {
     for (; agreed < count; ++agreed) {
       progress_.show(fmt::format("{} on {}: {} of {}", stem, named.name, agreed, count));
       Scenario script = script_of(agreed);
-      const Comparison comparison = judge(script, named.variant);
+      const Comparison comparison = judge_script(script, named.variant, upstream_, budget_);
       if (!comparison.agrees()) {
         result = explain(stem, named, script, comparison);
         break;

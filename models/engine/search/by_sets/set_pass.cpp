@@ -8,14 +8,11 @@
 // only show that nothing is violated. docs/checker.md has the argument.
 #include <algorithm>
 #include <deque>
-#include <string>
 #include <thread>
 #include <utility>
 
-#include "engine/search/by_sets/errands.hpp"
+#include "engine/search/by_sets/crew.hpp"
 #include "engine/search/by_sets/set_cycles.hpp"
-#include "engine/search/team.hpp"
-#include "engine/state/address_space.hpp"
 
 namespace poolproof::checker::detail {
 namespace {
@@ -43,13 +40,15 @@ class SetPass {
     const Link first = maker_.start();
     if (first.to != 0) reach(Rule::decode(depots_.rules[first.rule]), TupleSets::unit, first.to);
     while (!is_done() && may_go_on()) {
-      if (work_ >= work_before_sharing && search_.jobs() > 1 && !team_) hire();
+      if (work_ >= work_before_sharing && search_.jobs() > 1 && !crew_.team) {
+        crew_.hire(depots_, errands_, maker_, [this] { return may_go_on(); });
+      }
       advance();
       if (on_trial_) judge_trial();
     }
     const bool was_cut_short = cut_short_;
     Findings findings = maker_.findings();
-    const bool helper_had_trouble = team_ && dismiss(findings);
+    const bool helper_had_trouble = crew_.dismiss(findings);
     budget_.used.states += sets_.count(reached_);
     if (findings.needs_names) search_.findings.needs_names = true;
     if (findings.violations.size() > search_.findings.violations.size()) return PassEnd::glimpsed;
@@ -80,10 +79,10 @@ class SetPass {
     if (search_.conflicts.stale()) give_up_at_ = std::min(give_up_at_, work_ * 17 / 16 + 2000);
     std::size_t bytes = graph_.bytes_used() + sets_.bytes_used();
     for (const Depot* depot : depots_.all()) bytes += depot->bytes_used();
-    if (team_) team_->settle_accounts();
+    if (crew_.team) crew_.team->settle_accounts();
     cut_short_ = bytes > budget_.limits().memory_bytes || sets_.full() ||
                  std::ranges::any_of(depots_.all(), &Depot::full) || work_ >= give_up_at_ ||
-                 !budget_.has_time() || (team_ && team_->stopped());
+                 !budget_.has_time() || (crew_.team && crew_.team->stopped());
     return !cut_short_;
   }
 
@@ -107,7 +106,7 @@ class SetPass {
       pending_.pop_front();
       visit(core);
     } else if (!has_news && !errands_.run_one(maker_)) {
-      if (team_->has_lost_child()) cut_short_ = true;
+      if (crew_.team->has_lost_child()) cut_short_ = true;
       std::this_thread::yield();
     }
   }
@@ -194,50 +193,6 @@ class SetPass {
     collect_at_ = 2 * sets_.bytes_used() + fewest_bytes_to_collect;
   }
 
-  void hire() {
-    const std::size_t bytes =
-        std::min(budget_.limits().memory_bytes / 2, address_space_left() / 10);
-    for (Depot* depot : depots_.all()) depot->share(bytes);
-    // A helper may start a thread that this process never has.
-    for (int thread = 0; thread < max_threads; ++thread) Arena::instance().fibers.create(thread);
-    errands_.open();
-    team_.emplace(search_.jobs(), budget_);
-    for (int job = 1; job < search_.jobs(); ++job) {
-      if (team_->try_fork() == Team::Fork::child) help();
-    }
-  }
-
-  // A helper must not unwind into the caller's code, of which it has only a copy. Whatever it
-  // cannot decide is a limit, which the search by single states will meet for itself.
-  [[noreturn]] void help() {
-    for (Depot* depot : depots_.all()) depot->drop_batch();
-    bool has_trouble = true;
-    try {
-      while (may_go_on()) {
-        if (!errands_.run_one(maker_)) std::this_thread::yield();
-      }
-      has_trouble = maker_.has_trouble();
-    } catch (const std::exception&) {  // NOLINT(*-empty-catch): it has trouble.
-    }
-    team_->stop();
-    team_->resign([&] {
-      Report report{maker_.findings(), search_.conflicts.lessons(), budget_.exhausted};
-      if (has_trouble) report.findings.note_limit("a helper's trouble");
-      return report;
-    });
-  }
-
-  /// Adds the helpers' findings, and says whether any had trouble.
-  bool dismiss(Findings& findings) {
-    team_->stop();
-    team_->gather([&](const Report& report) {
-      findings.absorb(report.findings);
-      search_.conflicts.absorb(report.lessons);
-      budget_.stop(report.exhausted);
-    });
-    return !findings.limit.empty();
-  }
-
   Search& search_;
   bool on_trial_;
   Budget& budget_;
@@ -247,7 +202,7 @@ class SetPass {
   Errands errands_;
   TupleSets sets_;
   SetGraph graph_{depots_.rules};
-  std::optional<Team> team_;
+  Crew crew_{search_};
 
   // By core.
   std::vector<Set> reached_;
