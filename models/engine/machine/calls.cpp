@@ -154,6 +154,10 @@ POOLPROOF_GATE void join_nameless(std::uint64_t token, const void* handle, Where
   serve<services::note_join>(handle);
 }
 
+POOLPROOF_GATE void single_out(const void* handle) {
+  if (side != Side::checker) serve<services::single_out>(handle);
+}
+
 bool is_nameless() { return active().nameless; }
 
 POOLPROOF_GATE int number_of(std::uint64_t token) {

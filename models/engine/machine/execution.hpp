@@ -79,6 +79,8 @@ class Execution final : public Context {
   std::uint64_t calls = 0;           ///< That a native program has made.
   bool is_between_joins = false;     ///< Only until the running thread's next operation.
 
+  std::vector<std::span<const std::byte>> freed;  ///< See Machine::freed.
+
   // See Machine::resume_without.
   ThreadSet absent = 0;
   std::vector<const Cell*> destroyed;  ///< While any thread has been absent.

@@ -29,6 +29,7 @@ void Machine::take(Move move, Pace pace) {
   if (price != 0 && execution_.narrating()) {
     execution_.options.narrator->note_preemption(favoured() & ~only(move.thread));
   }
+  execution_.freed.clear();
   execution_.stepper.set_pace(pace);
   schedule_.pay(price);
   schedule_.record(move);

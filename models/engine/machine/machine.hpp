@@ -82,6 +82,9 @@ class Machine {
   /// What the last move used. It needs MachineOptions::conflicts, and key() to have been called.
   Uses uses() const;
 
+  /// The blocks that it freed, if the machine renames().
+  std::span<const std::span<const std::byte>> freed() const { return execution_.freed; }
+
   /// Whether the last move changed anything that another thread could be waiting for.
   bool was_fruitful() const { return execution_.fruitful; }
 

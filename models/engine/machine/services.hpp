@@ -30,13 +30,10 @@ inline void* allocate(Execution& execution, std::size_t bytes, std::size_t align
                         Use::write);
   // With a byte to spare, a pointer to the end of one block is not one to the start of the next.
   const std::size_t spare = execution.nameless && bytes != SIZE_MAX ? 1 : 0;
-  // A shape tells blocks apart by the low bytes of their addresses.
+  Heaps& heaps = execution.heaps;
   const bool may_move = execution.options.renames && !execution.schedule.choices().empty();
-  const auto find_room = [&](std::size_t boundary) {
-    return execution.heaps.allocate(execution.current, bytes + spare, boundary);
-  };
-  void* block = may_move ? find_room(std::max(alignment, Memory::move_bytes)) : nullptr;
-  if (block == nullptr) block = find_room(alignment);
+  void* block = may_move ? heaps.allocate_apart(execution.current, bytes, alignment) : nullptr;
+  if (block == nullptr) block = heaps.allocate(execution.current, bytes + spare, alignment);
   if (block == nullptr) execution.hit_limit("the limit on a thread's heap");
   return block;
 }
@@ -59,6 +56,7 @@ inline void release(Execution& execution, void* block) {
     execution.merger.note(memory.offset_of(memory.heap(memory.owner_of(block))), Use::write);
   }
   if (execution.accesses) return execution.accesses->deallocate(block);
+  if (execution.options.renames) execution.freed.push_back(execution.heaps.block_around(block));
   if (execution.heaps.release(block)) return;
   execution.fail("data-race", "A thread frees memory that is already free.");
 }
@@ -116,14 +114,22 @@ inline std::uint64_t note_nameless(Execution& execution, int thread) {
   return execution.memory.token_of(thread, Token::handle);
 }
 
-/// The handle has just been joined, and has yet to be cleared.
-inline void note_join(Execution& execution, const void* handle) {
+/// Whether it is one of several whose order a Shape leaves out.
+inline bool is_among_handles(const Execution& execution, const void* handle) {
   const std::span<const std::byte> block = execution.heaps.block_around(handle);
   const std::span words(pointer_of<std::uint64_t>(word_of(block.data())), block.size() / 8);
   const auto is_handle = [&](std::uint64_t word) { return execution.memory.is_handle(word); };
   const auto handles = std::ranges::count_if(words, is_handle);
-  execution.is_between_joins =
-      handles > 1 && handles + std::ranges::count(words, 0U) == std::ssize(words);
+  return handles > 1 && handles + std::ranges::count(words, 0U) == std::ssize(words);
+}
+
+/// The handle has just been joined, and has yet to be cleared.
+inline void note_join(Execution& execution, const void* handle) {
+  execution.is_between_joins = is_among_handles(execution, handle);
+}
+
+inline void single_out(Execution& execution, const void* handle) {
+  if (is_among_handles(execution, handle)) execution.findings.needs_names = true;
 }
 
 inline std::uint64_t own_token(Execution& execution, Token kind) {

@@ -33,6 +33,15 @@ void* Heaps::allocate(int thread, std::size_t bytes, std::size_t alignment) {
   return std::memset(heap + start * granule, 0, wanted * granule);
 }
 
+void* Heaps::allocate_apart(int thread, std::size_t bytes, std::size_t alignment) {
+  if (alignment > margin || bytes > memory_.layout().room.heap_bytes) return nullptr;
+  auto* const block =
+      static_cast<std::byte*>(allocate(thread, bytes + 2 * margin, Memory::move_bytes));
+  if (block == nullptr) return nullptr;
+  memory_.heap_map(thread)[granule_of(thread, block)] |= apart;
+  return block + margin;
+}
+
 std::span<std::uint8_t> Heaps::block_at(int thread, std::size_t start) const {
   std::uint8_t* const map = memory_.heap_map(thread) + start;
   std::size_t count = 1;
@@ -48,7 +57,9 @@ std::size_t Heaps::size_of(const void* block) const {
   return is_start ? block_at(thread, start).size() * granule : 0;
 }
 
-bool Heaps::release(void* block) {
+bool Heaps::release(void* given) {
+  void* const before_margin = static_cast<std::byte*>(given) - margin;
+  void* const block = (bits_at(before_margin) & apart) != 0 ? before_margin : given;
   const int thread = memory_.owner_of(block);
   const std::ptrdiff_t start = granule_of(thread, block);
   if (start < 0 || (memory_.heap_map(thread)[start] & starts_block) == 0) return false;

@@ -23,8 +23,8 @@ class Heaps {
   /// Returns null if the thread's heap is full.
   void* allocate(int thread, std::size_t bytes, std::size_t alignment);
 
-  /// Returns false if `block` is not the start of a block in use.
-  bool release(void* block);
+  /// Returns false unless that address was given out, and its block is in use.
+  bool release(void* given);
 
   /// The bytes of the block in use that starts here, or 0 if none does.
   std::size_t size_of(const void* block) const;
@@ -57,6 +57,10 @@ class Heaps {
 
   // For Shape and Roles.
 
+  /// As allocate(), in a block that starts at a multiple of Memory::move_bytes and has a margin at
+  /// each end. A compiler may keep a pointer that lies a little outside what it is used for.
+  void* allocate_apart(int thread, std::size_t bytes, std::size_t alignment);
+
   /// The block in use that holds the address, or none.
   std::span<const std::byte> block_around(const void* address) const;
 
@@ -78,7 +82,10 @@ class Heaps {
   static constexpr std::uint8_t aside = 8;
   static constexpr std::uint8_t reached = 16;  ///< Only during reclaim().
   static constexpr std::uint8_t anchored = 32;
-  static constexpr std::uint8_t home = 64;  ///< Only where a block starts.
+  static constexpr std::uint8_t home = 64;    ///< Only where a block starts.
+  static constexpr std::uint8_t apart = 128;  ///< The same.
+
+  static constexpr std::size_t margin = Memory::move_bytes / 2;
 
   static constexpr std::size_t granule = Memory::granule_bytes;
 

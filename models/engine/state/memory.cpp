@@ -53,9 +53,10 @@ std::size_t checked_span(std::size_t bytes) {
   throw std::invalid_argument("the program's variables, with its threads' room, exceed 4 GiB");
 }
 
-// Slots are a power of two apart, so without this their busy parts would share cache sets.
+// Slots are a power of two apart, so without this their busy parts would share cache sets. The
+// constant keeps small 16-bit values from looking like the low bytes of an address in use.
 std::size_t stagger(int thread) {
-  return static_cast<std::size_t>(thread) * 5 % 16 * Memory::move_bytes;
+  return 0xD000 + static_cast<std::size_t>(thread) * 5 % 16 * Memory::move_bytes;
 }
 
 using Ranges = std::span<const std::span<Line>>;
@@ -150,9 +151,13 @@ Memory::Region Memory::region_of(std::uint64_t word) const {
   const int owner = owner_of(pointer_of<void>(word));
   if (owner >= world_->thread_count) return Region::none;
   if (word - word_of(slot(owner)) < move_bytes) return Region::token;
-  if (word - word_of(heap(owner)) < layout_.room.heap_bytes) return Region::heap;
-  const bool in_stack = word_of(stack(owner).data()) <= word && word < word_of(stack_top(owner));
-  return in_stack ? Region::stack : Region::none;
+  const ThreadRecord& record = world_->threads[owner];
+  if (word - word_of(heap(owner)) < record.heap_granules * granule_bytes + lately_used) {
+    return Region::heap;
+  }
+  const bool is_absent = record.frame_bytes == 0 && includes(world_->unfinished, owner);
+  const std::size_t depth = is_absent ? stack(owner).size() : record.frame_bytes + lately_used;
+  return word_of(stack_top(owner)) - word - 1 < depth ? Region::stack : Region::none;
 }
 
 void Memory::hide_stacks(ThreadSet threads) {
@@ -286,6 +291,7 @@ void Memory::restore(const Mark& mark) {
   list_changes();
   for (Line* line : std::span(changed_.data(), changes_)) put_back(*line, shadow_of(*line));
   changes_ = 0;
+  const Extents known = extents();
   for (; undo_.size() > mark.undo_size; undo_.pop_back()) {
     const Undo& undo = undo_.back();
     put_back(*undo.line, undo.content);
@@ -294,6 +300,34 @@ void Memory::restore(const Mark& mark) {
   }
   key_ = mark.key;
   progress_ = Progress::none;
+  clean_beyond(known);
+}
+
+Memory::Extents Memory::extents() const {
+  Extents all;  // NOLINT(*-member-init): only the first are used.
+  all.threads = world_->thread_count;
+  for (int thread = 0; thread < all.threads; ++thread) {
+    const ThreadRecord& record = world_->threads[thread];
+    all.of[thread] = {record.stack_bytes, record.heap_granules};
+  }
+  return all;
+}
+
+void Memory::clean_beyond(const Extents& known) {
+  const auto clean = [&](std::byte* start, std::size_t bytes) {
+    std::memcpy(start, start + to_shadow_, bytes);
+  };
+  for (int thread = 0; thread < world_->thread_count; ++thread) {
+    const ThreadRecord& record = world_->threads[thread];
+    const auto [depth, granules] = thread < known.threads ? known.of[thread] : Extents::Pair{};
+    if (record.stack_bytes > depth) {
+      clean(stack_top(thread) - record.stack_bytes, record.stack_bytes - depth);
+    }
+    if (record.heap_granules > granules) {
+      clean(heap(thread) + granules * granule_bytes,
+            (record.heap_granules - granules) * granule_bytes);
+    }
+  }
 }
 
 void Memory::clear() {

@@ -126,9 +126,10 @@ class Memory {
     return is_token || word - first < word_of(base_) + slots_end_ - first;
   }
 
-  /// What such a word could be the address of, in a thread that has started.
+  /// What such a word could be the address of: something that is in use, or may lately have been.
   enum class Region : std::uint8_t { none, token, stack, heap };
   Region region_of(std::uint64_t word) const;
+  static constexpr std::size_t lately_used = 4 << 10U;  ///< Beyond a stack's or a heap's extent.
 
   /// Stands for any address that is no longer in use. It reads as zeros, and cannot be written.
   std::uint64_t nowhere(std::uint64_t word) const {
@@ -170,6 +171,21 @@ class Memory {
 
   /// Drops what is not committed, and then every commit after `mark`.
   void restore(const Mark& mark);
+
+  /// How far each thread's stack and heap reach.
+  struct Extents {
+    struct Pair {
+      std::uint32_t stack_bytes;
+      std::uint32_t heap_granules;
+    };
+    int threads;
+    std::array<Pair, max_threads> of;
+  };
+  Extents extents() const;
+
+  /// The program may leave anything beyond those, and no commit sees it. So whoever makes them
+  /// reach further, other than by running the program, must call this.
+  void clean_beyond(const Extents& known);
 
   /// Says that the program has run since the last commit or restore.
   void touch() { progress_ = Progress::touched; }

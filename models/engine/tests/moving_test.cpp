@@ -52,6 +52,23 @@ TEST(Moving, KeepsPointersIntoAThreadsOwnStackAndBlocks) {
   EXPECT_EQ(outcomes, (Names{"110", "220", "330"}));
 }
 
+// As g++ does in a loop, where it moves a pointer on before it has done with an element.
+TEST(Moving, KeepsAPointerThatLiesALittleOutsideItsBlock) {
+  for (const std::ptrdiff_t bias : {-100, 100}) {
+    const Names outcomes = moved([bias] {
+      Atomic<int> sum;
+      in_either_slot([&](int which) {
+        const std::vector<std::vector<int>> blocks{{0}, {which}, {0}};
+        const volatile std::uint64_t biased = detail::word_of(blocks[1].data()) + bias;
+        const int seen = sum.load();
+        sum.store(seen + *detail::pointer_of<int>(biased - bias));
+      });
+      model::record_outcome(std::to_string(sum.load()));
+    });
+    EXPECT_EQ(outcomes, (Names{"1", "2", "3"}));
+  }
+}
+
 TEST(Moving, KeepsAnExceptionThatIsOnItsWay) {
   const Names outcomes = moved([] {
     Atomic<int> turns;

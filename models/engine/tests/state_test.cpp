@@ -4,6 +4,7 @@
 #include <random>
 #include <vector>
 
+#include "alone.hpp"
 #include "engine/semantics/knowledge.hpp"
 #include "support.hpp"
 
@@ -130,6 +131,37 @@ TEST(Races, KnowledgeFindsJustThoseOfTheDefinition) {
     Knowledge knowledge(memory);
     expect_the_first_race(knowledge, run % 4 == 0 ? Data::checked : Data::any_bytes, random);
   }
+}
+
+[[gnu::noinline]] void write_far_down() {
+  std::array<volatile char, 2048> bytes;  // NOLINT(*-member-init)
+  for (std::size_t place = 0; place < bytes.size() / 2; place += 256) bytes[place] = 1;
+}
+
+[[gnu::noinline]] void hold_zeros(Atomic<int>& turns) {
+  std::array<volatile char, 3072> zeros{};
+  turns.fetch_add(1);
+  Mutex mutex;
+  Condition condition;
+  Lock lock(mutex);
+  condition.wait_until(lock, test::soon);
+  for (const char byte : zeros) test::require(byte == 0);
+}
+
+// The writes lie beyond a run of zeros, below all frames. Nothing sees them until those grow back.
+TEST(State, GoesBackToZerosThatWereWrittenOverOutOfSight) {
+  const test::Body body = [] {
+    Atomic<int> turns;
+    const test::Body play = [&] {
+      hold_zeros(turns);
+      turns.fetch_add(1);
+      write_far_down();
+      turns.fetch_add(1);
+    };
+    test::race(play, play);
+  };
+  EXPECT_EQ(test::violated(test::search(body)), test::Names{});
+  EXPECT_EQ(test::by_sets({body}, {}), test::Names{});
 }
 
 }  // namespace

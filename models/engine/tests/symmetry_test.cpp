@@ -226,22 +226,25 @@ TEST(Symmetry, KeepsWhichBlockAPointerLeadsTo) {
   EXPECT_EQ(found.outcomes, (Names{"1", "2"}));
 }
 
-/// As a compiler does when it keeps a bool in a register that last held an address.
-[[gnu::noinline]] std::uint64_t over_an_address(const void* address, const Atomic<int>& flag) {
-  return (detail::word_of(address) & ~std::uint64_t{0xFF}) | std::uint64_t(flag.load() + 1);
+/// As a compiler does when it keeps a bool or a short in a word that last held an address.
+[[gnu::noinline]] std::uint64_t over_an_address(const void* address, int bits,
+                                                const Atomic<int>& flag) {
+  return (detail::word_of(address) >> bits << 8 | std::uint64_t(flag.load() + 1)) << (bits - 8);
 }
 
-TEST(Symmetry, KeepsTheLowByteOfAWordThatOnceHeldAnAddress) {
-  for (const bool is_freed : {false, true}) {
+TEST(Symmetry, KeepsASmallValueInAWordThatOnceHeldAnAddress) {
+  for (const int kind : {0, 1, 2, 3}) {
+    const bool is_freed = kind % 2 == 1;
+    const int bits = kind < 2 ? 8 : 16;
     std::uint32_t covered = 0;
     const auto body = [=] {
       Atomic<int> flag;
       const Body look = [&] {
         auto block = std::make_unique<std::array<char, 40>>();
-        const volatile std::uint64_t word = over_an_address(block.get(), flag);
+        const volatile std::uint64_t word = over_an_address(block.get(), bits, flag);
         if (is_freed) block.reset();
         model::pause();
-        if (flag.load() == 1) model::record_outcome(std::to_string(word % 256));
+        if (flag.load() == 1) model::record_outcome(std::to_string((word >> (bits - 8)) % 256));
       };
       run_both(look, [&] { flag.store(1); });
     };

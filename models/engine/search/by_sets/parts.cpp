@@ -90,14 +90,10 @@ bool Parts::blank_pointers(int thread, Roots& roots) {
     if (word == 0) continue;
     if (holder_in(word) >= 0) return false;
     if (!memory_.may_move(word)) continue;
-    if (top - word - 1 < frame_bytes) {
+    if (top - word - 1 < frame_bytes + Memory::lately_used) {
       pointers_.push_back({place, Pointer::own_stack});
       word -= top;
-    } else if (const std::optional<Target> target = target_of(word, thread); !target) {
-      continue;
-    } else if (target->root == 0) {
-      word = memory_.nowhere(word);
-    } else {
+    } else if (const std::optional<Target> target = target_of(word)) {
       pointers_.push_back({place, target->root});
       word -= window_of(target->root);
       if (std::ranges::count(targets_, *target) == 0) targets_.push_back(*target);
@@ -118,23 +114,28 @@ bool Parts::blank_pointers(int thread, Roots& roots) {
   return true;
 }
 
-std::optional<Parts::Target> Parts::target_of(std::uint64_t word, int thread) const {
+std::optional<Parts::Target> Parts::target_of(std::uint64_t word) const {
   const void* const address = pointer_of<void>(word);
   if (heaps_.is_anchored(address)) return std::nullopt;
-  const Target itself{memory_.offset_of(address)};
-  switch (memory_.region_of(word)) {
-    case Memory::Region::heap: {
-      const std::span<const std::byte> block = heaps_.block_around(address);
-      if (block.empty()) return Target{};
-      return Target{memory_.offset_of(block.data()), std::uint32_t(block.size())};
+  if (const std::span<const std::byte> block = heaps_.block_around(address); !block.empty()) {
+    return Target{memory_.offset_of(block.data()), std::uint32_t(block.size())};
+  }
+  const Memory::Region region = memory_.region_of(word);
+  const bool in_stack =
+      region == Memory::Region::stack && includes(world_.unfinished, memory_.owner_of(address));
+  if (!in_stack && region != Memory::Region::token) return std::nullopt;
+  return Target{memory_.offset_of(address)};
+}
+
+void Parts::forget(std::span<const std::span<const std::byte>> blocks, int thread) const {
+  const std::size_t bytes = world_.threads[thread].frame_bytes;
+  const std::span frames(pointer_of<std::uint64_t>(word_of(memory_.stack_top(thread) - bytes)),
+                         bytes / sizeof(std::uint64_t));
+  for (const std::span<const std::byte> block : blocks) {
+    for (std::uint64_t& word : frames) {
+      if (word - word_of(block.data()) >= block.size()) continue;
+      if (heaps_.block_around(pointer_of<void>(word)).empty()) word = memory_.nowhere(word);
     }
-    case Memory::Region::stack:
-      return includes(world_.unfinished & ~only(thread), memory_.owner_of(address)) ? itself
-                                                                                    : Target{};
-    case Memory::Region::token:
-      return itself;
-    default:
-      return std::nullopt;
   }
 }
 

@@ -4,8 +4,8 @@
 // is a distance from a root: a block, or a place in another thread's slot. The roots stay in the
 // thread's record, where Shape names them. So the part fits any state of that shape.
 //
-// Invariant: to put back what was lifted changes only what is dead: pointers to freed memory, and
-// the checker's own frames.
+// Invariant: to put a part back where it was lifted changes nothing but the checker's own frames,
+// which are dead. A word that leads to nothing in use is kept as it is.
 #pragma once
 
 #include <cstdint>
@@ -28,6 +28,9 @@ class Parts {
 
   void put(Part part, int thread);
 
+  /// Makes the thread's pointers to these blocks, which have just been freed, point nowhere.
+  void forget(std::span<const std::span<const std::byte>> blocks, int thread) const;
+
  private:
   using Roots = decltype(ThreadRecord::roots);
 
@@ -39,7 +42,7 @@ class Parts {
     std::uint32_t root;
   };
 
-  /// What a pointer leads to. It has no root if that is no longer in use.
+  /// What a pointer leads to.
   struct Target {
     Offset root = 0;
     std::uint32_t bytes = 0;  ///< Of a block.
@@ -60,7 +63,7 @@ class Parts {
   Part lift_movable(int thread, Roots& roots);
   bool blank_pointers(int thread, Roots& roots);
   /// Nothing, if the word is to be kept as it is.
-  std::optional<Target> target_of(std::uint64_t word, int thread) const;
+  std::optional<Target> target_of(std::uint64_t word) const;
   std::uint64_t window_of(Offset root) const;
   void put_movable(Words stored, int thread, const Roots& roots);
 

@@ -62,11 +62,17 @@ void SplitState::load(CoreId core) {
   memory_.hide_stacks(shape_ ? 0 : absent_ & was_guarded & head_.guarded);
   memory_.restore(base_);
   differences_.clear();
+  std::optional<Memory::Extents> unclean = memory_.extents();
   for (const Depot::Id id : lines_) {
     PlacedLine line{};
     std::memcpy(&line, depots_.lines[id].data(), sizeof line);
+    // The world's lines are first, and say how far the rest reach.
+    if (unclean && memory_.owner_of(line.place) >= 0) {
+      memory_.clean_beyond(*std::exchange(unclean, std::nullopt));
+    }
     differences_.push_back({line.place, id, std::exchange(*line.place, line.content)});
   }
+  if (unclean) memory_.clean_beyond(*unclean);
   memory_.touch();
   loaded_ = core;
   loaded_mark_ = memory_.commit();
@@ -91,6 +97,7 @@ SplitState::Pieces SplitState::split() {
   Pieces pieces;
   ThreadSet loose = absent_;
   for (const int thread : ThreadsIn{world_.unfinished & ~absent_ & ~only(0)}) {
+    if (shape_) parts_.forget(machine_.freed(), thread);
     if (!is_exposed(world_.request_of(thread))) pieces.parts[thread] = parts_.lift(thread);
     if (pieces.parts[thread] != 0) loose |= only(thread);
   }

@@ -51,7 +51,7 @@ TEST(Symmetric, SavesWorkOnAPoolAndSaysThatItWasTrusted) {
   std::uint64_t executions_without = 0;
   const check::Result result = with_promise(run_two_tasks<Fault::none>, &executions_without);
   EXPECT_THAT(result.report, testing::HasSubstr("Taken on trust"));
-  EXPECT_LT(2 * result.executions, executions_without);
+  EXPECT_LT(result.executions, executions_without);
 }
 
 TEST(Symmetric, FindsThePoolsFaults) {
@@ -88,6 +88,32 @@ TEST(Symmetric, GivesWayToCodeThatOrdersIds) {
     check::record(order);
   });
   EXPECT_EQ(result.outcomes.size(), 6);
+}
+
+TEST(Symmetric, GivesWayToCodeThatAsksWhichThreadIsWhich) {
+  const check::Result result = with_promise([] {
+    struct Pair {
+      CheckedSync::thread primary;
+      CheckedSync::thread backup;
+    };
+    CheckedSync::mutex mutex;
+    CheckedSync::thread::id last;
+    const std::function<void()> play = [&] {
+      const std::lock_guard lock(mutex);
+      last = CheckedSync::this_thread::get_id();
+    };
+    const auto pair = std::make_unique<Pair>(CheckedSync::thread(std::cref(play)),
+                                             CheckedSync::thread(std::cref(play)));
+    {
+      const std::lock_guard lock(mutex);
+      check::record(last == pair->primary.get_id()  ? "primary"
+                    : last == pair->backup.get_id() ? "backup"
+                                                    : "none");
+    }
+    pair->primary.join();
+    pair->backup.join();
+  });
+  EXPECT_EQ(result.outcomes, (std::set<std::string>{"backup", "none", "primary"}));
 }
 
 // That the joined thread is the only one to have ended needs it to be the first in the vector.

@@ -154,6 +154,9 @@ constexpr std::uint64_t id_in(std::uint64_t handle) {
 std::uint64_t spawn_nameless(void (*run)(void*), void* argument, Where where);
 void join_nameless(std::uint64_t token, const void* handle, Where where);
 
+/// It matters which thread this handle has. That ends "symmetry" if its block has only handles.
+void single_out(const void* handle);
+
 /// Whether the program has promised Program::nameless.
 bool is_nameless();
 

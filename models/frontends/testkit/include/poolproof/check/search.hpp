@@ -58,7 +58,7 @@ struct Options {
   std::set<std::string> disabled{};
 
   /// For the checked types, with no bound: a promise that threads which run the same code may be
-  /// taken for one another, and blocks be moved. docs/tutorial.md says what would break it.
+  /// taken for one another. docs/tutorial.md says what would break it.
   bool symmetric = false;
 };
 

@@ -53,7 +53,9 @@ class StopState {
 
   /// Returns false, and adds nothing, if a stop has been requested.
   bool add(Callback& callback, Where where) {
-    if (raise(0, acquires, where)) return false;
+    const bool is_late = raise(0, acquires, where);
+    count_owners();
+    if (is_late) return false;
     callbacks_.push_back(&callback);
     publish(&callback);
     return true;
@@ -70,9 +72,14 @@ class StopState {
     }
     learn(&callback);
     close_channel(&callback);
+    count_owners();
   }
 
  private:
+  /// A callback may be about to give up its share. The count that it finds stays on its stack, so
+  /// such steps commute for the program, and not for the key.
+  void count_owners() const { touch(&callbacks_, Use::count_up); }
+
   bool raise(std::uint64_t bit, Flags flags, Where where) {
     constexpr auto bit_or = static_cast<std::uint64_t>(Arithmetic::bit_or);
     return step(Action::modify, &flag_, bit, bit_or, where, flags) != 0;

@@ -77,8 +77,9 @@ class BasicThread {
     return handle_ != 0;
   }
   ThreadId get_id() const {
-    if (has_token()) return {.token = detail::id_in(handle_)};
-    return {number(), static_cast<int>(handle_ >> 8U) - 1};
+    if (!has_token()) return {number(), static_cast<int>(handle_ >> 8U) - 1};
+    detail::single_out(this);
+    return {.token = detail::id_in(handle_)};
   }
 
   void swap(BasicThread& other) noexcept { std::swap(handle_, other.handle_); }
@@ -87,7 +88,7 @@ class BasicThread {
     if constexpr (is_users) detail::may_block(where);
     require_joinable();
     const std::uint64_t handle = handle_;
-    if (has_token() ? get_id() == ThreadId::of_users_thread()
+    if (has_token() ? detail::id_in(handle) == ThreadId::of_users_thread().token
                     : number() == model::current_thread()) {
       throw std::system_error(std::make_error_code(std::errc::resource_deadlock_would_occur),
                               "a thread joins itself");
@@ -104,6 +105,7 @@ class BasicThread {
   }
   void detach() {
     require_joinable();
+    if (has_token()) detail::single_out(this);
     let_go();
   }
 
