@@ -106,7 +106,7 @@ class Explorer {
     simplify_traces();
   }
 
-  // A pass by sets would take a fault of its own for one of these, were that known.
+  // Sets pass over what is known to be violated, and a mistake of theirs would look like these.
   bool sets_may_serve() const {
     const auto is_found = [&](const char* property) {
       return search_.findings.violations.contains(property);
@@ -145,7 +145,7 @@ class Explorer {
       int last = 0;  // That pass goes on to its end, for the shortest trace.
       climb(warm_up_bound + 1, [&](int bound) {
         if (!is_traced()) last = bound;
-        return bound > last || is_late();
+        return bound > last || is_late() || satisfied();
       });
       if (is_traced() ? !sets_may_serve() : !falls_short_by_states(is_traced)) return;
     }
