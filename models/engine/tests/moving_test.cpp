@@ -88,7 +88,12 @@ TEST(Moving, KeepsAnExceptionThatIsOnItsWay) {
   EXPECT_EQ(outcomes, (Names{"1", "2"}));
 }
 
-// Each turn of a third thread changes which of the two a walk comes to first.
+/// It leaves no handle behind, by which a walk would come to the thread.
+[[gnu::noinline]] void start_detached(const Body& body) {
+  NamelessThread([&] { body(); }).detach();
+}
+
+// The swap changes which of the two a walk comes to first.
 TEST(Moving, FollowsAbsentThreadsThatChangeLevels) {
   const Names outcomes = moved([] {
     Mutex mutex;
@@ -107,13 +112,14 @@ TEST(Moving, FollowsAbsentThreadsThatChangeLevels) {
         require(*own == which);
       };
     };
-    NamelessThread swapper([&] {
-      turns.store(1);
+    const std::array<Body, 2> players{play(0), play(1)};
+    for (const Body& player : players) start_detached(player);
+    turns.store(1);
+    {
       const Lock lock(mutex);
       std::swap(ids->front(), ids->back());
-    });
-    run_both(play(0), play(1));
-    swapper.join();
+    }
+    model::await_rest();
   });
   EXPECT_EQ(outcomes.size(), 8);
 }

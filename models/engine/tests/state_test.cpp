@@ -138,9 +138,9 @@ TEST(Races, KnowledgeFindsJustThoseOfTheDefinition) {
   for (std::size_t place = 0; place < bytes.size() / 2; place += 256) bytes[place] = 1;
 }
 
-[[gnu::noinline]] void hold_zeros(Atomic<int>& turns) {
+[[gnu::noinline]] void hold_zeros(Atomic<int>* turns) {
   std::array<volatile char, 3072> zeros{};
-  turns.fetch_add(1);
+  if (turns != nullptr) turns->fetch_add(1);
   Mutex mutex;
   Condition condition;
   Lock lock(mutex);
@@ -150,18 +150,19 @@ TEST(Races, KnowledgeFindsJustThoseOfTheDefinition) {
 
 // The writes lie beyond a run of zeros, below all frames. Nothing sees them until those grow back.
 TEST(State, GoesBackToZerosThatWereWrittenOverOutOfSight) {
-  const test::Body body = [] {
-    Atomic<int> turns;
-    const test::Body play = [&] {
-      hold_zeros(turns);
-      turns.fetch_add(1);
-      write_far_down();
-      turns.fetch_add(1);
+  for (const bool only_sleeps : {false, true}) {
+    const test::Body body = [=] {
+      Atomic<int> turns;
+      const test::Body play = [&] {
+        hold_zeros(only_sleeps ? nullptr : &turns);
+        write_far_down();
+        for (int turn = 0; turn < 3; ++turn) turns.fetch_add(1);
+      };
+      test::race(play, play);
     };
-    test::race(play, play);
-  };
-  EXPECT_EQ(test::violated(test::search(body)), test::Names{});
-  EXPECT_EQ(test::by_sets({body}, {}), test::Names{});
+    EXPECT_EQ(test::violated(test::search(body)), test::Names{});
+    EXPECT_EQ(test::by_sets({body}, {}), test::Names{});
+  }
 }
 
 }  // namespace

@@ -135,30 +135,33 @@ TEST(Symmetry, GivesWayToWorkBetweenTwoJoins) {
   }
 }
 
-[[gnu::noinline]] void join_on_some_schedules(Atomic<int>& value, int joins_at) {
+[[gnu::noinline]] void join_on_some_schedules(Atomic<int>& begun, Atomic<int>& value,
+                                              int joins_at) {
   Atomic<int> flag;
   NamelessThread setter([&] { flag.store(1); });
-  NamelessThread writer([&value] {
+  NamelessThread writer([&begun, &value] {
+    begun.store(1);
     value.store(1);
-    value.store(2);
   });
   const bool joins = flag.load() == joins_at;
   setter.join();
   joins ? writer.join() : writer.detach();
+  if (begun.load() == 0) model::finish();
 }
 
-// Until the load is known to conflict, the stores are merged. Then the state in which the writer
-// has been joined looks like one in which it has only ended.
+// Until the last load is known to conflict, the stores are merged. Then the state in which the
+// writer has been joined looks like one in which it has only ended.
 TEST(Symmetry, KeepsApartOnlyAThreadThatHasJoinedAllOthers) {
   for (const int joins_at : {0, 1}) {
     const Found found = renamed([=] {
+      Atomic<int> begun;
       Atomic<int> value;
-      join_on_some_schedules(value, joins_at);
+      join_on_some_schedules(begun, value, joins_at);
       model::pause();
       model::record_outcome(std::to_string(value.load()));
       model::await_rest();
     });
-    EXPECT_EQ(found.outcomes, (Names{"0", "1", "2"}));
+    EXPECT_EQ(found.outcomes, (Names{"0", "1"}));
   }
 }
 
