@@ -155,8 +155,9 @@ TEST(State, GoesBackToZerosThatWereWrittenOverOutOfSight) {
       Atomic<int> turns;
       const test::Body play = [&] {
         hold_zeros(only_sleeps ? nullptr : &turns);
+        turns.fetch_add(1);
         write_far_down();
-        for (int turn = 0; turn < 3; ++turn) turns.fetch_add(1);
+        turns.fetch_add(1);
       };
       test::race(play, play);
     };
