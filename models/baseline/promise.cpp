@@ -80,7 +80,8 @@ void our_pool() {
 }  // namespace poolproof::baseline
 
 int main() {
-  using namespace poolproof;
+  namespace baseline = poolproof::baseline;
+  namespace check = poolproof::check;
   using Clock = std::chrono::steady_clock;
   using Named = std::pair<const char*, check::Body>;
   for (const auto& [name, body] :

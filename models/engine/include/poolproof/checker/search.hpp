@@ -95,8 +95,8 @@ struct SearchOptions {
   /// may not run a program.
   std::function<void(const Choices&)> on_execution;
   /// With no bound, how many states are searched singly before the reduction "sets" takes over, or
-  /// twice as many under "symmetry". Without that it has a short trial after a fortieth of them, and
-  /// in a movable program it takes over after a thousandth.
+  /// twice as many under "symmetry". Without that it has a short trial after a fortieth of them,
+  /// and in a movable program it takes over after a thousandth.
   std::uint64_t states_before_sets = 2'000'000;
 };
 
