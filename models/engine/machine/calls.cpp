@@ -158,7 +158,7 @@ POOLPROOF_GATE void single_out(const void* handle) {
   if (side != Side::checker) serve<services::single_out>(handle);
 }
 
-bool is_nameless() { return active().nameless; }
+bool has_nameless_users() { return active().nameless_users; }
 
 POOLPROOF_GATE int number_of(std::uint64_t token) {
   return active().reveal(active().memory.owner_of(pointer_of<void>(token)));

@@ -11,6 +11,7 @@ Execution::Execution(const Program& program, Findings& its_findings, MachineOpti
       findings(its_findings),
       options(its_options),
       nameless(program.nameless && program.native == nullptr),
+      nameless_users(nameless && program.nameless_users),
       may_be_weak_(program.memory_model == MemoryModel::rc11) {
   if (native != nullptr) {
     accesses.emplace(*this, options.suspects != nullptr ? *options.suspects : own_suspects, ending,

@@ -67,7 +67,8 @@ class Execution final : public Context {
   Session session{*this};
   Findings& findings;
   MachineOptions options;
-  bool nameless;  ///< As in Program.
+  bool nameless;  ///< As in Program, as is the next.
+  bool nameless_users;
   Fibers& fibers = Arena::instance().fibers;
   Schedule schedule{*this, options.spurious_wakeups};
   Merger merger{memory, findings, options.conflicts, options.counts_commute, options.renames};

@@ -60,7 +60,7 @@ template <auto service, class... Arguments>
   execution.world.request_of(execution.current) = request;
   if (request.action != Action::join) execution.interrupt_joins();
   execution.is_between_joins = false;
-  if (execution.nameless && execution.runner.launching()) {
+  if (execution.options.renames && execution.runner.launching()) {
     execution.heaps.claim_home(execution.current, request.cell);
   }
   if (execution.rc11 != nullptr) execution.rc11->arrive(request, execution.current);

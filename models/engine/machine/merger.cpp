@@ -22,8 +22,9 @@ SiteKey site_key(const Footprint& footprint) {
   if (key.where == 0 && memory.layout().locals_bytes != 0) key.where = key.object;
   if (footprint.gives_up != 0) drop(key.held, footprint.gives_up);
   // Once a thread has joined all the others, any that starts later will descend from it.
-  const auto started = ThreadSet((std::uint64_t{1} << memory.world().thread_count) - 1);
-  if ((key.apart | only(footprint.thread)) == started) key.apart = SiteKey::all_others;
+  if ((key.apart | only(footprint.thread)) == memory.world().started()) {
+    key.apart = SiteKey::all_others;
+  }
   return key;
 }
 

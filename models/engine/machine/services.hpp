@@ -9,6 +9,7 @@
 #include <poolproof/checker/model.hpp>
 
 #include "engine/machine/execution.hpp"
+#include "engine/reduce/outlines.hpp"
 
 namespace poolproof::checker::detail::services {
 
@@ -28,12 +29,13 @@ inline void check_room(Execution& execution) {
 inline void* allocate(Execution& execution, std::size_t bytes, std::size_t alignment) {
   execution.merger.note(execution.memory.offset_of(execution.memory.heap(execution.current)),
                         Use::write);
-  // With a byte to spare, a pointer to the end of one block is not one to the start of the next.
-  const std::size_t spare = execution.nameless && bytes != SIZE_MAX ? 1 : 0;
-  Heaps& heaps = execution.heaps;
-  const bool may_move = execution.options.renames && !execution.schedule.choices().empty();
-  void* block = may_move ? heaps.allocate_apart(execution.current, bytes, alignment) : nullptr;
-  if (block == nullptr) block = heaps.allocate(execution.current, bytes + spare, alignment);
+  if (execution.options.renames) {
+    void* const block = execution.heaps.allocate_apart(execution.current, bytes, alignment);
+    if (block != nullptr) return block;
+    execution.findings.needs_names = true;  // With no margins there may be room.
+    execution.ending.finish();
+  }
+  void* const block = execution.heaps.allocate(execution.current, bytes, alignment);
   if (block == nullptr) execution.hit_limit("the limit on a thread's heap");
   return block;
 }
@@ -50,13 +52,24 @@ inline void* allocate_natively(Execution& execution, std::size_t bytes, std::siz
   return block;
 }
 
+/// The block is about to be freed, and so is no longer any thread's home or root.
+inline void let_go_of(Execution& execution, std::span<const std::byte> block) {
+  execution.freed.push_back(block);
+  const Offset place = execution.memory.offset_of(block.data());
+  for (const int thread : ThreadsIn{execution.world.unfinished}) {
+    ThreadRecord& record = execution.world.threads[thread];
+    if (record.home == place) record.home = 0;
+    std::ranges::replace(record.roots, place, 0U);
+  }
+}
+
 inline void release(Execution& execution, void* block) {
   const Memory& memory = execution.memory;
   if (memory.contains(block) && memory.owner_of(block) >= 0) {
     execution.merger.note(memory.offset_of(memory.heap(memory.owner_of(block))), Use::write);
   }
   if (execution.accesses) return execution.accesses->deallocate(block);
-  if (execution.options.renames) execution.freed.push_back(execution.heaps.block_around(block));
+  if (execution.options.renames) let_go_of(execution, execution.heaps.block_around(block));
   if (execution.heaps.release(block)) return;
   execution.fail("data-race", "A thread frees memory that is already free.");
 }
@@ -117,10 +130,7 @@ inline std::uint64_t note_nameless(Execution& execution, int thread) {
 /// Whether it is one of several whose order a Shape leaves out.
 inline bool is_among_handles(const Execution& execution, const void* handle) {
   const std::span<const std::byte> block = execution.heaps.block_around(handle);
-  const std::span words(pointer_of<std::uint64_t>(word_of(block.data())), block.size() / 8);
-  const auto is_handle = [&](std::uint64_t word) { return execution.memory.is_handle(word); };
-  const auto handles = std::ranges::count_if(words, is_handle);
-  return handles > 1 && handles + std::ranges::count(words, 0U) == std::ssize(words);
+  return count_unordered_handles(execution.memory, block) > 1;
 }
 
 /// The handle has just been joined, and has yet to be cleared.

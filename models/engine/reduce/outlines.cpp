@@ -5,6 +5,42 @@
 #include <cstring>
 
 namespace poolproof::checker::detail {
+namespace {
+
+std::uint64_t pointer_at(const Memory& memory, Offset offset) {
+  return offset != 0 ? word_of(memory.address_of(offset)) : 0;
+}
+
+}  // namespace
+
+std::size_t count_unordered_handles(const Memory& memory, std::span<const std::byte> block) {
+  const std::span words(pointer_of<const std::uint64_t>(word_of(block.data())),
+                        block.size() / sizeof(std::uint64_t));
+  const auto is_handle = [&](std::uint64_t word) { return word == 0 || memory.is_handle(word); };
+  return std::ranges::all_of(words, is_handle) ? words.size() - std::ranges::count(words, 0U) : 0;
+}
+
+Intent Intent::of(const Memory& memory, const ThreadRecord& record) {
+  Intent intent{record.request, record.exceptions, record.notes, {}};
+  if (intent.request.action == Action::join) {
+    intent.request.first = memory.token_of(int(record.request.first), Token::id);
+  }
+  std::ranges::transform(record.held, intent.held.begin(),
+                         [&](Offset mutex) { return pointer_at(memory, mutex); });
+  return intent;
+}
+
+void Intent::copy_to(const Memory& memory, ThreadRecord& record) const {
+  record.request = request;
+  record.exceptions = exceptions;
+  record.notes = notes;
+  if (request.action == Action::join) {
+    record.request.first = memory.owner_of(pointer_of<void>(request.first));
+  }
+  std::ranges::transform(held, record.held.begin(), [&](std::uint64_t mutex) {
+    return mutex != 0 ? memory.offset_of(pointer_of<void>(mutex)) : 0;
+  });
+}
 
 template <class Fill>
 Outline Outlines::find_or_make(Key lines, std::span<const std::byte> own, Fill fill) {
@@ -18,8 +54,7 @@ Outline Outlines::find_or_make(Key lines, std::span<const std::byte> own, Fill f
     const std::size_t first = pointers_.size();
     words_.clear();
     fill();
-    const auto is_handle = [&](std::uint64_t word) { return word == 0 || memory_.is_handle(word); };
-    const bool only_handles = std::ranges::all_of(words_, is_handle);
+    const bool only_handles = count_unordered_handles(memory_, own) != 0;
     blank_pointers(own);
     entry = {lines, digest_of(words_), std::uint32_t(first),
              std::uint32_t(pointers_.size() - first), only_handles};
@@ -59,18 +94,10 @@ void Outlines::add_words(std::span<const std::byte> bytes) {
 // The program's registers are on its stack. The rest of a record is there for the reductions, which
 // do without it where threads have no names.
 void Outlines::add_record(const ThreadRecord& record) {
-  Request request = record.request;
-  if (request.action == Action::join)
-    request.first = memory_.token_of(int(request.first), Token::id);
-  add_words(std::as_bytes(std::span(&request, 1)));
-  add_words(std::as_bytes(std::span(&record.exceptions, 1)));
-  add_words(std::as_bytes(std::span(record.notes)));
-  const auto add_pointer = [&](Offset offset) {
-    words_.push_back(offset != 0 ? word_of(memory_.address_of(offset)) : 0);
-  };
-  add_pointer(record.home);
-  std::ranges::for_each(record.held, add_pointer);
-  std::ranges::for_each(record.roots, add_pointer);
+  const Intent intent = Intent::of(memory_, record);
+  add_words(std::as_bytes(std::span(&intent, 1)));
+  words_.push_back(pointer_at(memory_, record.home));
+  for (const Offset root : record.roots) words_.push_back(pointer_at(memory_, root));
 }
 
 // Each pointer leaves a note at the end, of where it was and what it is.

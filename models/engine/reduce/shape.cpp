@@ -103,9 +103,8 @@ std::uint64_t Shape::rename(std::uint64_t pointer) {
   // Whatever is in no block and no frame is zeros, as a destroyed object is.
   const bool is_token = region == Memory::Region::token;
   const std::uint64_t depth = word_of(memory_.stack_top(owner)) - pointer;
-  const std::uint32_t frame_bytes = world_.threads[owner].frame_bytes;
-  const bool is_absent = frame_bytes == 0 && includes(world_.unfinished, owner);
-  const bool in_frame = region == Memory::Region::stack && (is_absent || depth <= frame_bytes);
+  const bool in_frame = region == Memory::Region::stack &&
+                        (world_.is_absent(owner) || depth <= world_.threads[owner].frame_bytes);
   if (!is_token && !in_frame) return pointer_to_nothing(pointer);
   if (names && in_frame) reachable_stacks_ |= only(owner);
   Name name = thread_names_[owner];
@@ -144,7 +143,7 @@ void Shape::walk_on() {
     if (blocks_walked_ < blocks_.size()) {
       const std::span<const std::byte> block = blocks_[blocks_walked_++];
       Outline outline = outlines_.of_block(block);
-      if (outline.only_handles && !outline.pointers.empty()) {
+      if (outline.only_handles) {
         handle_arrays_.push_back(blocks_walked_);
         outline.pointers = {};
       }
@@ -208,7 +207,7 @@ void Shape::add_handles() {
 // Steps conflict with none once their thread has joined all the others, so that must not depend on
 // which state of a shape is run.
 void Shape::add_unjoined() {
-  auto unjoined = ThreadSet((std::uint64_t{1} << world_.thread_count) - 1) & ~world_.unfinished;
+  ThreadSet unjoined = world_.started() & ~world_.unfinished;
   for (int thread = 0; thread < world_.thread_count; ++thread) {
     unjoined &= ~world_.threads[thread].joined;
   }

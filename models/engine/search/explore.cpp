@@ -21,6 +21,11 @@ namespace {
 // A search with no bound starts with the bounds up to this, which find the simplest violations.
 constexpr int warm_up_bound = 1;
 
+// Where a move of a pass by sets stands for fewer states than this, one by single states is as
+// fast.
+constexpr std::uint64_t least_gain_of_sets = 3;
+constexpr std::uint64_t least_gain_over_symmetry = 100;
+
 class Explorer {
  public:
   Explorer(const Program& program, const SearchOptions& options) : search_{program, options} {
@@ -90,13 +95,11 @@ class Explorer {
   // Most searches are small, and those are faster by single states.
   void drop_bound() {
     const std::uint64_t patience = search_.options.states_before_sets;
-    if (search_.moves_parts()) {
-      if (falls_short_by_states(after_states(patience / 1000))) try_by_sets();
-    } else if (!search_.renames(std::nullopt)) {
-      if (falls_short_by_states(after_states(patience / 40))) try_by_sets(/*on_trial=*/true);
+    const auto renames = [&] { return search_.renames(std::nullopt); };
+    if (falls_short_by_states(after_states(patience / (renames() ? 1000 : 40)))) {
+      search_.moves_parts() ? try_by_sets() : give_sets_a_trial();
     }
-    if (falls_short_by_states(
-            after_states(search_.renames(std::nullopt) ? 2 * patience : patience))) {
+    if (falls_short_by_states(after_states(renames() ? 2 * patience : patience))) {
       search_.findings.needs_names = true;
       try_by_sets();
     }
@@ -104,6 +107,13 @@ class Explorer {
       covered_all_ = cover(std::nullopt, widest_merging()) != PassEnd::stopped;
     }
     simplify_traces();
+  }
+
+  // If they fail it, "symmetry" has its turn again, and finds for itself whether it needs names.
+  void give_sets_a_trial() {
+    const bool renamed = search_.renames(std::nullopt);
+    try_by_sets(renamed ? least_gain_over_symmetry : least_gain_of_sets);
+    if (renamed) search_.findings.needs_names = false;
   }
 
   // Sets pass over what is known to be violated, and a mistake of theirs would look like these.
@@ -131,8 +141,8 @@ class Explorer {
   }
 
   // Sets pass over a violation that has a trace already.
-  void try_by_sets(bool on_trial = false) {
-    const PassPlan plan{.merging = widest_merging(), .on_trial = on_trial};
+  void try_by_sets(std::uint64_t least_gain = 0) {
+    const PassPlan plan{.merging = widest_merging(), .least_gain = least_gain};
     const auto& violations = search_.findings.violations;
     for (;;) {
       // With no promise that parts may move, a tuple has a place for each thread.

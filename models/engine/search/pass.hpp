@@ -64,7 +64,8 @@ struct PassPlan {
   std::optional<int> bound;
   Merging merging = Merging::local_steps;
   std::function<bool()> satisfied;  ///< Says that the findings are enough.
-  bool on_trial = false;            ///< A pass by sets then stops early if it gains little.
+  /// A pass by sets stops early unless each of its first moves stands for this many states.
+  std::uint64_t least_gain = 0;
 };
 
 enum class PassEnd : std::uint8_t {

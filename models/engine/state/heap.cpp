@@ -64,12 +64,6 @@ bool Heaps::release(void* given) {
   const std::ptrdiff_t start = granule_of(thread, block);
   if (start < 0 || (memory_.heap_map(thread)[start] & starts_block) == 0) return false;
   const std::span<std::uint8_t> granules = block_at(thread, start);
-  const Offset place = memory_.offset_of(block);
-  for (const int each : ThreadsIn{memory_.world().unfinished}) {
-    ThreadRecord& record = memory_.world().threads[each];
-    if (record.home == place) record.home = 0;
-    std::ranges::replace(record.roots, place, 0U);
-  }
   for (std::uint8_t& bits : granules) bits &= pinned;
   memory_.world().threads[thread].granules_in_use -= granules.size();
   std::memset(block, 0, granules.size() * granule);
@@ -127,8 +121,10 @@ bool Heaps::any_block(bool (*test)(const std::byte*)) const {
   const World& world = memory_.world();
   for (int thread = 0; thread < static_cast<int>(world.thread_count); ++thread) {
     for (std::size_t place = 0; place < world.threads[thread].heap_granules; ++place) {
-      const bool is_start = (memory_.heap_map(thread)[place] & starts_block) != 0;
-      if (is_start && test(memory_.heap(thread) + place * granule)) return true;
+      const std::uint8_t bits = memory_.heap_map(thread)[place];
+      if ((bits & starts_block) == 0) continue;
+      const std::byte* const block = memory_.heap(thread) + place * granule;
+      if (test((bits & apart) != 0 ? block + margin : block)) return true;
     }
   }
   return false;

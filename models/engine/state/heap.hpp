@@ -71,7 +71,7 @@ class Heaps {
   void claim_home(int thread, const void* object);
   bool is_home(const void* block) const { return (bits_at(block) & home) != 0; }
 
-  /// Whether the test is true of the start of some block in use.
+  /// Whether the test is true of the address that was given out for some block in use.
   bool any_block(bool (*test)(const std::byte*)) const;
 
  private:

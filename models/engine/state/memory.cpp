@@ -155,8 +155,8 @@ Memory::Region Memory::region_of(std::uint64_t word) const {
   if (word - word_of(heap(owner)) < record.heap_granules * granule_bytes + lately_used) {
     return Region::heap;
   }
-  const bool is_absent = record.frame_bytes == 0 && includes(world_->unfinished, owner);
-  const std::size_t depth = is_absent ? stack(owner).size() : record.frame_bytes + lately_used;
+  const std::size_t depth =
+      world_->is_absent(owner) ? stack(owner).size() : record.frame_bytes + lately_used;
   return word_of(stack_top(owner)) - word - 1 < depth ? Region::stack : Region::none;
 }
 

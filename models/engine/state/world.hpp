@@ -94,7 +94,7 @@ struct alignas(64) ThreadRecord {
   std::uint16_t birth;  ///< Its parent, and which child it is. No two in one execution share this.
   std::uint16_t children;
   std::uint32_t frame_bytes;  ///< The program's part of stack_bytes, with its registers.
-  Offset home;                ///< If nameless: the block of its first operation. See Roles.
+  Offset home;                ///< Under "symmetry": the block of its first operation. See Roles.
   ThreadNotes notes;
   std::array<Offset, 14> roots;  ///< While it is absent: what its part points to. See Parts.
 
@@ -126,6 +126,13 @@ struct World {
 
   Request& request_of(int thread) { return threads[thread].request; }
   const Request& request_of(int thread) const { return threads[thread].request; }
+
+  ThreadSet started() const { return ThreadSet((std::uint64_t{1} << thread_count) - 1); }
+
+  /// Whether a pass by sets has taken the thread's stack out of the state.
+  bool is_absent(int thread) const {
+    return threads[thread].frame_bytes == 0 && includes(unfinished, thread);
+  }
 
   /// The unfinished threads whose requests pass the test.
   template <class Test>

@@ -187,15 +187,15 @@ TEST(Moving, GivesUpIfAMoveReadsAnAbsentStack) {
 }
 
 TEST(Moving, ForgetsARootWhenItsBlockIsFreed) {
-  const Names outcomes = moved([] {
+  const Body body = [] {
     detail::Memory& memory = detail::Arena::instance().memory;
     auto block = std::make_unique<int>();
     detail::Offset& root = memory.world().threads[0].roots.back();
-    root = memory.offset_of(block.get());
+    root = memory.offset_of(detail::Heaps(memory).block_around(block.get()).data());
     block.reset();
     model::record_outcome(std::to_string(root));
-  });
-  EXPECT_EQ(outcomes, Names{"0"});
+  };
+  EXPECT_EQ(by_sets(movable(body), {}), Names{"0"});
 }
 
 TEST(Moving, GivesUpIfAnAbsentThreadsBlockIsFreed) {

@@ -166,5 +166,20 @@ TEST(State, GoesBackToZerosThatWereWrittenOverOutOfSight) {
   }
 }
 
+// Thread 0 is part of each core. It goes deep in some, and writes there in others.
+TEST(State, LoadsACoreWithZerosThatWereWrittenOverOutOfSight) {
+  for (const int goes_deep_at : {0, 1}) {
+    const test::Body body = [=] {
+      Atomic<int> turns;
+      Thread other([&] {
+        for (int turn = 0; turn < 4; ++turn) turns.fetch_add(1);
+      });
+      turns.load() % 2 == goes_deep_at ? hold_zeros(&turns) : write_far_down();
+      other.join();
+    };
+    EXPECT_EQ(test::by_sets({body}, {}), test::Names{});
+  }
+}
+
 }  // namespace
 }  // namespace poolproof::checker::detail

@@ -1,5 +1,6 @@
 // The reduction "symmetry" must take two states for one only if they differ by a renaming.
 #include <array>
+#include <forward_list>
 #include <memory>
 #include <vector>
 
@@ -135,34 +136,103 @@ TEST(Symmetry, GivesWayToWorkBetweenTwoJoins) {
   }
 }
 
-[[gnu::noinline]] void join_on_some_schedules(Atomic<int>& begun, Atomic<int>& value,
-                                              int joins_at) {
-  Atomic<int> flag;
-  NamelessThread setter([&] { flag.store(1); });
-  NamelessThread writer([&begun, &value] {
-    begun.store(1);
-    value.store(1);
+TEST(Symmetry, KeepsApartOnlyAThreadThatHasJoinedAllOthers) {
+  const Found found = renamed([] {
+    Atomic<int> value;
+    NamelessThread([] {}).join();
+    NamelessThread writer([&] {
+      value.store(1);
+      value.store(2);
+    });
+    model::record_outcome(std::to_string(value.load()));
+    writer.join();
   });
+  EXPECT_EQ(found.outcomes, (Names{"0", "1", "2"}));
+}
+
+/// Says whether the writer has begun.
+[[gnu::noinline]] bool join_on_some_schedules(Atomic<int>& value, int joins_at) {
+  Atomic<int> flag;
+  const auto begun = std::make_shared<Atomic<int>>();
+  NamelessThread setter([&] { flag.store(1); });
   const bool joins = flag.load() == joins_at;
   setter.join();
+  NamelessThread writer([begun, &value] {
+    begun->store(1);
+    value.store(1);
+  });
   joins ? writer.join() : writer.detach();
-  if (begun.load() == 0) model::finish();
+  return begun->load() != 0;
 }
 
 // Until the last load is known to conflict, the stores are merged. Then the state in which the
 // writer has been joined looks like one in which it has only ended.
-TEST(Symmetry, KeepsApartOnlyAThreadThatHasJoinedAllOthers) {
+TEST(Symmetry, KeepsWhichFinishedThreadsHaveBeenJoined) {
   for (const int joins_at : {0, 1}) {
     const Found found = renamed([=] {
-      Atomic<int> begun;
       Atomic<int> value;
-      join_on_some_schedules(begun, value, joins_at);
-      model::pause();
-      model::record_outcome(std::to_string(value.load()));
+      if (join_on_some_schedules(value, joins_at)) {
+        model::pause();
+        model::record_outcome(std::to_string(value.load()));
+      }
       model::await_rest();
     });
     EXPECT_EQ(found.outcomes, (Names{"0", "1"}));
   }
+}
+
+TEST(Symmetry, TakesAThreadFromBeforeTheFirstChoiceForALaterOne) {
+  const auto states_with = [](bool early) {
+    const auto body = [early] {
+      Atomic<int> value;
+      if (!early) model::pause();
+      run_twins(4, [&] { value.store(value.load() + 1); });
+    };
+    return by_states({.main = body, .nameless = true}, {}).states;
+  };
+  EXPECT_LE(states_with(true), states_with(false));
+}
+
+TEST(Symmetry, GivesWayIfTheHeapHasNoRoomForMargins) {
+  const auto body = [] {
+    Atomic<int> value;
+    run_twins(2, [&] {
+      const std::forward_list<int> many(300);
+      value.store(value.load() + 1);
+    });
+    model::record_outcome(std::to_string(value.load()));
+  };
+  const SearchResult result = explore(
+      {.main = body, .room = {.heap_bytes = 64 << 10U}, .nameless = true}, {.bound = no_bound});
+  EXPECT_TRUE(result.complete) << result.limit;
+  EXPECT_EQ(result.outcomes, (Names{"1", "2"}));
+}
+
+TEST(Symmetry, StillTrustsTheLastOwnerOfASharedPointer) {
+  const Found found = renamed([] {
+    model::pause();
+    auto data = std::make_shared<Plain<int>>();
+    std::array threads{NamelessThread([data] { data->read(); }),
+                       NamelessThread([data] { model::pause(); })};
+    data.reset();
+    for (NamelessThread& thread : threads) thread.join();
+  });
+  EXPECT_EQ(found.violated, Names{});
+  EXPECT_TRUE(found.renamed);
+}
+
+TEST(Symmetry, LeavesAUsersThreadItsNumberUnlessTheProgramAsks) {
+  const auto body = [] {
+    BasicThread<Client::user> first([] {});
+    const ThreadId id = first.get_id();
+    first.join();
+    BasicThread<Client::user> second([] {});
+    model::record_outcome(std::to_string(id.number) + (second.get_id() == id ? " again" : ""));
+    second.join();
+  };
+  EXPECT_EQ(explore({.main = body, .nameless = true}, {}).outcomes, Names{"1 again"});
+  EXPECT_EQ(explore({.main = body, .nameless = true, .nameless_users = true}, {}).outcomes,
+            Names{"-1"});
 }
 
 TEST(Symmetry, KeepsTheOrderOfIds) {

@@ -72,7 +72,7 @@ Result hosted(const Request& request, bool in_place, const ProgramSearch& search
   const auto with_room = [&](checker::Program program) {
     program.room = {request.options.stack_bytes, request.options.heap_bytes};
     program.memory_model = request.options.memory_model;
-    program.nameless = request.options.symmetric;
+    program.nameless = program.nameless_users = request.options.symmetric;
     return search(program);
   };
   if (front_end != nullptr) return front_end(request, in_place, with_room);

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "engine/machine/session.hpp"
-#include "engine/reduce/outlines.hpp"
 #include "engine/state/moved_stack.hpp"
 
 namespace poolproof::checker::detail {
@@ -59,14 +58,7 @@ void Parts::put(Part part, int thread) {
 Part Parts::lift_movable(int thread, Roots& roots) {
   const ThreadRecord& record = world_.threads[thread];
   const std::byte* const top = memory_.stack_top(thread);
-  Head head{record.request,     record.exceptions, record.notes, {},
-            record.stack_bytes, record.frame_bytes};
-  if (head.request.action == Action::join) {
-    head.request.first = memory_.token_of(int(head.request.first), Token::id);
-  }
-  std::ranges::transform(record.held, head.held.begin(), [&](Offset mutex) {
-    return mutex != 0 ? word_of(memory_.address_of(mutex)) : 0;
-  });
+  const Head head{Intent::of(memory_, record), record.stack_bytes, record.frame_bytes};
   append(words_, &head);
   append(words_, top - head.frame_bytes, head.frame_bytes);
   if (!blank_pointers(thread, roots)) return 0;
@@ -101,11 +93,7 @@ bool Parts::blank_pointers(int thread, Roots& roots) {
   }
   if (targets_.size() > roots.size()) return false;
   // Cores differ by the order of the roots, so it depends as little as it can on the part.
-  for (auto next = targets_.begin(); next != targets_.end(); ++next) {
-    const auto rank =
-        std::ranges::upper_bound(targets_.begin(), next, next->bytes, {}, &Target::bytes);
-    std::rotate(rank, next, next + 1);
-  }
+  std::ranges::stable_sort(targets_, {}, &Target::bytes);
   std::ranges::transform(targets_, roots.begin(), &Target::root);
   for (Pointer& pointer : pointers_) {
     if (pointer.root == Pointer::own_stack) continue;
@@ -167,17 +155,8 @@ void Parts::put_movable(Words stored, int thread, const Roots& roots) {
   take(whole, top - head.frame_bytes, head.frame_bytes);
 
   ThreadRecord& record = world_.threads[thread];
-  record = {.request = head.request,
-            .exceptions = head.exceptions,
-            .stack_bytes = head.stack_bytes,
-            .frame_bytes = head.frame_bytes,
-            .notes = head.notes};
-  if (head.request.action == Action::join) {
-    record.request.first = memory_.owner_of(pointer_of<void>(head.request.first));
-  }
-  std::ranges::transform(head.held, record.held.begin(), [&](std::uint64_t mutex) {
-    return mutex != 0 ? memory_.offset_of(pointer_of<void>(mutex)) : 0;
-  });
+  record = {.stack_bytes = head.stack_bytes, .frame_bytes = head.frame_bytes};
+  head.intent.copy_to(memory_, record);
 
   MovedStack moved{.new_top = word_of(top), .bytes = head.stack_bytes};
   take(stored, &moved.old_top);

@@ -12,6 +12,7 @@
 #include <optional>
 #include <vector>
 
+#include "engine/reduce/outlines.hpp"
 #include "engine/search/by_sets/depot.hpp"
 #include "engine/search/by_sets/tuple_sets.hpp"
 #include "engine/state/heap.hpp"
@@ -50,12 +51,9 @@ class Parts {
     bool operator==(const Target&) const = default;
   };
 
-  /// What the program depends on, of a record. Each address is a whole word.
+  /// A movable part begins with this.
   struct Head {
-    Request request;
-    Exceptions exceptions;
-    ThreadNotes notes;
-    std::array<std::uint64_t, std::tuple_size_v<Held>> held;
+    Intent intent;
     std::uint32_t stack_bytes;
     std::uint32_t frame_bytes;
   };

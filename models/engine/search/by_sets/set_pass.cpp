@@ -23,15 +23,13 @@ constexpr std::uint64_t work_between_checks = 256;
 constexpr std::uint64_t work_before_sharing = 20'000;
 constexpr std::size_t fewest_bytes_to_collect = 16U << 20U;
 
-// Where a move stands for fewer states than this, the search by single states is as fast.
 constexpr std::uint64_t moves_on_trial = 30'000;
-constexpr std::uint64_t fewest_states_a_move = 3;
 
 class SetPass {
  public:
-  SetPass(Search& search, bool on_trial)
+  SetPass(Search& search, std::uint64_t least_gain)
       : search_(search),
-        on_trial_(on_trial),
+        least_gain_(least_gain),
         budget_(search.budget),
         maker_(search, depots_, [this] { return may_go_on(); }),
         errands_(search.jobs()) {}
@@ -44,7 +42,7 @@ class SetPass {
         crew_.hire(depots_, errands_, maker_, [this] { return may_go_on(); });
       }
       advance();
-      if (on_trial_) judge_trial();
+      if (least_gain_ != 0) judge_trial();
     }
     const bool was_cut_short = cut_short_;
     Findings findings = maker_.findings();
@@ -89,8 +87,7 @@ class SetPass {
   void judge_trial() {
     const std::uint64_t moves = budget_.moves - first_move_;
     if (moves < moves_on_trial) return;
-    on_trial_ = false;
-    if (sets_.count(reached_) < fewest_states_a_move * moves) cut_short_ = true;
+    if (sets_.count(reached_) < std::exchange(least_gain_, 0) * moves) cut_short_ = true;
   }
 
   void advance() {
@@ -194,7 +191,7 @@ class SetPass {
   }
 
   Search& search_;
-  bool on_trial_;
+  std::uint64_t least_gain_;  ///< 0 once the trial is over.
   Budget& budget_;
   std::uint64_t first_move_ = budget_.moves;
   Depots depots_;
@@ -224,7 +221,7 @@ class SetPass {
 PassEnd run_set_pass(Search& search, const PassPlan& plan) {
   search.budget.used.bound = std::nullopt;
   search.conflicts.begin_pass(plan.merging);
-  return SetPass(search, plan.on_trial).run();
+  return SetPass(search, plan.least_gain).run();
 }
 
 }  // namespace poolproof::checker::detail

@@ -68,6 +68,9 @@ struct Program {
   /// With `nameless`, a promise that it keeps each address as a plain pointer, in a word of its
   /// own. The search may then move its blocks and stacks, and so join "sets" to "symmetry".
   bool movable = false;
+  /// With `nameless`, a CheckedSync::thread is as a NamelessThread: its id has no number, and is
+  /// never reused.
+  bool nameless_users = false;
 };
 
 struct Progress {
@@ -95,8 +98,8 @@ struct SearchOptions {
   /// may not run a program.
   std::function<void(const Choices&)> on_execution;
   /// With no bound, how many states are searched singly before the reduction "sets" takes over, or
-  /// twice as many under "symmetry". Without that it has a short trial after a fortieth of them,
-  /// and in a movable program it takes over after a thousandth.
+  /// twice as many under "symmetry". It has a short trial after a fortieth of them, or under
+  /// "symmetry" a thousandth. In a movable program it takes over then.
   std::uint64_t states_before_sets = 2'000'000;
 };
 

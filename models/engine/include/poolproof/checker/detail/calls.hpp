@@ -157,8 +157,8 @@ void join_nameless(std::uint64_t token, const void* handle, Where where);
 /// It matters which thread this handle has. That ends "symmetry" if its block has only handles.
 void single_out(const void* handle);
 
-/// Whether the program has promised Program::nameless.
-bool is_nameless();
+/// Whether Program::nameless_users applies.
+bool has_nameless_users();
 
 /// The number of the thread whose token this is. It ends "symmetry", unless no choice has been
 /// made.

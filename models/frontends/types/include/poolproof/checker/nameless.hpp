@@ -9,6 +9,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <poolproof/checker/detail/box.hpp>
 #include <poolproof/checker/detail/calls.hpp>
 
 namespace poolproof::checker {
@@ -40,12 +41,7 @@ class NamelessThread {
   template <class Body>
     requires std::invocable<std::decay_t<Body>>
   explicit NamelessThread(Body&& body, Where where = Where::current()) {
-    using Stored = std::decay_t<Body>;
-    void (*const run)(void*) = [](void* stored) {
-      const std::unique_ptr<Stored> owned(static_cast<Stored*>(stored));
-      std::move (*owned)();
-    };
-    auto* const stored = std::make_unique<Stored>(std::forward<Body>(body)).release();
+    const auto [run, stored] = detail::box(std::forward<Body>(body));
     token_ = detail::spawn_nameless(run, stored, where);
   }
 

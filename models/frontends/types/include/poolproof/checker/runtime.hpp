@@ -49,10 +49,7 @@ struct Runtime {
   static constexpr int looks_before_sleep = 0;
   static void pause() {}
 
-  static ThreadId this_thread() {
-    const int number = model::current_thread();
-    return {number, detail::identity_of(number)};
-  }
+  static ThreadId this_thread() { return ThreadId::of_numbered_thread(); }
 
   /// Names the calling thread's column in a trace.
   static void name_this_thread(std::string_view name) { detail::name_thread(name); }

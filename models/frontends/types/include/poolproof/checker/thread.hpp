@@ -10,6 +10,7 @@
 #include <type_traits>
 #include <utility>
 
+#include <poolproof/checker/detail/box.hpp>
 #include <poolproof/checker/detail/calls.hpp>
 #include <poolproof/checker/detail/remarks.hpp>
 #include <poolproof/checker/model.hpp>
@@ -20,13 +21,18 @@ namespace poolproof::checker {
 struct ThreadId {
   int number = -1;          ///< As in Operation::thread.
   int identity = number;    ///< A thread may have that of one which has ended.
-  std::uint64_t token = 0;  ///< In place of both, for a user's thread in a nameless program.
+  std::uint64_t token = 0;  ///< In place of both, under Program::nameless_users.
 
-  /// What a user's thread calls its own.
-  static ThreadId of_users_thread() {
-    if (detail::is_nameless()) return {.token = detail::own_token(detail::Token::id)};
+  /// What a Thread calls its own.
+  static ThreadId of_numbered_thread() {
     const int own = model::current_thread();
     return {own, detail::identity_of(own)};
+  }
+
+  /// What a user's thread does.
+  static ThreadId of_users_thread() {
+    if (!detail::has_nameless_users()) return of_numbered_thread();
+    return {.token = detail::own_token(detail::Token::id)};
   }
 
   /// What ids are sorted and hashed by. To ask it of a token ends the reduction "symmetry".
@@ -39,8 +45,8 @@ struct ThreadId {
 };
 
 /// As std::thread. The new thread runs at once, up to its first operation. A user's takes the id of
-/// one that has ended and been joined or detached, as with glibc. In a program that has promised
-/// Program::nameless it is as a NamelessThread instead.
+/// one that has ended and been joined or detached, as with glibc. Under Program::nameless_users it
+/// is as a NamelessThread instead.
 template <Client client>
 class BasicThread {
   using Where = detail::Where;
@@ -115,13 +121,8 @@ class BasicThread {
   template <class Body>
   static std::uint64_t spawn(Body&& body, Where where) {
     constexpr detail::Flags flags = is_users ? detail::reuses_id : detail::sequential;
-    using Stored = std::decay_t<Body>;
-    void (*const run)(void*) = [](void* stored) {
-      const std::unique_ptr<Stored> owned(static_cast<Stored*>(stored));
-      std::move (*owned)();
-    };
-    auto* const stored = std::make_unique<Stored>(std::forward<Body>(body)).release();
-    if (is_users && detail::is_nameless()) return detail::spawn_nameless(run, stored, where);
+    const auto [run, stored] = detail::box(std::forward<Body>(body));
+    if (is_users && detail::has_nameless_users()) return detail::spawn_nameless(run, stored, where);
     const auto child = static_cast<int>(detail::step(Action::spawn, nullptr, detail::word_of(run),
                                                      detail::word_of(stored), where, flags));
     return std::uint64_t(detail::identity_of(child) + 1) << 8U | std::uint64_t(child + 1);
@@ -148,8 +149,8 @@ class BasicThread {
       detail::fail("exception", "A thread is destroyed while it is still joinable.");
   }
 
-  std::uint64_t handle_ =
-      0;  ///< A token, or a byte each for one more than its identity and number.
+  /// A token, or a byte each for one more than its identity and number.
+  std::uint64_t handle_ = 0;
 };
 
 using Thread = BasicThread<Client::harness>;
