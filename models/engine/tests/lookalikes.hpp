@@ -25,6 +25,11 @@ inline void run_both(const Body& first, const Body& second) {
   for (NamelessThread& thread : threads) thread.join();
 }
 
+/// It leaves no handle behind, by which a walk would come to the thread.
+[[gnu::noinline]] inline void start_detached(const Body& body) {
+  NamelessThread([&] { body(); }).detach();
+}
+
 inline Program movable(const Body& body) {
   return {.main = body, .nameless = true, .movable = true};
 }

@@ -88,11 +88,6 @@ TEST(Moving, KeepsAnExceptionThatIsOnItsWay) {
   EXPECT_EQ(outcomes, (Names{"1", "2"}));
 }
 
-/// It leaves no handle behind, by which a walk would come to the thread.
-[[gnu::noinline]] void start_detached(const Body& body) {
-  NamelessThread([&] { body(); }).detach();
-}
-
 // The swap changes which of the two a walk comes to first.
 TEST(Moving, FollowsAbsentThreadsThatChangeLevels) {
   const Names outcomes = moved([] {

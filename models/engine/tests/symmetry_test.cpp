@@ -150,19 +150,17 @@ TEST(Symmetry, KeepsApartOnlyAThreadThatHasJoinedAllOthers) {
   EXPECT_EQ(found.outcomes, (Names{"0", "1", "2"}));
 }
 
-/// Says whether the writer has begun.
-[[gnu::noinline]] bool join_on_some_schedules(Atomic<int>& value, int joins_at) {
+[[gnu::noinline]] void join_on_some_schedules(Atomic<int>& begun, Atomic<int>& value,
+                                              int joins_at) {
   Atomic<int> flag;
-  const auto begun = std::make_shared<Atomic<int>>();
   NamelessThread setter([&] { flag.store(1); });
   const bool joins = flag.load() == joins_at;
   setter.join();
-  NamelessThread writer([begun, &value] {
-    begun->store(1);
+  NamelessThread writer([&begun, &value] {
+    begun.store(1);
     value.store(1);
   });
   joins ? writer.join() : writer.detach();
-  return begun->load() != 0;
 }
 
 // Until the last load is known to conflict, the stores are merged. Then the state in which the
@@ -170,12 +168,15 @@ TEST(Symmetry, KeepsApartOnlyAThreadThatHasJoinedAllOthers) {
 TEST(Symmetry, KeepsWhichFinishedThreadsHaveBeenJoined) {
   for (const int joins_at : {0, 1}) {
     const Found found = renamed([=] {
-      Atomic<int> value;
-      if (join_on_some_schedules(value, joins_at)) {
-        model::pause();
+      // Their destruction would show the conflict.
+      auto& [begun, value] = *std::make_unique<std::array<Atomic<int>, 2>>().release();
+      const auto pause = [] { model::pause(); };
+      pause();  // So the second is known to be a choice.
+      join_on_some_schedules(begun, value, joins_at);
+      if (begun.load() != 0) {
+        pause();
         model::record_outcome(std::to_string(value.load()));
       }
-      model::await_rest();
     });
     EXPECT_EQ(found.outcomes, (Names{"0", "1"}));
   }
@@ -185,12 +186,14 @@ TEST(Symmetry, TakesAThreadFromBeforeTheFirstChoiceForALaterOne) {
   const auto states_with = [](bool early) {
     const auto body = [early] {
       Atomic<int> value;
+      const Body count = [&] { value.store(value.load() + 1); };
       if (!early) model::pause();
-      run_twins(4, [&] { value.store(value.load() + 1); });
+      for (int twin = 0; twin < 3; ++twin) start_detached(count);
+      model::await_rest();
     };
     return by_states({.main = body, .nameless = true}, {}).states;
   };
-  EXPECT_LE(states_with(true), states_with(false));
+  EXPECT_EQ(states_with(true), states_with(false));
 }
 
 TEST(Symmetry, GivesWayIfTheHeapHasNoRoomForMargins) {
@@ -202,10 +205,9 @@ TEST(Symmetry, GivesWayIfTheHeapHasNoRoomForMargins) {
     });
     model::record_outcome(std::to_string(value.load()));
   };
-  const SearchResult result = explore(
-      {.main = body, .room = {.heap_bytes = 64 << 10U}, .nameless = true}, {.bound = no_bound});
-  EXPECT_TRUE(result.complete) << result.limit;
-  EXPECT_EQ(result.outcomes, (Names{"1", "2"}));
+  const Program program{.main = body, .room = {.heap_bytes = 64 << 10U}, .nameless = true};
+  EXPECT_EQ(by_states(program, {}).outcomes, (Names{"1", "2"}));
+  EXPECT_TRUE(explore(program, {.bound = no_bound}).complete);
 }
 
 TEST(Symmetry, StillTrustsTheLastOwnerOfASharedPointer) {
