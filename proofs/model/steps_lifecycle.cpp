@@ -105,6 +105,7 @@ void Steps::resize() {
     at("resize.any", loads_submitted)
         .set(growing, choose(submitted <= fresh_count, 0, growing))
         .stay();
+    at("resize.any", reads_queue_size).set(growing, choose(queued == 0, 0, growing)).stay();
     at("resize.any", none).go(call_add_worker("resize", First::null, Limit::max));
   } else {
     load.stay();

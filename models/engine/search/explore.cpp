@@ -41,6 +41,7 @@ class Explorer {
     }
     SearchResult result = conclude(search_.program, search_.findings, search_.budget);
     result.covered_bound = covered_bound_;
+    result.renamed = renamed_;
     result.complete = covered_all_ || (covered_bound_ && covered_bound_ == search_.options.bound);
     POOLPROOF_INVARIANT(result.complete || !result.limit.empty() || satisfied());
     if (result.complete) result.limit.clear();
@@ -103,9 +104,7 @@ class Explorer {
       search_.findings.needs_names = true;
       try_by_sets();
     }
-    if (!covered_all_ && may_go_on()) {
-      covered_all_ = cover(std::nullopt, widest_merging()) != PassEnd::stopped;
-    }
+    if (!covered_all_ && may_go_on()) conclude_from(cover(std::nullopt, widest_merging()));
     simplify_traces();
   }
 
@@ -171,6 +170,7 @@ class Explorer {
 
   void conclude_from(PassEnd end) {
     covered_all_ = end != PassEnd::stopped && search_.findings.limit.empty();
+    renamed_ = covered_all_ && search_.renames(std::nullopt);
   }
 
   // A path with no bound wanders. Bounded passes look for the same violations with as much effort
@@ -189,6 +189,7 @@ class Explorer {
   Search search_;
   std::optional<int> covered_bound_;
   bool covered_all_ = false;
+  bool renamed_ = false;
 };
 
 }  // namespace

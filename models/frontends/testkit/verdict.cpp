@@ -89,8 +89,9 @@ std::vector<std::string> caveats_of(const checker::SearchResult& found,
         "docs/instrumented.md.");
   }
   if (program.nameless && passed) {
-    caveats.emplace_back(
-        "Taken on trust: the promise that the body is symmetric. No thread's id was reused.");
+    caveats.push_back(
+        fmt::format("{}: the promise that the body is symmetric. No thread's id was reused.",
+                    found.renamed ? "Taken on trust" : "Not relied on"));
   }
   if (!instrumented() && static_variables().empty()) {
     caveats.emplace_back("Writes to static variables were not looked for: that needs symbols.");

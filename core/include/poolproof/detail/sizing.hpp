@@ -62,10 +62,13 @@ void Executor<R>::set_max_size(std::int64_t size) {
   }
   if (count_of(ctl_.load()) > size) interrupt_idle_workers(Wake::all);
 
-  // Repair [raise-max]. As after an enqueue, the count is read before the submitted count.
+  // Repair [raise-max]. As after an enqueue, the count is read before the submitted count. A task
+  // that has yet to be queued is left to its submitter: to go on for its sake would be to replace
+  // each worker that times out, without end.
   while (has(Repair::grow_on_raise)) {
     const std::int32_t count = count_of(ctl_.load());
-    if (submitted_.load() <= count || !add_worker_after_change(Limit::max)) break;
+    if (submitted_.load() <= count || queue_.empty()) break;
+    if (!add_worker_after_change(Limit::max)) break;
   }
 }
 

@@ -15,6 +15,8 @@
 namespace poolproof {
 namespace {
 
+const auto gave_way = testing::HasSubstr("Not relied on: the promise");
+
 /// With the promise, which must give the same answer as a search without it.
 check::Result with_promise(const check::Body& body, std::uint64_t* executions_without = nullptr) {
   const check::Result plain = check::attempt(body, check::Mode::explore, {.bound = std::nullopt});
@@ -54,6 +56,19 @@ TEST(Symmetric, SavesWorkOnAPoolAndSaysThatItWasTrusted) {
   EXPECT_LT(result.executions, executions_without);
 }
 
+TEST(Symmetric, GivesWayToSetsWhereThoseGainMore) {
+  const auto body = [] {
+    CheckedSync::atomic<int> value{0};
+    const std::function<void()> look = [&] {
+      for (int turn = 0; turn < 8; ++turn) value.load();
+    };
+    std::vector<CheckedSync::thread> threads = start_alike(8, look);
+    value.store(1);
+    for (CheckedSync::thread& thread : threads) thread.join();
+  };
+  EXPECT_THAT(with_promise(body).report, gave_way);
+}
+
 TEST(Symmetric, FindsThePoolsFaults) {
   EXPECT_EQ(with_promise(run_two_tasks<Fault::stop_outside_lock>).property, "deadlock");
   EXPECT_EQ(with_promise(run_two_tasks<Fault::idle_ignores_running>).property, "assertion");
@@ -88,6 +103,7 @@ TEST(Symmetric, GivesWayToCodeThatOrdersIds) {
     check::record(order);
   });
   EXPECT_EQ(result.outcomes.size(), 6);
+  EXPECT_THAT(result.report, gave_way);
 }
 
 TEST(Symmetric, GivesWayToCodeThatAsksWhichThreadIsWhich) {
@@ -114,6 +130,7 @@ TEST(Symmetric, GivesWayToCodeThatAsksWhichThreadIsWhich) {
     pair->backup.join();
   });
   EXPECT_EQ(result.outcomes, (std::set<std::string>{"backup", "none", "primary"}));
+  EXPECT_THAT(result.report, gave_way);
 }
 
 // That the joined thread is the only one to have ended needs it to be the first in the vector.
@@ -133,6 +150,7 @@ TEST(Symmetric, GivesWayToWorkBetweenTwoJoins) {
       }
     });
     EXPECT_EQ(result.outcomes, (std::set<std::string>{"2", "3", "4", "5", "6"}));
+    EXPECT_THAT(result.report, gave_way);
   }
 }
 

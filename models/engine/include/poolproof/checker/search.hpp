@@ -131,6 +131,7 @@ struct SearchResult {
   bool forgot_stores = false;    ///< An old store was dropped while a thread could still see it.
   bool rationed_stores = false;  ///< An old store was used so often that it was offered no more.
   Choices counted_spin;  ///< If a loop was met that never repeats a state: a way into it, and on.
+  bool renamed = false;  ///< That it is complete rests on "symmetry", and so on Program::nameless.
 };
 
 /// The program called model::refuse.
