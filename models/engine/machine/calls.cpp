@@ -104,9 +104,7 @@ POOLPROOF_GATE void destroy(Cell& cell, Lifetime lifetime) {
 // An Observer may read what it likes.
 
 POOLPROOF_GATE void access_plain(const Cell& cell, Action action, Where where) {
-  if (side == Side::checker) return;
-  active().interrupt_joins();
-  serve<access_data, const Cell&>(cell, action, where);
+  if (side != Side::checker) serve<access_data, const Cell&>(cell, action, where);
 }
 
 POOLPROOF_GATE void access_guarded(const Cell& cell, Where where) {
@@ -142,7 +140,9 @@ POOLPROOF_GATE void give_up_identity(int thread) { serve<spare_identity>(thread)
 
 POOLPROOF_GATE void name_thread(std::string_view name) { serve<services::name_thread>(name); }
 
-POOLPROOF_GATE std::uint64_t own_token(Token kind) { return serve<services::own_token>(kind); }
+POOLPROOF_GATE std::uint64_t own_token(Token kind) {
+  return active().memory.token_of(active().current, kind);
+}
 
 POOLPROOF_GATE std::uint64_t spawn_nameless(void (*run)(void*), void* argument, Where where) {
   const std::uint64_t number = step(Action::spawn, nullptr, word_of(run), word_of(argument), where);
@@ -156,6 +156,10 @@ POOLPROOF_GATE void join_nameless(std::uint64_t token, const void* handle, Where
 
 POOLPROOF_GATE void single_out(const void* handle) {
   if (side != Side::checker) serve<services::single_out>(handle);
+}
+
+POOLPROOF_GATE void move_handle(const void* from, const void* to) {
+  if (side != Side::checker) serve<services::move_handle>(from, to);
 }
 
 bool has_nameless_users() { return active().nameless_users; }

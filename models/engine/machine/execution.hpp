@@ -53,10 +53,14 @@ class Execution final : public Context {
   /// The program is about to be told the thread's number, which this returns.
   int reveal(int thread);
 
-  /// The thread does something other than join. If it is part of the way through an array of
-  /// handles, then their order matters, and a Shape leaves that out.
-  void interrupt_joins() {
-    if (is_between_joins) findings.needs_names = true;
+  /// The thread calls on the checker. Part of the way through an array of handles, it may only use
+  /// another of them. Otherwise their order matters, and a Shape leaves that out.
+  void interrupt_joins(const void* subject = nullptr) {
+    if (half_joined.empty() ||
+        word_of(subject) - word_of(half_joined.data()) < half_joined.size()) {
+      return;
+    }
+    findings.needs_names = true;
   }
 
   /// Whether the memory model has kept too little for what the program has since been seen to do.
@@ -78,7 +82,9 @@ class Execution final : public Context {
   Suspects own_suspects;
   std::optional<Accesses> accesses;  ///< For a native program.
   std::uint64_t calls = 0;           ///< That a native program has made.
-  bool is_between_joins = false;     ///< Only until the running thread's next operation.
+
+  /// The array from which the running thread has just joined one, until its next operation.
+  std::span<const std::byte> half_joined;
 
   std::vector<std::span<const std::byte>> freed;  ///< See Machine::freed.
 

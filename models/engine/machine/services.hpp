@@ -135,15 +135,18 @@ inline bool is_among_handles(const Execution& execution, const void* handle) {
 
 /// The handle has just been joined, and has yet to be cleared.
 inline void note_join(Execution& execution, const void* handle) {
-  execution.is_between_joins = is_among_handles(execution, handle);
+  if (!is_among_handles(execution, handle)) return;
+  execution.half_joined = execution.heaps.block_around(handle);
 }
 
 inline void single_out(Execution& execution, const void* handle) {
   if (is_among_handles(execution, handle)) execution.findings.needs_names = true;
 }
 
-inline std::uint64_t own_token(Execution& execution, Token kind) {
-  return execution.memory.token_of(execution.current, kind);
+/// It is at both places for now. A vector that grows moves all its handles to another such block.
+inline void move_handle(Execution& execution, const void* from, const void* to) {
+  if (count_unordered_handles(execution.memory, execution.heaps.block_around(to)) != 0) return;
+  single_out(execution, from);
 }
 
 inline void anchor(Execution& execution, const void* object) {

@@ -2,6 +2,7 @@
 #include <array>
 #include <forward_list>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include <poolproof/checker/nameless.hpp>
@@ -133,6 +134,34 @@ TEST(Symmetry, GivesWayToWorkBetweenTwoJoins) {
     });
     EXPECT_EQ(found.outcomes, (Names{"1", "2"}));
     EXPECT_FALSE(found.renamed);
+  }
+}
+
+// The thread that is left may be the one that was third inside. A join of some other thread does
+// not end the array's.
+TEST(Symmetry, GivesWayToADestructionBetweenTwoJoins) {
+  for (const int kind : {0, 1, 2, 3, 4, 5}) {
+    const Found found = renamed([left = kind % 3, joins_another = kind >= 3] {
+      Atomic<int> inside;
+      std::optional<Atomic<int>> full(0);
+      NamelessThread another([] {});
+      if (!joins_another) another.join();
+      std::vector<NamelessThread> threads;
+      threads.reserve(3);
+      while (threads.size() < 3) {
+        threads.emplace_back([&inside, &full = *full] {
+          const int ahead = inside.fetch_add(1);
+          inside.fetch_sub(1);
+          if (ahead == 2) full.store(1);
+        });
+      }
+      for (const int offset : {1, 2}) threads[(left + offset) % 3].join();
+      if (joins_another) another.join();
+      full.reset();
+      threads[left].join();
+    });
+    EXPECT_EQ(found.violated, Names{"data-race"}) << kind;
+    EXPECT_FALSE(found.renamed) << kind;
   }
 }
 

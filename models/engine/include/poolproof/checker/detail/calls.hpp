@@ -157,6 +157,9 @@ void join_nameless(std::uint64_t token, const void* handle, Where where);
 /// It matters which thread this handle has. That ends "symmetry" if its block has only handles.
 void single_out(const void* handle);
 
+/// The same of a handle that has been copied, unless that was to a block which has only handles.
+void move_handle(const void* from, const void* to);
+
 /// Whether Program::nameless_users applies.
 bool has_nameless_users();
 

@@ -69,10 +69,10 @@ class BasicThread {
             spawn(std::bind_front(std::forward<F>(function), std::forward<Arguments>(arguments)...),
                   Where::current())) {}
 
-  BasicThread(BasicThread&& other) noexcept : handle_(std::exchange(other.handle_, 0)) {}
+  BasicThread(BasicThread&& other) noexcept { take_from(other); }
   BasicThread& operator=(BasicThread&& other) noexcept {
     require_released();
-    handle_ = std::exchange(other.handle_, 0);
+    take_from(other);
     return *this;
   }
   ~BasicThread() { require_released(); }
@@ -88,7 +88,11 @@ class BasicThread {
     return {.token = detail::id_in(handle_)};
   }
 
-  void swap(BasicThread& other) noexcept { std::swap(handle_, other.handle_); }
+  void swap(BasicThread& other) noexcept {
+    if (has_token()) detail::single_out(this);
+    if (other.has_token()) detail::single_out(&other);
+    std::swap(handle_, other.handle_);
+  }
 
   void join(Where where = Where::current()) {
     if constexpr (is_users) detail::may_block(where);
@@ -126,6 +130,12 @@ class BasicThread {
     const auto child = static_cast<int>(detail::step(Action::spawn, nullptr, detail::word_of(run),
                                                      detail::word_of(stored), where, flags));
     return std::uint64_t(detail::identity_of(child) + 1) << 8U | std::uint64_t(child + 1);
+  }
+
+  void take_from(BasicThread& other) {
+    handle_ = other.handle_;
+    if (has_token()) detail::move_handle(&other, this);
+    other.handle_ = 0;
   }
 
   bool has_token() const { return handle_ > UINT16_MAX; }
