@@ -4,6 +4,7 @@
 #include <functional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include <poolproof/checker/model.hpp>
 
@@ -158,8 +159,9 @@ POOLPROOF_GATE void single_out(const void* handle) {
   if (side != Side::checker) serve<services::single_out>(handle);
 }
 
-POOLPROOF_GATE void move_handle(const void* from, const void* to) {
-  if (side != Side::checker) serve<services::move_handle>(from, to);
+POOLPROOF_GATE void move_handle(std::uint64_t& from, std::uint64_t& to) {
+  if (side != Side::checker) serve<services::move_handle>(&from, &to);
+  to = std::exchange(from, 0);
 }
 
 bool has_nameless_users() { return active().nameless_users; }
@@ -224,7 +226,7 @@ void await(const std::function<bool()>& ready, Where where) {
 
 POOLPROOF_GATE void observe() {
   if (side != Side::program) return;
-  detail::Session::active()->interrupt_joins();
+  detail::Session::active()->handles.interrupt();
   detail::Session::active()->merger.observe();
 }
 

@@ -15,6 +15,7 @@
 #include "engine/machine/narrator.hpp"
 #include "engine/machine/session.hpp"
 #include "engine/machine/stepper.hpp"
+#include "engine/reduce/handles.hpp"
 
 namespace poolproof::checker::detail {
 
@@ -53,16 +54,6 @@ class Execution final : public Context {
   /// The program is about to be told the thread's number, which this returns.
   int reveal(int thread);
 
-  /// The thread calls on the checker. Part of the way through an array of handles, it may only use
-  /// another of them. Otherwise their order matters, and a Shape leaves that out.
-  void interrupt_joins(const void* subject = nullptr) {
-    if (half_joined.empty() ||
-        word_of(subject) - word_of(half_joined.data()) < half_joined.size()) {
-      return;
-    }
-    findings.needs_names = true;
-  }
-
   /// Whether the memory model has kept too little for what the program has since been seen to do.
   bool has_new_habits() const {
     return rc11 != nullptr ? rc11->has_learned() : may_be_weak_ && findings.weaker_orders;
@@ -79,12 +70,10 @@ class Execution final : public Context {
   Runner runner{*this, fibers};
   Stepper stepper{*this, schedule, merger, runner};
   Ending ending{findings, schedule, merger, fibers};
+  Handles handles{memory, findings};
   Suspects own_suspects;
   std::optional<Accesses> accesses;  ///< For a native program.
   std::uint64_t calls = 0;           ///< That a native program has made.
-
-  /// The array from which the running thread has just joined one, until its next operation.
-  std::span<const std::byte> half_joined;
 
   std::vector<std::span<const std::byte>> freed;  ///< See Machine::freed.
 

@@ -29,15 +29,19 @@ namespace poolproof::checker::detail {
   return execution;
 }
 
-/// The object that a call is about, if it names one by its address.
-inline const void* subject_of(const void* object, const auto&... /*rest*/) { return object; }
-inline const void* subject_of(const auto&... /*others*/) { return nullptr; }
+/// The calls that a thread's handle makes of itself, as it is joined or moved.
+template <auto service>
+inline constexpr bool may_be_in_a_sweep = false;
+template <>
+inline constexpr bool may_be_in_a_sweep<&Context::touch> = true;
+template <>
+inline constexpr bool may_be_in_a_sweep<services::move_handle> = true;
 
 template <auto service, class... Arguments>
 [[gnu::noinline]] auto on_checker_side(Arguments... arguments) {
   const Side caller = side;
   Execution& execution = leave_program();
-  execution.interrupt_joins(subject_of(arguments...));
+  if constexpr (!may_be_in_a_sweep<service>) execution.handles.interrupt();
   if constexpr (std::is_void_v<std::invoke_result_t<decltype(service), Execution&, Arguments...>>) {
     std::invoke(service, execution, arguments...);
     side = caller;
@@ -63,9 +67,7 @@ template <auto service, class... Arguments>
   const std::uint64_t top = word_of(execution.memory.stack_top(execution.current));
   request.depth = static_cast<std::uint32_t>(top - word_of(__builtin_frame_address(0)));
   execution.world.request_of(execution.current) = request;
-  execution.interrupt_joins(request.action == Action::join ? pointer_of<void>(request.second)
-                                                           : nullptr);
-  execution.half_joined = {};
+  execution.handles.arrive(request);
   if (execution.options.renames && execution.runner.launching()) {
     execution.heaps.claim_home(execution.current, request.cell);
   }

@@ -50,7 +50,7 @@ void Machine::take(Move move, Pace pace) {
 
 void Machine::run(Move move) {
   if (execution_.narrating()) execution_.options.narrator->note_move();
-  execution_.half_joined = {};
+  execution_.handles.reset();
   execution_.stepper.run(move);
   execution_.races->tidy();
   if (!ended() && !includes(world().unfinished, move.thread)) execution_.fibers.retire(move.thread);

@@ -9,7 +9,6 @@
 #include <poolproof/checker/model.hpp>
 
 #include "engine/machine/execution.hpp"
-#include "engine/reduce/outlines.hpp"
 
 namespace poolproof::checker::detail::services {
 
@@ -127,26 +126,16 @@ inline std::uint64_t note_nameless(Execution& execution, int thread) {
   return execution.memory.token_of(thread, Token::handle);
 }
 
-/// Whether it is one of several whose order a Shape leaves out.
-inline bool is_among_handles(const Execution& execution, const void* handle) {
-  const std::span<const std::byte> block = execution.heaps.block_around(handle);
-  return count_unordered_handles(execution.memory, block) > 1;
-}
-
-/// The handle has just been joined, and has yet to be cleared.
 inline void note_join(Execution& execution, const void* handle) {
-  if (!is_among_handles(execution, handle)) return;
-  execution.half_joined = execution.heaps.block_around(handle);
+  execution.handles.note_join(handle);
 }
 
 inline void single_out(Execution& execution, const void* handle) {
-  if (is_among_handles(execution, handle)) execution.findings.needs_names = true;
+  execution.handles.single_out(handle);
 }
 
-/// It is at both places for now. A vector that grows moves all its handles to another such block.
 inline void move_handle(Execution& execution, const void* from, const void* to) {
-  if (count_unordered_handles(execution.memory, execution.heaps.block_around(to)) != 0) return;
-  single_out(execution, from);
+  execution.handles.note_move(from, to);
 }
 
 inline void anchor(Execution& execution, const void* object) {

@@ -13,13 +13,6 @@ std::uint64_t pointer_at(const Memory& memory, Offset offset) {
 
 }  // namespace
 
-std::size_t count_unordered_handles(const Memory& memory, std::span<const std::byte> block) {
-  const std::span words(pointer_of<const std::uint64_t>(word_of(block.data())),
-                        block.size() / sizeof(std::uint64_t));
-  const auto is_handle = [&](std::uint64_t word) { return word == 0 || memory.is_handle(word); };
-  return std::ranges::all_of(words, is_handle) ? words.size() - std::ranges::count(words, 0U) : 0;
-}
-
 Intent Intent::of(const Memory& memory, const ThreadRecord& record) {
   Intent intent{record.request, record.exceptions, record.notes, {}};
   if (intent.request.action == Action::join) {
@@ -54,7 +47,8 @@ Outline Outlines::find_or_make(Key lines, std::span<const std::byte> own, Fill f
     const std::size_t first = pointers_.size();
     words_.clear();
     fill();
-    const bool only_handles = count_unordered_handles(memory_, own) != 0;
+    const auto is_handle = [&](std::uint64_t word) { return word == 0 || memory_.is_handle(word); };
+    const bool only_handles = std::ranges::all_of(words_, is_handle);
     blank_pointers(own);
     entry = {lines, digest_of(words_), std::uint32_t(first),
              std::uint32_t(pointers_.size() - first), only_handles};

@@ -22,9 +22,6 @@ inline int holder_in(std::uint64_t word) {
   return is_mutex && cell.owner <= max_threads ? cell.owner - 1 : -1;
 }
 
-/// The threads' handles in a block that holds only those and zeros. A Shape leaves their order out.
-std::size_t count_unordered_handles(const Memory& memory, std::span<const std::byte> block);
-
 /// What a thread's future depends on, of its record. Each address or thread is a pointer, in a word
 /// of its own.
 struct Intent {
@@ -40,7 +37,7 @@ struct Intent {
 struct Outline {
   Key digest;
   std::span<const std::uint64_t> pointers;  ///< Each once, in the order of its first use.
-  bool only_handles;                        ///< Of a block: it is an array of threads' handles.
+  bool only_handles;                        ///< It holds threads' handles and zeros. See Handles.
 };
 
 /// Most of a state is as it was in some other, so outlines are kept by the hashes of their lines.

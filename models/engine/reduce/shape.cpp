@@ -143,7 +143,7 @@ void Shape::walk_on() {
     if (blocks_walked_ < blocks_.size()) {
       const std::span<const std::byte> block = blocks_[blocks_walked_++];
       Outline outline = outlines_.of_block(block);
-      if (outline.only_handles) {
+      if (outline.only_handles && !outline.pointers.empty()) {
         handle_arrays_.push_back(blocks_walked_);
         outline.pointers = {};
       }

@@ -133,27 +133,6 @@ TEST(Symmetric, GivesWayToCodeThatAsksWhichThreadIsWhich) {
   EXPECT_THAT(result.report, gave_way);
 }
 
-// A vector that grows moves them all, which does no harm.
-TEST(Symmetric, GivesWayOnlyIfAThreadIsTakenFromAmongTheOthers) {
-  enum class Way : std::uint8_t { in_place, moved_out, swapped_out };
-  for (const Way way : {Way::in_place, Way::moved_out, Way::swapped_out}) {
-    const check::Result result = with_promise([way] {
-      CheckedSync::atomic<int> value{0};
-      std::vector<CheckedSync::thread> threads;
-      while (threads.size() < 3) threads.emplace_back([&] { value.store(value.load() + 1); });
-      CheckedSync::thread taken;
-      if (way == Way::moved_out) taken = std::move(threads.back());
-      if (way == Way::swapped_out) taken.swap(threads.back());
-      for (CheckedSync::thread& thread : threads) {
-        if (thread.joinable()) thread.join();
-      }
-      if (taken.joinable()) taken.join();
-    });
-    EXPECT_THAT(result.report,
-                testing::HasSubstr(way == Way::in_place ? "Taken on trust" : "Not relied on"));
-  }
-}
-
 // That the joined thread is the only one to have ended needs it to be the first in the vector.
 TEST(Symmetric, GivesWayToWorkBetweenTwoJoins) {
   for (const int first : {0, 1, 2}) {

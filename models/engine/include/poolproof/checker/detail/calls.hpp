@@ -154,11 +154,12 @@ constexpr std::uint64_t id_in(std::uint64_t handle) {
 std::uint64_t spawn_nameless(void (*run)(void*), void* argument, Where where);
 void join_nameless(std::uint64_t token, const void* handle, Where where);
 
-/// It matters which thread this handle has. That ends "symmetry" if its block has only handles.
+/// It matters which thread this handle has. That ends "symmetry" if its block has another.
 void single_out(const void* handle);
 
-/// The same of a handle that has been copied, unless that was to a block which has only handles.
-void move_handle(const void* from, const void* to);
+/// That singles it out, unless the others follow it to one block. It clears `from`, which the
+/// program's compiler might not if that is about to be destroyed.
+void move_handle(std::uint64_t& from, std::uint64_t& to);
 
 /// Whether Program::nameless_users applies.
 bool has_nameless_users();

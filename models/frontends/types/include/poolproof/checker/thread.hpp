@@ -100,6 +100,7 @@ class BasicThread {
     const std::uint64_t handle = handle_;
     if (has_token() ? detail::id_in(handle) == ThreadId::of_users_thread().token
                     : number() == model::current_thread()) {
+      if (has_token()) detail::single_out(this);
       throw std::system_error(std::make_error_code(std::errc::resource_deadlock_would_occur),
                               "a thread joins itself");
     }
@@ -133,9 +134,8 @@ class BasicThread {
   }
 
   void take_from(BasicThread& other) {
-    handle_ = other.handle_;
-    if (has_token()) detail::move_handle(&other, this);
-    other.handle_ = 0;
+    if (other.has_token()) return detail::move_handle(other.handle_, handle_);
+    handle_ = std::exchange(other.handle_, 0);
   }
 
   bool has_token() const { return handle_ > UINT16_MAX; }
