@@ -57,7 +57,7 @@ TEST(Jobs, VisitEveryStateOnce) {
     EXPECT_TRUE(result.complete);
     return result.states;
   };
-  EXPECT_EQ(states(2), states(1));
+  EXPECT_EQ(states(4), states(1));  // Only a later fork finds a batch of states half used.
 }
 
 TEST(Jobs, ShareAPassBySets) {

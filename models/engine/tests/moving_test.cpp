@@ -97,6 +97,7 @@ TEST(Moving, FollowsAbsentThreadsThatChangeLevels) {
     const auto play = [&](int which) {
       return [&, which] {
         const auto own = std::make_unique<int>(which);
+        const volatile int on_the_stack = which;
         Lock lock(mutex);
         ids->at(which) = NamelessId::of_this_thread();
         lock.unlock();
@@ -104,7 +105,7 @@ TEST(Moving, FollowsAbsentThreadsThatChangeLevels) {
         lock.lock();
         const bool is_first = ids->front() == NamelessId::of_this_thread();
         model::record_outcome(std::to_string(seen) + (is_first ? " first" : ""));
-        require(*own == which);
+        require(*own == on_the_stack);
       };
     };
     const std::array<Body, 2> players{play(0), play(1)};
