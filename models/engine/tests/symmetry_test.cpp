@@ -99,6 +99,9 @@ TEST(Symmetry, GivesWayOnceAThreadIsToldItsNumber) {
   EXPECT_FALSE(found.renamed);
 }
 
+/// Its frame clears dead values away, and once it has been called it is known to be a choice.
+[[gnu::noinline]] void pause_afresh() { model::pause(); }
+
 [[gnu::noinline]] void spend_a_slot_on_some_schedules(int helps_at) {
   Atomic<int> flag;
   Thread rival([&] { flag.store(1); });
@@ -110,8 +113,10 @@ TEST(Symmetry, GivesWayOnceAThreadIsToldItsNumber) {
 TEST(Symmetry, GivesWayOnceANumberCouldCountSpentSlots) {
   for (const int helps_at : {0, 1}) {
     const Found found = renamed([=] {
+      pause_afresh();
       spend_a_slot_on_some_schedules(helps_at);
-      model::pause();
+      pause_afresh();  // This one may be merged with a join.
+      pause_afresh();
       Thread last([] {});
       model::record_outcome(std::to_string(last.get_id().number));
       last.join();
@@ -199,11 +204,10 @@ TEST(Symmetry, KeepsWhichFinishedThreadsHaveBeenJoined) {
     const Found found = renamed([=] {
       // Their destruction would show the conflict.
       auto& [begun, value] = *std::make_unique<std::array<Atomic<int>, 2>>().release();
-      const auto pause = [] { model::pause(); };
-      pause();  // So the second is known to be a choice.
+      pause_afresh();
       join_on_some_schedules(begun, value, joins_at);
       if (begun.load() != 0) {
-        pause();
+        pause_afresh();
         model::record_outcome(std::to_string(value.load()));
       }
     });
