@@ -53,7 +53,7 @@ TEST(Symmetric, SavesWorkOnAPoolAndSaysThatItWasTrusted) {
   std::uint64_t executions_without = 0;
   const check::Result result = with_promise(run_two_tasks<Fault::none>, &executions_without);
   EXPECT_THAT(result.report, testing::HasSubstr("Taken on trust"));
-  EXPECT_LT(result.executions, executions_without);
+  EXPECT_LT(2 * result.executions, executions_without);
 }
 
 TEST(Symmetric, GivesWayToSetsWhereThoseGainMore) {
